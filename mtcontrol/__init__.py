@@ -1,0 +1,1 @@
+"""Machine teaching as feedback control."""

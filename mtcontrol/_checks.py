@@ -1,0 +1,196 @@
+"""Argument checks. Each returns the clean value, or raises an error that names the argument."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+T = TypeVar("T")
+
+# Asymmetry and negative eigenvalues below this share of a matrix's size count as round-off.
+ROUND_OFF = 1e-10
+
+
+def number(
+    name: str,
+    value: Any,
+    *,
+    at_least: float | None = None,
+    above: float | None = None,
+    at_most: float | None = None,
+    below: float | None = None,
+) -> float:
+    """A finite real number within the given limits."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, got {_brief(value)}")
+    value = float(value)
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, got {value}")
+    if at_least is not None and value < at_least:
+        raise ValueError(f"{name} must be at least {at_least:g}, got {value:g}")
+    if above is not None and value <= above:
+        raise ValueError(f"{name} must be greater than {above:g}, got {value:g}")
+    if at_most is not None and value > at_most:
+        raise ValueError(f"{name} must be at most {at_most:g}, got {value:g}")
+    if below is not None and value >= below:
+        raise ValueError(f"{name} must be less than {below:g}, got {value:g}")
+    return value
+
+
+def integer(name: str, value: Any, *, at_least: int = 1) -> int:
+    """A whole number that is not below ``at_least``."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, got {_brief(value)}")
+    if int(value) < at_least:
+        raise ValueError(f"{name} must be at least {at_least}, got {value}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    """True or False, and nothing that merely converts to one."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {_brief(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: T, options: Sequence[T]) -> T:
+    """One of a few named options."""
+    if isinstance(value, np.ndarray) or value not in options:
+        raise ValueError(f"{name} must be one of {list(options)}, got {_brief(value)}")
+    return value
+
+
+def instance(name: str, value: Any, kind: Any, expected: str) -> Any:
+    """An instance of ``kind``; ``expected`` says in words what that is."""
+    if isinstance(value, type):
+        raise TypeError(f"{name} must be {expected}, got the class {value.__name__}: call it")
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be {expected}, got {_brief(value)}")
+    return value
+
+
+def numeric(name: str, value: Any) -> Array:
+    """A private float copy of any shape, which may still hold NaN."""
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} must not have masked entries")
+    try:
+        raw = np.asarray(value)
+        if value is None or raw.dtype.kind not in "biufO":
+            raise TypeError
+        if raw.dtype.kind == "O" and any(isinstance(cell, str | bytes) for cell in raw.flat):
+            raise TypeError
+        return np.array(raw, dtype=float, order="C")
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"{name} must be a rectangular array of real numbers, got {_brief(value)}"
+        ) from None
+
+
+def array(name: str, value: Any, shape: tuple[int | str, ...]) -> Array:
+    """A finite, read-only float copy. A word in ``shape`` stands for any positive length."""
+    clean = numeric(name, value)
+    _check_shape(name, clean.shape, shape)
+    if not np.isfinite(clean).all():
+        where = np.argwhere(~np.isfinite(clean))[0]
+        raise ValueError(f"{name} must be finite, got {clean[tuple(where)]} at {where.tolist()}")
+    return read_only(clean)
+
+
+def rows(name: str, value: Any, columns: int | str = "d") -> Any:
+    """A finite matrix with at least one row: a read-only array, or CSR where it came sparse."""
+    if not is_sparse(value):
+        return array(name, value, ("rows", columns))
+    from scipy.sparse import csr_array
+
+    _check_shape(name, value.shape, ("rows", columns))
+    if value.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, got {value.dtype}")
+    clean = csr_array(value, dtype=float, copy=True)
+    clean.sum_duplicates()
+    if not np.isfinite(clean.data).all():
+        raise ValueError(f"{name} must be finite, but holds NaN or infinity")
+    return clean
+
+
+def labels(name: str, value: Any, count: int) -> Array:
+    """``count`` labels, each −1 or +1."""
+    clean = array(name, value, (count,))
+    wrong = np.flatnonzero(np.abs(clean) != 1)
+    if wrong.size:
+        raise ValueError(
+            f"{name} must hold the labels -1 and +1 only, got {clean[wrong[0]]:g} at row {wrong[0]}"
+        )
+    return clean
+
+
+def covariance(name: str, value: Any, dim: int | None = None) -> Array:
+    """A symmetric positive semidefinite matrix, to round-off."""
+    matrix = square(name, value, dim)
+    slack = ROUND_OFF * np.abs(matrix).max()
+    if np.abs(matrix - matrix.T).max() > slack:
+        raise ValueError(f"{name} must be symmetric")
+    matrix = (matrix + matrix.T) / 2
+    lowest = np.linalg.eigvalsh(matrix)[0]
+    if lowest < -slack:
+        raise ValueError(
+            f"{name} must be positive semidefinite, but has the eigenvalue {lowest:.3g}"
+        )
+    return read_only(matrix)
+
+
+def square(name: str, value: Any, dim: int | None = None) -> Array:
+    """A finite square matrix."""
+    matrix = array(name, value, (dim or "d", dim or "d"))
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"{name} must be a square matrix, got shape {matrix.shape}")
+    return matrix
+
+
+def variance_or_covariance(name: str, value: Any) -> float | Array:
+    """A variance, which stands for that multiple of the identity, or a covariance matrix."""
+    if numeric(name, value).ndim == 0:
+        return number(name, value, at_least=0)
+    return covariance(name, value)
+
+
+def is_sparse(value: Any) -> bool:
+    """Whether this is a scipy.sparse matrix, without importing scipy to find out."""
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and sparse.issparse(value)
+
+
+def read_only(values: Array) -> Array:
+    """A view that cannot be written to."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def settle(block: Any, **fields: Any) -> None:
+    """Store checked values on a frozen dataclass, from its ``__post_init__``."""
+    for name, value in fields.items():
+        object.__setattr__(block, name, value)
+
+
+def _check_shape(name: str, actual: tuple[int, ...], wanted: tuple[int | str, ...]) -> None:
+    text = "(" + ", ".join(map(str, wanted)) + ("," if len(wanted) == 1 else "") + ")"
+    if 0 in actual:
+        raise ValueError(f"{name} is empty; expected shape {text}")
+    if len(actual) != len(wanted) or any(
+        isinstance(want, int) and have != want for have, want in zip(actual, wanted, strict=True)
+    ):
+        raise ValueError(f"{name} must have shape {text}, got {actual}")
+
+
+def _brief(value: Any) -> str:
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 60 else f"a {type(value).__name__}"

@@ -1,0 +1,71 @@
+"""Writing files: whole or not at all, and with text that a spreadsheet keeps as text."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import math
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_PLAIN_NUMBER = re.compile(r"[+-]?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?")
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of ``path`` only if the block succeeds."""
+    path = Path(path)
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; expected a file name")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def make_folder(path: PathLike) -> Path:
+    """Create an output folder, and refuse one that cannot be written to."""
+    folder = Path(path)
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file; expected a folder to write to")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(f"cannot write to the folder {folder}")
+    return folder
+
+
+def write_csv(path: PathLike, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
+    """Write a UTF-8 table. NaN and None become empty cells.
+
+    A file with more than ASCII in it starts with a byte-order mark, without which spreadsheets
+    guess another encoding.
+    """
+    table = [[_cell(value) for value in row] for row in (header, *rows)]
+    plain = all(cell.isascii() for row in table for cell in row if isinstance(cell, str))
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file,
+    ):
+        csv.writer(file).writerows(table)
+
+
+def _cell(value: Any) -> Any:
+    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    if isinstance(value, str):
+        text = value.strip()
+        runs = text.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(text)
+        return "'" + value if runs else value
+    return None if isinstance(value, float) and math.isnan(value) else value

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+# The suite runs one process a core, and its matrices are too small to gain from threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["MPLBACKEND"] = "Agg"
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of other people's data, which the repository does not hold."""
+    if not os.environ.get("MTCONTROL_DATA"):
+        pytest.skip("set MTCONTROL_DATA to the folder with the papers' data")
+    return Path(os.environ["MTCONTROL_DATA"])
