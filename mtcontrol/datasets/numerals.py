@@ -1,0 +1,161 @@
+"""Numbers as people write them in a table: 12.5, 12,5, 1.234,5, 1 234, 45%, TRUE."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.datasets.tables import Table
+
+_NO_NUMBER = re.compile(
+    r"|[-–—.?]+|#[\w/]+[!?]?|<?n[./]?a\.?>?|na[nt]|null|none|missing|\\n|[+-]?(inf(inity)?|∞)",
+    re.IGNORECASE,
+)
+_TRUTH = {"true": 1.0, "false": 0.0}
+_UNIT = re.compile(r"^([+-]?) ?([$€£¥]) ?| ?([$€£¥%])$")
+# Unicode's own compatibility forms will not do: they turn 10² into 102.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "−–’\u00a0\u202f\u2009", "--'   "
+)
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other} '])\d{{3}}(\2\d{{3}})*)"
+        rf"([{mark}]\d*)?([eE][+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+_WITH_POINT = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+
+
+class _Cell(NamedTuple):
+    """A cell's value if the decimal mark is a point, and if it is a comma; NaN for none."""
+
+    point: float = math.nan
+    comma: float = math.nan
+    is_text: bool = False
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """Some rows of a column, read under both decimal marks. The arrays have shape (rows,)."""
+
+    point: Array
+    comma: Array
+    is_text: Array
+    units: Array
+
+    @classmethod
+    def of(cls, cells: Sequence[Any]) -> Numerals:
+        """Read the cells of a column."""
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+            values = np.where(np.isfinite(cells), cells.astype(float), np.nan)
+            return cls(values, values, np.zeros(len(values), bool), np.full(len(values), ""))
+        return cls(*map(np.array, zip(*map(_read, cells), strict=True)))
+
+    def __getitem__(self, rows: Array) -> Numerals:
+        return Numerals(self.point[rows], self.comma[rows], self.is_text[rows], self.units[rows])
+
+    @property
+    def is_number(self) -> Array:
+        """Which cells are a number under either mark."""
+        return ~(np.isnan(self.point) & np.isnan(self.comma))
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell proves: 12,5 does, and 1,250 does not."""
+        proofs = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
+        return {mark for mark, only in proofs.items() if (only & self.is_number).any()}
+
+
+def column_values(
+    table: Table, rows: Array, columns: dict[int, Numerals], decimal: str | None
+) -> Array:
+    """The numbers in ``columns``, which hold ``rows`` of the table, as (rows, columns).
+
+    A cell such as 1,250 is read by ``decimal``, else as the rest of its column shows, else as the
+    rest of the table shows. Where nothing settles it, it is refused.
+    """
+    shown = set().union(*(column.marks for column in columns.values()))
+    values = []
+    for index, column in columns.items():
+        marks = {decimal} if decimal else column.marks or shown or _usual_marks(table, index)
+        problem = _first_problem(column, marks, decimal)
+        if problem:
+            row = rows[problem[0]]
+            raise ValueError(
+                f"{table.source}, {table.place(row)}, column {table.title(index)!r}: "
+                f"{str(table.columns[index][row])[:40]!r} {problem[1]}"
+            )
+        first, second = (column.point, column.comma)[:: -1 if marks == {","} else 1]
+        values.append(np.where(np.isnan(first), second, first))
+    return np.column_stack(values)
+
+
+def _usual_marks(table: Table, column: int) -> set[str]:
+    """Whoever writes 1.250 for a thousand and more does not part cells with commas."""
+    has_commas = any(isinstance(cell, str) and "," in cell for cell in table.columns[column])
+    return {"."} if table.separator in (",", None) and not has_commas else set()
+
+
+def _first_problem(
+    column: Numerals, marks: set[str], decimal: str | None
+) -> tuple[int, str] | None:
+    """The first cell that cannot be read safely, and why."""
+    ignore = "or leave the column out with --ignore (ignore= in Python)"
+    units, counts = np.unique(column.units[column.is_number], return_counts=True)
+    problems = {
+        f"is not a number, as most of the column is; correct or empty the cell, {ignore}": (
+            column.is_text
+        ),
+        f"is not in the same unit as most of the column; correct it, {ignore}": (
+            column.is_number & (column.units != units[counts.argmax()])
+        ),
+    }
+    if decimal:
+        unread = np.isnan(column.point if decimal == "." else column.comma)
+        problems[f"is not a number with the decimal mark {decimal!r}"] = column.is_number & unread
+    elif len(marks) != 1:
+        doubt = "may hold decimals or thousands; give the decimal mark with --decimal"
+        problems[f"{doubt} (decimal= in Python)"] = np.abs(column.point - column.comma) > 0
+    return next(((int(bad.argmax()), why) for why, bad in problems.items() if bad.any()), None)
+
+
+def _read(cell: Any) -> _Cell:
+    if isinstance(cell, str):
+        return _read_text(cell.strip())
+    if isinstance(cell, numbers.Real | Decimal | np.bool_):
+        value = _finite(float(cell))
+        return _Cell(value, value)
+    return _Cell(is_text=cell is not None)
+
+
+def _read_text(text: str) -> _Cell:
+    if not text.isascii():
+        text = text.translate(_TO_ASCII)
+    point, comma = _number(text, "."), _number(text, ",")
+    if point is not None or comma is not None:
+        return _Cell(_finite(point), _finite(comma))
+    if text.lower() in _TRUTH:
+        return _Cell(_TRUTH[text.lower()], _TRUTH[text.lower()])
+    unit = _UNIT.search(text)
+    if unit and len(text) < 40:
+        return _read_text(_UNIT.sub(r"\1", text))._replace(unit=unit[2] or unit[3])
+    return _Cell(is_text=not _NO_NUMBER.fullmatch(text))
+
+
+def _number(text: str, mark: str) -> float | None:
+    return float(text.translate(_WITH_POINT[mark])) if _NUMBER[mark].fullmatch(text) else None
+
+
+def _finite(value: float | None) -> float:
+    return value if value is not None and math.isfinite(value) else math.nan

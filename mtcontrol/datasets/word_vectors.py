@@ -1,0 +1,112 @@
+"""Word vectors in the text formats of word2vec, fastText and GloVe, read as a stream."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol._files import PathLike
+from mtcontrol.datasets.text import TextFile, composed
+
+# Only spaces and tabs part the fields: fastText's words may hold any other white space.
+_FIELD = re.compile(r"[^ \t\n]+")
+_HEADER = re.compile(r"\s*([0-9]+)\s+([0-9]+)\s*")
+_NUMBER = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf)", re.IGNORECASE)
+
+
+def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
+    """Read the vectors of some words, with memory for those words only.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A text file, plain or gzipped. Each line is a word and its d numbers, parted by spaces or
+        tabs. A first line ``count d`` is optional.
+    words : iterable of str
+        The words to keep. Letter case counts.
+
+    Returns
+    -------
+    dict of str to ndarray, shape (d,)
+        The vectors as stored, for those of ``words`` that the file has. A word that the file
+        lists twice keeps its first vector.
+    """
+    if isinstance(words, str):
+        raise TypeError(f"words must be a collection of words, got the string {words!r}")
+    spellings = {word: composed(word) for word in words}
+    found = _find(path, set(spellings.values()))
+    return {word: found[spelling] for word, spelling in spellings.items() if spelling in found}
+
+
+def _find(path: PathLike, wanted: set[str]) -> dict[str, Array]:
+    """Parse only the lines that begin like a wanted word, which is what makes large files quick."""
+    beginnings = {_first_field(word) for word in wanted}
+    promised, dim, lines = _layout(path)
+    found: dict[str, Array] = {}
+    count, number, line = 0, 0, ""
+    for number, line in lines:
+        count += 1
+        if count == 1 or composed(_first_field(line)) in beginnings:
+            word, vector = _entry(f"{path}, line {number}", line, dim)
+            if word in wanted:
+                found.setdefault(word, vector)
+    if promised is not None and count != promised:
+        raise ValueError(
+            f"{path} holds {count:,} vectors, but its first line promises {promised:,}: "
+            "fetch it again, or delete that line if the file was edited on purpose"
+        )
+    if count:
+        # Without a header, only a broken last line shows that a download was cut short.
+        _entry(f"{path}, line {number}", line, dim)
+    return found
+
+
+def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
+    """The number of vectors if a header gives it, their dimension, and the lines that hold them."""
+    lines = ((n, line) for n, line in enumerate(TextFile(path), 1) if line and not line.isspace())
+    number, line = next(lines, (0, ""))
+    if not line:
+        raise ValueError(f"{path} is empty; expected word vectors")
+    header = _HEADER.fullmatch(line)
+    if header and int(header[2]) > 0:
+        return int(header[1]), int(header[2]), lines
+    after_first = reversed(_FIELD.findall(line)[1:])
+    dim = len(list(itertools.takewhile(_NUMBER.fullmatch, after_first)))
+    if dim < 2:
+        raise ValueError(
+            f"{path}, line {number}: expected 'count dimension', or a word and its numbers with "
+            f"decimal points and spaces between them, got {line.strip()[:40]!r}"
+        )
+    return None, dim, itertools.chain([(number, line)], lines)
+
+
+def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:
+    """The word and the vector on one line. GloVe has words with spaces in them."""
+    fields = _FIELD.findall(line)
+    if len(fields) == dim and line[0] in " \t":
+        fields.insert(0, "")  # Some files hold a vector for the space itself.
+    word, numbers = fields[:-dim], fields[-dim:]
+    if not word or (len(word) > 1 and _NUMBER.fullmatch(word[-1])):
+        raise ValueError(
+            f"{place}: expected a word and {dim} numbers as text, "
+            f"got {len(fields) - 1} fields after {fields[0][:40]!r}"
+        )
+    try:
+        vector = np.array(numbers, dtype=float)
+    except ValueError:
+        wrong = next(field for field in numbers if not _NUMBER.fullmatch(field))
+        raise ValueError(
+            f"{place}: expected {dim} numbers with decimal points, got {wrong[:40]!r}"
+        ) from None
+    if not np.isfinite(vector).all():
+        raise ValueError(f"{place}: the vector of {word[0]!r} holds NaN or infinity")
+    return composed(" ".join(word)), vector
+
+
+def _first_field(line: str) -> str:
+    field = _FIELD.match(line.lstrip(" \t"))
+    return field[0] if field else ""

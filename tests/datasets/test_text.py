@@ -1,0 +1,77 @@
+import gzip
+import unicodedata
+
+import pytest
+
+from mtcontrol.datasets.text import TextFile, read_words
+
+WORDS = ["niño", "éxito", ",", '"', "null", "città"]
+TEXT = "\n".join(WORDS) + "\n"
+FORMS = {
+    "utf-8": TEXT.encode(),
+    "bom": TEXT.encode("utf-8-sig"),
+    "utf-16": TEXT.encode("utf-16"),
+    "utf-16-le without a mark": TEXT.encode("utf-16-le"),
+    "utf-16-be without a mark": TEXT.encode("utf-16-be"),
+    "utf-32": TEXT.encode("utf-32"),
+    "windows-1252": TEXT.encode("cp1252"),
+    "two encodings": "niño\n".encode("cp1252") + TEXT.removeprefix("niño\n").encode(),
+    "crlf": TEXT.replace("\n", "\r\n").encode(),
+    "cr": TEXT.replace("\n", "\r").encode(),
+    "spaces": TEXT.replace("\n", " \t\n ").encode() + b"\n\n",
+    "separate accents": unicodedata.normalize("NFD", TEXT).encode(),
+    "gzip": gzip.compress(TEXT.encode("utf-16")),
+    "spreadsheet": 'niño\néxito\n","\n""""\nnull\ncittà'.encode(),
+    "all quoted": '"niño"\n"éxito"\n","\n""""\n"null"\n"città"'.encode(),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "words.txt").write_bytes(content)
+        return tmp_path / "words.txt"
+
+    return save
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_words(saved, form):
+    assert read_words(saved(FORMS[form])) == WORDS
+
+
+def test_entries_keep_their_line_numbers(saved):
+    words = read_words(saved("a\n\nb\u2028c\n\u00a0\nd\x85e\n\u00a0\n".encode()))
+    assert words == ["a", "", "b\u2028c", "\u00a0", "d\x85e", "\u00a0"]
+
+
+def test_a_named_encoding_is_used_and_checked(saved):
+    path = saved("жук\n".encode("cp1251"))
+    assert list(TextFile(path, "cp1251")) == ["жук\n"]
+    with pytest.raises(ValueError, match=r"words\.txt is not valid utf-8"):
+        list(TextFile(path, "utf-8"))
+    with pytest.raises(ValueError, match="encoding must be"):
+        TextFile(path, "klingon")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b" \n\n", "is empty"),
+        (gzip.compress(TEXT.encode() * 50)[:-12], "incomplete gzip"),
+        (b"PK\x03\x04rest", "save the sheet as CSV"),
+        (bytes(range(256)), "binary file"),
+        (TEXT.encode("utf-16")[:-1], "not valid UTF-16"),
+    ],
+)
+def test_what_is_not_a_word_list_is_named(saved, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_words(saved(content))
+
+
+def test_a_folder_and_a_missing_file_are_named(tmp_path):
+    with pytest.raises(IsADirectoryError, match="is a folder"):
+        read_words(tmp_path)
+    with pytest.raises(FileNotFoundError, match=r"absent\.txt does not exist"):
+        read_words(tmp_path / "absent.txt")
