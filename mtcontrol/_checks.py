@@ -105,6 +105,22 @@ def array(name: str, value: Any, shape: tuple[int | str, ...]) -> Array:
     return read_only(clean)
 
 
+def vectors(name: str, value: Any, dim: int | str = "d") -> Array:
+    """Finite vectors of shape (..., dim), with any leading axes."""
+    clean = numeric(name, value)
+    return array(name, clean, (*clean.shape[:-1], dim))
+
+
+def labelled(x: Any, y: Any, dim: int) -> tuple[Array, Array]:
+    """Examples of shape (..., dim), with a label for each or one for all."""
+    x, y = vectors("x", x, dim), numeric("y", y)
+    if y.shape not in ((), x.shape[:-1]):
+        raise ValueError(f"y must have shape {x.shape[:-1]}, a label an example; got {y.shape}")
+    if (np.abs(y) != 1).any():
+        raise ValueError(f"y must be the label -1 or +1, got {y[np.abs(y) != 1].flat[0]:g}")
+    return x, y
+
+
 def rows(name: str, value: Any, columns: int | str = "d") -> Any:
     """A finite matrix with at least one row: a read-only array, or CSR where it came sparse."""
     if not is_sparse(value):

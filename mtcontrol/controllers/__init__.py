@@ -1,0 +1,10 @@
+"""Controllers: how a teacher chooses the next example."""
+
+from mtcontrol.controllers.greedy import Greedy
+from mtcontrol.controllers.improvement import Terms
+from mtcontrol.controllers.probe_first import ProbeFirst
+from mtcontrol.controllers.protocol import Controller
+from mtcontrol.controllers.random import Random
+from mtcontrol.controllers.search.pool import Candidates
+
+__all__ = ["Candidates", "Controller", "Greedy", "ProbeFirst", "Random", "Terms"]

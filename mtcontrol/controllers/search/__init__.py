@@ -1,0 +1,1 @@
+"""How the greedy example is found in each kind of space."""

@@ -1,0 +1,126 @@
+"""The greedy example in a ball of any dimension, found globally.
+
+With r = y − θᵀx, A = C + eeᵀ and n = ‖x‖², Lemma 3.1 also reads::
+
+    T = (2 − τn)·xᵀAx − 2(1 − τn)·r·eᵀx − τn·r²
+
+At a fixed n that is a quadratic on a sphere, whose global maximum is known. What is left is a search
+over the radius, in which every local maximum is followed up.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.controllers.improvement import Improvement, dot
+from mtcontrol.controllers.search.box import best_in_box
+from mtcontrol.controllers.search.origin import near_origin
+from mtcontrol.controllers.search.ridge import ridge_frame
+from mtcontrol.controllers.search.sphere import SphereProblem
+from mtcontrol.controllers.search.zoom import around, by_problem, peaks_of, zoom
+from mtcontrol.signals import Batch
+from mtcontrol.spaces import Ball, Box
+
+# The samples just inside each end tell whether the profile still rises there.
+_RADII = np.concatenate([[0, 1e-5], np.linspace(0, 1, 29)[1:-1], [1 - 1e-6, 1]])
+_ROUNDS = 40
+
+
+def best_in_ball(T: Improvement, ball: Ball) -> Array:
+    """The maximiser for each problem, shape (B, 1, d)."""
+    if ball.free_dim == 0 or ball.free_radius == 0:
+        return ball.project(np.zeros((len(T), 1, ball.dim)))
+    if ball.free_dim == 1:
+        return best_in_box(T, Box(-ball.free_radius, ball.free_radius, ball.dim, ball.bias))
+    spheres = _Spheres.of(T, ball)
+    grid = spheres.innermost + (spheres.outermost - spheres.innermost) * _RADII
+    values, points = spheres.maxima(grid)
+    problem, column = peaks_of(values)
+    tops = zoom(
+        lambda peaks, positions: spheres.select(problem[peaks]).maxima(positions),
+        around(grid, problem, column),
+        around(values, problem, column),
+        points[problem, column],
+        _ROUNDS,
+    )
+    ends = points[:, [-1, 0]]
+    inside = by_problem(ends[:, :1], problem, tops)
+    return T.best_of(ends, inside, *([] if ball.bias else [near_origin(T, ball)]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Spheres(Batch):
+    """The problems in coordinates x = foot + δ·across + Σ zⱼ·alongⱼ.
+
+    The foot is the point of the ridge r = 0 nearest the centre, and the directions along the ridge
+    diagonalise A there. Only δ then changes r, so that every sphere has an arrowhead matrix and one
+    eigendecomposition serves them all.
+    """
+
+    ball: Ball
+    T: Improvement
+    frame: Array  # (B, m + 1, d): the foot, across, then the directions along
+    moment: Array  # (B, m + 1, m + 1): A in that frame
+    offset: Array  # (B, 1): the foot's signed distance from the centre
+    miss: Array  # (B, 1): r at the foot, which is 0 unless the ridge is out of reach
+
+    @staticmethod
+    def of(T: Improvement, ball: Ball) -> _Spheres:
+        across, along = ridge_frame(ball, T.target[0])
+        centre, A = ball.embed(np.zeros(ball.free_dim)), T.second_moment()
+        slope, level = T.target[0] @ across, T.label[:, None] - T.target[0] @ centre
+        reached = np.abs(level) < abs(slope) * ball.free_radius
+        offset = np.where(
+            reached, level / (slope or 1), np.copysign(ball.free_radius, level * slope)
+        )
+        directions = np.linalg.eigh(along @ A @ along.T)[1].mT @ along
+        first = np.stack(np.broadcast_arrays(centre + offset * across, across), axis=1)
+        frame = np.concatenate([first, directions], axis=1)
+        miss = np.where(reached, 0.0, level - slope * offset)
+        return _Spheres(ball, T, frame, frame @ A @ frame.mT, offset, miss)
+
+    @property
+    def unit(self) -> Array:
+        """The foot's length, which sets the scale on which T changes."""
+        return np.sqrt(self.ball.bias + self.offset**2)
+
+    @property
+    def innermost(self) -> Array:
+        return -np.abs(self.offset) / self.unit
+
+    @property
+    def outermost(self) -> Array:
+        beyond = np.sqrt(np.maximum(self.ball.free_radius**2 - self.offset**2, 0))
+        return np.arcsinh(beyond / self.unit)
+
+    def maxima(self, positions: Array) -> tuple[Array, Array]:
+        """The greatest T on each sphere, (B, K), and its point.
+
+        A negative position is a sphere short of the ridge, by its radius. A positive one is a sphere
+        that cuts the ridge, by the radius of the cut, in which T is smooth.
+        """
+        short = self.unit * np.minimum(positions, 0)
+        cut = self.unit * np.sinh(np.maximum(positions, 0))
+        delta, z = self._problem(short * (2 * np.abs(self.offset) + short) + cut**2).solve()
+        steps = np.stack([delta, *z], axis=-1)
+        x = self.ball.project(self.frame[:, :1] + steps @ self.frame[:, 1:])
+        return self.T(x), x
+
+    def _problem(self, excess: Array) -> SphereProblem:
+        """Expand T in δ and z, with r = miss − slope·δ, on the spheres n = unit² + excess."""
+        gain = self.T.rate * (self.unit**2 + excess)
+        A = self.moment.transpose(1, 2, 0)[..., None]
+        e = dot(self.frame, self.T.error[:, None]).T[..., None]
+        slope, r = dot(self.frame[:, 1], self.T.target)[:, None], self.miss
+        return SphereProblem(
+            g0=(2 - gain) * A[1, 0] - (1 - gain) * (r * e[1] - slope * e[0]) + gain * r * slope,
+            g=(2 - gain) * A[2:, 0] - (1 - gain) * r * e[2:],
+            h0=(2 - gain) * A[1, 1] + 2 * (1 - gain) * slope * e[1] - gain * slope**2,
+            h=(2 - gain) * A[2:, 1] + (1 - gain) * slope * e[2:],
+            d=(2 - gain) * np.einsum("jj...->j...", A)[2:],
+            a=self.offset,
+            excess=excess,
+        )

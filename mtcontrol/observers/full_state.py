@@ -1,0 +1,36 @@
+"""The omniscient teacher's observer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.learners.protocol import learn
+from mtcontrol.observers.protocol import Measure
+from mtcontrol.signals import Belief, Context, Examples
+
+
+@dataclass(frozen=True)
+class FullState:
+    """Reads the learner's weights exactly: μ = θ̂ and C = 0.
+
+    Any other memory, such as momentum, is kept by stepping the assumed learner along. So are the
+    weights, at a step for which a lesson is told none.
+    """
+
+    measures: ClassVar[Measure] = "weights"
+
+    def init(self, measurement: Array, context: Context) -> Belief:
+        """The belief at the starting weights, shape (runs, d)."""
+        return Belief.exactly(context.learner.init(measurement))
+
+    def step(
+        self, belief: Belief, examples: Examples, measurement: Array, context: Context
+    ) -> Belief:
+        """The belief at the new weights, shape (runs, d)."""
+        predicted = learn(context.learner, belief.learner_state, examples)
+        weights = np.where(np.isnan(measurement), predicted.weights, measurement)
+        return Belief.exactly(replace(predicted, weights=weights))

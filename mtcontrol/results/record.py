@@ -1,0 +1,87 @@
+"""What a result and a comparison can both do: show, plot, export and save themselves."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mtcontrol._files import PathLike, write_csv
+from mtcontrol.results.statistics import plus_minus
+from mtcontrol.results.table import TextTable
+from mtcontrol.results.tidy import tidy_columns
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+    from mtcontrol.results.result import Result
+
+
+class Record(ABC):
+    """One or more named results."""
+
+    @abstractmethod
+    def _named(self) -> Mapping[str, Result]: ...
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
+        from mtcontrol import plots
+
+        return plots.error(self._named(), ax=ax)
+
+    def to_frame(self, *, vectors: bool = False) -> DataFrame:
+        """A tidy table, with a row for each teacher, run and step that was taken.
+
+        A row holds the state after ``step`` examples, and the example that led to it. With
+        ``vectors`` it has a column for each coordinate of the state, the mean and the example.
+        """
+        import pandas
+
+        return pandas.DataFrame(tidy_columns(self._named(), vectors))
+
+    def to_csv(self, path: PathLike, *, vectors: bool = False) -> None:
+        """Write the table of :meth:`to_frame` as CSV."""
+        columns = tidy_columns(self._named(), vectors)
+        write_csv(path, list(columns), zip(*(c.tolist() for c in columns.values()), strict=True))
+
+    def save(self, path: PathLike) -> None:
+        """Write one ``.npz`` file, whole or not at all, that :func:`mtcontrol.load` reads back."""
+        from mtcontrol.results.storage import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        return str(self._table())
+
+    def _repr_html_(self) -> str:
+        return self._table()._repr_html_()
+
+    def _table(self) -> TextTable:
+        results = self._named()
+        steps = max(result.steps for result in results.values())
+        marks = sorted({0, steps // 10, steps // 2, steps})
+        rows = [
+            [name, str(result.runs)]
+            + [plus_minus(result.error[:, min(mark, result.steps)]) for mark in marks]
+            + [_ending(result)]
+            for name, result in results.items()
+        ]
+        header = ["teacher", "runs", *(f"after {mark}" for mark in marks), "ended early"]
+        width = len(header) - (not any(row[-1] for row in rows))
+        title = "Error by the number of examples (mean ± standard error)"
+        return TextTable(title, header[:width], [row[:width] for row in rows])
+
+
+def _ending(result: Result) -> str:
+    arrived = (result.lengths < result.steps) & ~result.diverged
+    notes = []
+    if arrived.any():
+        notes.append(
+            f"{arrived.sum()} at the tolerance (median {np.median(result.lengths[arrived]):g})"
+        )
+    if result.diverged.any():
+        notes.append(f"{result.diverged.sum()} diverged")
+    return ", ".join(notes)

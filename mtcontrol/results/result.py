@@ -1,0 +1,214 @@
+"""The record of a simulation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.results.record import Record
+from mtcontrol.signals.example import classify
+
+# Accuracy is computed on blocks of about this many outputs, to bound its memory.
+_BLOCK_ENTRIES = 2**20
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Record):
+    """What happened in each run. No axis is ever squeezed, and the arrays are read-only.
+
+    Column i of a state is what stood before example i. A run that stopped early holds its last
+    state; its later examples, labels and feedback are NaN, and its later indices −1.
+
+    Attributes
+    ----------
+    states : (runs, steps + 1, d) array
+        The learner's weights θ̂, in the learner's space.
+    error : (runs, steps + 1) array
+        ‖θ̂ − θ‖, not squared.
+    labels : (runs, steps) array
+        NaN for a probe.
+    indices : (runs, steps) int array
+        The pool's rows, and −1 without a pool.
+    feedback : (runs, steps) array
+        The score or the answer that the teacher received, and NaN where it received none.
+    innovations, innovation_variances : (runs, steps) arrays
+        The score less its prediction, and the variance S predicted for that. NaN where the filter
+        made no correction.
+    means : (runs, steps + 1, d) array or None
+        The belief's mean μ, in the teacher's space.
+    covariances : (runs, steps + 1, d, d) array or None
+        Its covariance C, where that is uncertain and was small or asked for.
+    covariance_trace : (runs, steps + 1) array or None
+        tr C, which is kept at any size.
+    lengths : (runs,) int array
+        The steps taken.
+    diverged : (runs,) bool array
+        Which runs were stopped because they blew up.
+    target : (d,) array
+        θ in the teacher's space.
+    learner_target : (runs, d) array
+        What ``error`` is measured from.
+    maps : (runs, d, d) array or None
+        Each run's G, where the channel has a map or a rotation.
+    prior_covariance, process_noise : arrays or None
+        The C₀ and the Σ_v (a number or a matrix) that a Gaussian observer assumed.
+    shown : array
+        The examples as they are stored: for a pool, only its distinct rows that were shown, in the
+        order of their indices. Use :attr:`examples`.
+    name : str
+        The teacher's name in tables and legends.
+    seed : int
+        Passing it as ``rng`` repeats the simulation.
+    settings : dict
+        The problem, the teacher and its assumptions, as plain data.
+    version : str
+        The version of mtcontrol that ran it.
+    """
+
+    states: Array
+    error: Array
+    labels: Array
+    indices: Array
+    feedback: Array
+    innovations: Array
+    innovation_variances: Array
+    means: Any = None
+    covariances: Any = None
+    covariance_trace: Any = None
+    lengths: Array
+    diverged: Array
+    target: Array
+    learner_target: Array
+    maps: Any = None
+    prior_covariance: Any = None
+    process_noise: Any = None
+    shown: Array
+    name: str
+    seed: int
+    settings: dict[str, Any]
+    version: str
+
+    def __post_init__(self) -> None:
+        arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
+        _checks.settle(self, **{name: _checks.read_only(a) for name, a in arrays.items()})
+
+    @property
+    def runs(self) -> int:
+        """The number of learners."""
+        return len(self.states)
+
+    @property
+    def steps(self) -> int:
+        """The number of steps asked for; :attr:`lengths` has those taken."""
+        return int(self.labels.shape[1])
+
+    @cached_property
+    def examples(self) -> Array:
+        """The examples in the teacher's space, (runs, steps, d); built on demand for a pool."""
+        if self.shown.ndim == 3:
+            return self.shown
+        taken = self.indices >= 0
+        examples = np.full((self.runs, self.steps, len(self.target)), np.nan)
+        examples[taken] = self.shown[np.unique(self.indices[taken], return_inverse=True)[1]]
+        return _checks.read_only(examples)
+
+    @property
+    def probes(self) -> Array:
+        """Which steps were probes, a bool array of shape (runs, steps)."""
+        return np.isnan(self.labels) & (np.arange(self.steps) < self.lengths[:, None])
+
+    @cached_property
+    def covariance_norm(self) -> Array:
+        """‖C‖₂, shape (runs, steps + 1). It needs the full covariances."""
+        self._require_belief()
+        if not self.covariance_trace.any():
+            return self.covariance_trace
+        if self.covariances is None:
+            raise ValueError(
+                f"{self.name} did not keep its covariances; pass keep_covariances=True, "
+                "or use covariance_trace"
+            )
+        return _checks.read_only(np.linalg.eigvalsh(self.covariances)[..., -1])
+
+    @property
+    def squared_bias(self) -> Array:
+        """‖μ − θ‖², the error that the teacher knows of; shape (runs, steps + 1)."""
+        self._require_belief()
+        return np.square(self.means - self.target).sum(axis=-1)
+
+    @property
+    def expected_squared_error(self) -> Array:
+        """M = ‖μ − θ‖² + tr C, the squared error that the teacher expects; (runs, steps + 1)."""
+        return self.squared_bias + self.covariance_trace
+
+    @property
+    def teacher_states(self) -> Array:
+        """Gᵀθ̂, the weights in the teacher's space, where ``means`` is; (runs, steps + 1, d)."""
+        if self.settings["problem"]["examples"]["type"] == "PairedPool":
+            raise ValueError("a paired pool has no map from the learner's space to the teacher's")
+        return self.states if self.maps is None else self.states @ self.maps
+
+    def examples_to(self, tolerance: float) -> Array:
+        """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if it never does."""
+        return first_step(self.error <= _checks.number("tolerance", tolerance, at_least=0))
+
+    def accuracy(
+        self,
+        X: Any,
+        y: ArrayLike,
+        *,
+        balanced: bool = False,
+        space: Literal["learner", "teacher"] = "learner",
+    ) -> Array:
+        """The share of a test set that each state classifies correctly, (runs, steps + 1).
+
+        Parameters
+        ----------
+        X : (N, d) array_like or scipy.sparse matrix
+        y : (N,) array_like of ±1
+            A point on the boundary counts as classified +1.
+        balanced : bool
+            Whether to give the mean of the two classes' accuracies.
+        space : {"learner", "teacher"}
+            The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
+        """
+        in_teachers = _checks.one_of("space", space, ("learner", "teacher")) == "teacher"
+        if not in_teachers and self.maps is not None and (self.maps != self.maps[0]).any():
+            raise ValueError('each run has a space of its own: give X with space="teacher"')
+        states = self.teacher_states if in_teachers else self.states
+        X = _checks.rows("X", X, states.shape[-1])
+        y = _checks.labels("y", y, X.shape[0])
+        weights = _class_balance(y) if _checks.flag("balanced", balanced) else np.ones(len(y))
+        flat, size = states.reshape(-1, states.shape[-1]), max(1, _BLOCK_ENTRIES // len(y))
+        correct = [
+            weights @ (classify(X @ flat[start : start + size].T) == y[:, None])
+            for start in range(0, len(flat), size)
+        ]
+        return np.concatenate(correct).reshape(self.error.shape) / weights.sum()
+
+    def _named(self) -> Mapping[str, Result]:
+        return {self.name: self}
+
+    def _require_belief(self) -> None:
+        if self.means is None or self.covariance_trace is None:
+            raise ValueError(f"{self.name} keeps no belief about the learner's weights")
+
+
+def first_step(reached: Array) -> Array:
+    """The first column at which each row is true, and infinity where none is."""
+    return np.where(reached.any(axis=1), reached.argmax(axis=1), np.inf)
+
+
+def _class_balance(y: Array) -> Array:
+    """Weights under which both classes count the same: each point by the other class's size."""
+    positives = (y > 0).sum()
+    if positives in (0, len(y)):
+        raise ValueError("y must hold both classes for a balanced accuracy")
+    return np.where(y > 0, len(y) - positives, positives).astype(float)

@@ -1,0 +1,22 @@
+"""Summaries over runs."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mtcontrol._checks import Array
+
+
+def mean_and_standard_error(values: Array) -> tuple[Array, Array]:
+    """The mean over the first axis, and its standard error, which is NaN for a single run."""
+    mean = values.mean(axis=0)
+    if len(values) == 1:
+        return mean, np.full(np.shape(mean), np.nan)
+    return mean, values.std(axis=0, ddof=1) / np.sqrt(len(values))
+
+
+def plus_minus(values: Array, style: str = ".3g") -> str:
+    """One value for each run, as "mean ± standard error"."""
+    mean, error = mean_and_standard_error(values)
+    spread = format(error, ".2g" if style.endswith("g") else style)
+    return format(mean, style) + ("" if np.isnan(error) else f" ± {spread}")

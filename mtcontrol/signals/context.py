@@ -1,0 +1,61 @@
+"""What a teacher knows besides its belief."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol._random import Stream, generator
+from mtcontrol.signals.gaussian import Gaussian
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Context:
+    """The teacher's assumptions and its place in the lesson. It holds nothing of the true learner.
+
+    A controller gets the context of one run. In an observer, ``run`` and ``available`` have a
+    leading axis of runs.
+
+    Attributes
+    ----------
+    learner
+        The learner that the teacher assumes.
+    space
+        Where the examples may come from.
+    target : (d,) array
+        The classifier θ to be taught.
+    prior : Gaussian
+        The assumed distribution of the learner's start.
+    noise_variance : float
+        The assumed variance σ² of the feedback's noise.
+    step : int
+        How many examples have been shown, probes included.
+    seed, run : int
+        The simulation's seed and this run's index.
+    available : (N,) bool array or None
+        The rows that may still be shown, where the pool forbids repeats.
+    """
+
+    learner: Any
+    space: Any
+    target: Array
+    prior: Gaussian = field(repr=False)
+    noise_variance: float
+    step: int
+    seed: int
+    run: Any
+    available: Array | None = field(repr=False)
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """A generator for this run and this step, whose draws disturb no other."""
+        return generator(self.seed, int(self.run), Stream.CONTROLLER, self.step)
+
+    def select(self, runs: int | Array | None) -> Self:
+        """Index the axis of runs: an integer drops it, and None adds it."""
+        available = None if self.available is None else self.available[runs]
+        return replace(self, run=np.asarray(self.run)[runs], available=available)

@@ -1,0 +1,5 @@
+"""The closed loop: a teacher, a channel and a simulated learner."""
+
+from mtcontrol.simulation.driver import compare, simulate
+
+__all__ = ["compare", "simulate"]

@@ -1,0 +1,131 @@
+"""Simulating one teacher, or several side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._random import Seed
+from mtcontrol.problem import Problem
+from mtcontrol.results import Comparison, Result
+from mtcontrol.simulation.loop import Loop, Options
+from mtcontrol.simulation.memory import check_fits
+from mtcontrol.teachers import Teacher
+
+
+def simulate(
+    problem: Problem,
+    teacher: Teacher,
+    steps: int,
+    *,
+    runs: int | None = None,
+    rng: Seed = None,
+    initial: ArrayLike | None = None,
+    tolerance: float | None = None,
+    keep_covariances: bool | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Teach simulated learners.
+
+    Parameters
+    ----------
+    problem : Problem
+    teacher : Teacher
+    steps : int
+        How many examples to show, probes included.
+    runs : int, optional
+        How many learners. The default is one, or one for each row of ``initial``.
+    rng : int or numpy.random.Generator, optional
+        The seed. A run's draws depend on it and on the run's index alone, not on how many runs or
+        steps there are.
+    initial : (runs, d) or (d,) array_like, optional
+        The starting weights in the learner's space, in place of draws from the prior.
+    tolerance : float, optional
+        Stop each run once ‖θ̂ − θ‖ is at most this.
+    keep_covariances : bool, optional
+        Whether to record every d × d covariance. By default they are kept up to 100 MB.
+    progress : bool, optional
+        Whether to show a progress bar. By default one appears after two seconds, in a terminal or
+        a notebook.
+
+    Returns
+    -------
+    Result
+
+    Warns
+    -----
+    StabilityWarning
+        If a run diverges. It is stopped when it has grown a millionfold.
+    """
+    options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
+    loop = Loop(problem, teacher, options)
+    _check_memory([loop])
+    return loop.run(_name(teacher))
+
+
+def compare(
+    problem: Problem,
+    teachers: Mapping[str, Teacher | tuple[Problem, Teacher]],
+    steps: int,
+    *,
+    runs: int | None = None,
+    rng: Seed = None,
+    initial: ArrayLike | None = None,
+    tolerance: float | None = None,
+    keep_covariances: bool | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Simulate several teachers on the same starting states and the same noise.
+
+    Parameters
+    ----------
+    problem : Problem
+    teachers : mapping
+        From a name to a teacher, or to a pair (problem, teacher) that varies the channel or the
+        learner. All are checked before any is run.
+    steps, runs, rng, initial, tolerance, keep_covariances, progress
+        As for :func:`simulate`.
+
+    Returns
+    -------
+    Comparison
+    """
+    options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
+    entries = named_entries(problem, teachers)
+    loops = {name: Loop(*entry, options) for name, entry in entries.items()}
+    _check_memory(list(loops.values()))
+    return Comparison({name: loops.pop(name).run(name) for name in entries})
+
+
+def named_entries(
+    problem: Problem, teachers: Mapping[str, Teacher | tuple[Problem, Teacher]]
+) -> dict[str, tuple[Problem, Teacher]]:
+    """Each teacher by its name, with the problem that it works on."""
+    _checks.instance("problem", problem, Problem, "a Problem")
+    _checks.instance("teachers", teachers, Mapping, "a dictionary from names to teachers")
+    if not teachers:
+        raise ValueError("teachers is empty; expected at least one name and its teacher")
+    entries = {}
+    for name, entry in teachers.items():
+        _checks.instance("a name in teachers", name, str, "text")
+        own, teacher = entry if isinstance(entry, tuple) and len(entry) == 2 else (problem, entry)
+        expected = "a Teacher or a pair (problem, teacher)"
+        entries[name] = (
+            _checks.instance(f"teachers[{name!r}]", own, Problem, expected),
+            _checks.instance(f"teachers[{name!r}]", teacher, Teacher, expected),
+        )
+    return entries
+
+
+def _check_memory(loops: Sequence[Loop]) -> None:
+    remedy = "use fewer steps or fewer runs"
+    if loops[0].options.keep_covariances:
+        remedy = "pass keep_covariances=False, or " + remedy
+    check_fits(sum(loop.recorder.size for loop in loops), remedy)
+
+
+def _name(teacher: Teacher) -> str:
+    blocks = (type(teacher.observer).__name__, type(teacher.controller).__name__)
+    return " + ".join(block for block in blocks if block != "NoObserver")

@@ -1,0 +1,79 @@
+"""Examples that a decoder makes from a few latent coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.signals import Example
+from mtcontrol.spaces.space import Region, Space
+
+
+@dataclass(frozen=True, eq=False)
+class LatentSpace(Space):
+    """The image of a box or a ball under a decoder, which keeps examples meaningful.
+
+    The decoder may be any deterministic function, such as a variational autoencoder's; no
+    gradient is needed. The greedy teacher scores a fixed set of codes and improves the best by a
+    pattern search, which is a heuristic.
+
+    Parameters
+    ----------
+    decoder : callable
+        Maps codes of shape (count, k) to examples of shape (count, d).
+    codes : Box or Ball
+        Where the codes may lie, of dimension k.
+    samples : int
+        How many codes the search starts from.
+    """
+
+    decoder: Callable[[Array], Array]
+    codes: Region
+    _: KW_ONLY
+    samples: int = 1000
+
+    def __post_init__(self) -> None:
+        if not callable(self.decoder):
+            raise TypeError(f"decoder must be a function of the codes, got {self.decoder!r}")
+        _checks.instance("codes", self.codes, Region, "a Box or a Ball")
+        _checks.settle(self, samples=_checks.integer("samples", self.samples))
+        _checks.settle(self, dim=self._decoded(self.sampled_codes[:2], "d").shape[1])
+
+    @cached_property
+    def sampled_codes(self) -> Array:
+        """The codes that every search starts from, shape (samples, k)."""
+        rng = np.random.default_rng(0)
+        return _checks.read_only(np.array([self.codes.sample(rng) for _ in range(self.samples)]))
+
+    @cached_property
+    def sampled_examples(self) -> Array:
+        """Those codes decoded, shape (samples, d)."""
+        return self.decode(self.sampled_codes)
+
+    @cached_property
+    def max_squared_norm(self) -> float:
+        """An estimate of Pₓ from below: the largest ‖x‖² among the sampled examples."""
+        return float(np.square(self.sampled_examples).sum(axis=1).max())
+
+    def decode(self, codes: Array) -> Array:
+        """The examples, shape (..., d), for codes of shape (..., k)."""
+        codes = _checks.vectors("codes", codes, self.codes.dim)
+        examples = self._decoded(codes.reshape(-1, self.codes.dim), self.dim)
+        return examples.reshape(*codes.shape[:-1], self.dim)
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        """The example of a uniformly drawn code, shape (d,)."""
+        return self.decode(self.codes.sample(rng))
+
+    def admit(self, example: Example) -> Example:
+        """The example. Only its length is checked, as a decoder cannot be inverted."""
+        _checks.array("x", example.x, (self.dim,))
+        return example
+
+    def _decoded(self, codes: Array, dim: int | str) -> Array:
+        return _checks.array("the decoder's output", self.decoder(codes.copy()), (len(codes), dim))

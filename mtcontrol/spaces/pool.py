@@ -1,0 +1,189 @@
+"""Finite sets of examples."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.signals import Example
+from mtcontrol.spaces.space import SLACK, Space
+
+# Work on a whole pool goes through blocks of about this many entries, to bound its memory.
+_BLOCK_ENTRIES = 2**21
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pool(Space):
+    """A finite set of examples.
+
+    Parameters
+    ----------
+    X : (N, d) array_like or scipy.sparse matrix
+        The examples, as given: a bias is a column of ones.
+    y : (N,) array_like of ±1, optional
+        The label that each row must be shown with. Without it, the teacher picks either.
+    repeats : bool
+        Whether a row may be taught more than once. A probe does not use a row up.
+    """
+
+    X: Any
+    y: Array | None = None
+    _: KW_ONLY
+    repeats: bool = True
+
+    def __post_init__(self) -> None:
+        X = _checks.rows("X", self.X)
+        _checks.settle(self, X=X, dim=X.shape[1], repeats=_checks.flag("repeats", self.repeats))
+        if self.y is not None:
+            _checks.settle(self, y=_checks.labels("y", self.y, len(self)))
+
+    def __len__(self) -> int:
+        return int(self.X.shape[0])
+
+    def __repr__(self) -> str:
+        labels = "unlabelled" if self.y is None else "labelled"
+        return f"<{type(self).__name__} of {len(self)} {labels} rows, d = {self.dim}>"
+
+    @cached_property
+    def squared_norms(self) -> Array:
+        """‖x‖² for each row, shape (N,)."""
+        return _checks.read_only(_row_products(self.X, self.X))
+
+    @cached_property
+    def max_squared_norm(self) -> float:
+        """Pₓ, which the longest row attains."""
+        return float(self.squared_norms.max())
+
+    def rows(self, index: int | Array) -> Array:
+        """These rows as a dense array: shape (..., d) for an index of shape (...)."""
+        if not _checks.is_sparse(self.X):
+            return self.X[index]
+        return self.X[np.ravel(index)].toarray().reshape(*np.shape(index), self.dim)
+
+    def outputs(self, weights: Array) -> Array:
+        """wᵀx for each row: shape (..., N) for weights of shape (..., d), in one matrix product."""
+        flat = weights.reshape(-1, weights.shape[-1])
+        products = (self.X @ flat.T).T if _checks.is_sparse(self.X) else flat @ self.X.T
+        return products.reshape(*weights.shape[:-1], len(self))
+
+    def quadratic_forms(self, matrix: Array) -> Array:
+        """xᵀAx for each row, shape (N,), for a (d, d) matrix A. It costs O(Nd²)."""
+        size = max(1, _BLOCK_ENTRIES // self.dim)
+        blocks = (self.X[start : start + size] for start in range(0, len(self), size))
+        return np.concatenate([_row_products(block, block @ matrix) for block in blocks])
+
+    def example(self, index: int, y: float | None = None) -> Example:
+        """The example in a row, with the pool's label, or with ``y`` where the pool has none."""
+        index = self._checked_row(index)
+        label = self.y[index] if y is None and self.y is not None else y
+        return self.admit(Example(self.rows(index), label, index=index))
+
+    def admit(self, example: Example) -> Example:
+        """The example, with its row; a ValueError if the pool lacks it or has another label."""
+        x = _checks.array("x", example.x, (self.dim,))
+        index = self._find(example) if example.index is None else self._checked_row(example.index)
+        if np.linalg.norm(self._nearest_use(index, x) - x) > SLACK * self.max_squared_norm**0.5:
+            raise ValueError(f"the example x = {x} is not row {index}, or any use of it, in {self}")
+        if self.y is not None and not example.probe and example.y != self.y[index]:
+            raise ValueError(f"y must be {self.y[index]:+g}, the label of row {index} in the pool")
+        return replace(example, index=index)
+
+    def _checked_row(self, index: int) -> int:
+        if _checks.integer("index", index, at_least=0) >= len(self):
+            raise ValueError(f"index must be below the pool's {len(self)} rows, got {index}")
+        return int(index)
+
+    def _find(self, example: Example) -> int:
+        distance = self.squared_norms - 2 * self.outputs(example.x)
+        if self.y is not None and not example.probe:
+            distance += (self.y != example.y) * SLACK * self.max_squared_norm
+        return int(distance.argmin())
+
+    def _nearest_use(self, index: int, x: Array) -> Array:
+        return self.rows(index)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RescalablePool(Pool):
+    """A pool whose rows may be stretched: the teacher shows s·x for any s within ``scales``.
+
+    Parameters
+    ----------
+    X, y, repeats
+        As for :class:`Pool`.
+    scales : (float, float)
+        The least and the greatest scale s. A negative scale turns the row round and keeps its
+        label, so the default allows none.
+    """
+
+    _: KW_ONLY
+    scales: tuple[float, float] = (0.0, 1.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        low, high = _checks.array("scales", self.scales, (2,)).tolist()
+        if low >= high:
+            raise ValueError(f"scales must be (least, greatest), got {(low, high)}")
+        _checks.settle(self, scales=(low, high))
+
+    @cached_property
+    def max_squared_norm(self) -> float:
+        """Pₓ, which the longest row attains at the largest scale."""
+        return float(self.squared_norms.max() * np.square(self.scales).max())
+
+    def _find(self, example: Example) -> int:
+        raise ValueError("index must be given for an example from a rescalable pool")
+
+    def _nearest_use(self, index: int, x: Array) -> Array:
+        row = self.rows(index)
+        return np.clip(row @ x / (row @ row or 1.0), *self.scales) * row
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class PairedPool(Pool):
+    """A pool in two languages: the teacher picks a row of ``X``, the learner sees its translation.
+
+    No map leads from one space to the other. So the problem needs a ``learner_target``, and no
+    teacher can read the learner's weights.
+
+    Parameters
+    ----------
+    X : (N, d) array_like or scipy.sparse matrix
+        The examples in the teacher's space.
+    translations : (N, d′) array_like or scipy.sparse matrix
+        The same examples, row for row, in the learner's space. The teacher never reads them.
+    y, repeats
+        As for :class:`Pool`.
+    """
+
+    translations: Any = None
+
+    def __init__(self, X: Any, translations: Any, y: Any = None, *, repeats: bool = True) -> None:
+        super().__init__(X, y, repeats=repeats)
+        _checks.settle(self, translations=_checks.rows("translations", translations))
+        if self.translations.shape[0] != len(self):
+            raise ValueError(
+                f"translations must have a row for each of the {len(self)} rows of X, "
+                f"got {self.translations.shape[0]}"
+            )
+
+    @cached_property
+    def translated(self) -> Pool:
+        """The pool as the learner sees it."""
+        return Pool(self.translations, self.y)
+
+    @cached_property
+    def untranslated(self) -> Pool:
+        """The pool as the teacher sees it."""
+        return Pool(self.X, self.y, repeats=self.repeats)
+
+
+def _row_products(left: Any, right: Any) -> Array:
+    if _checks.is_sparse(left):
+        return np.asarray(left.multiply(right).sum(axis=1)).ravel()
+    return np.einsum("ij,ij->i", left, right)
