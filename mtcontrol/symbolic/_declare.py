@@ -1,0 +1,99 @@
+"""The named vectors and matrices that expressions are built from."""
+
+from __future__ import annotations
+
+import sympy
+
+from mtcontrol import _checks
+from mtcontrol.symbolic._expression import Expression, ShapeError, from_letter
+from mtcontrol.symbolic._words import ONE, Letter
+
+
+def vector(name: str, *, dim: str = "d") -> Expression:
+    """A real column vector.
+
+    Parameters
+    ----------
+    name : str
+        How it prints, such as ``"x"`` or ``"θ"``. Equal declarations give the same vector.
+    dim : str
+        The name of its dimension.
+
+    Returns
+    -------
+    Expression, shape (dim, 1)
+    """
+    return from_letter(Letter(_name(name), _size("dim", dim), ONE))
+
+
+def matrix(
+    name: str,
+    *,
+    rows: str = "d",
+    columns: str | None = None,
+    symmetric: bool = False,
+    orthogonal: bool = False,
+    invertible: bool = False,
+) -> Expression:
+    """A real matrix.
+
+    Parameters
+    ----------
+    name : str
+        How it prints. Equal declarations give the same matrix.
+    rows, columns : str
+        The names of its dimensions. It is square unless ``columns`` is given.
+    symmetric : bool
+        Whether Aᵀ = A.
+    orthogonal : bool
+        Whether AᵀA = AAᵀ = I.
+    invertible : bool
+        Whether :func:`inverse` may be applied to it. An orthogonal matrix always is.
+
+    Returns
+    -------
+    Expression, shape (rows, columns)
+    """
+    rows = _size("rows", rows)
+    columns = rows if columns is None else _size("columns", columns)
+    properties = (
+        _checks.flag("symmetric", symmetric),
+        _checks.flag("orthogonal", orthogonal),
+        _checks.flag("invertible", invertible),
+    )
+    if any(properties) and rows != columns:
+        raise ShapeError(
+            f"{name} must be square to be symmetric, orthogonal or invertible, "
+            f"got {rows} × {columns}"
+        )
+    return from_letter(Letter(_name(name), rows, columns, *properties))
+
+
+def identity(*, dim: str = "d") -> Expression:
+    """The identity matrix. Its trace is the dimension, as a sympy symbol.
+
+    Parameters
+    ----------
+    dim : str
+        The name of its dimension.
+
+    Returns
+    -------
+    Expression, shape (dim, dim)
+    """
+    size = _size("dim", dim)
+    return Expression((size, size), [((), sympy.Integer(1))])
+
+
+def _name(name: str) -> str:
+    _checks.instance("name", name, str, 'a string such as "x"')
+    if name.split() != [name] or "," in name:
+        raise ValueError(f"name must be one name, with no space or comma, got {name!r}")
+    return name
+
+
+def _size(argument: str, size: str) -> str:
+    expected = 'the name of a dimension, such as "d"'
+    if not _checks.instance(argument, size, str, expected).isidentifier():
+        raise ValueError(f"{argument} must be {expected}, got {size!r}")
+    return size

@@ -1,0 +1,163 @@
+"""The value of an expression at given vectors and matrices, in floats or exactly."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.symbolic._expression import ShapeError, operand, shape_of, terms_of
+from mtcontrol.symbolic._operations import split_keys
+from mtcontrol.symbolic._scalars import cancel, defined, scalar
+from mtcontrol.symbolic._words import ONE, Contraction, Letter, Word, dimension
+
+
+def evaluate(expression: Any, values: Mapping[Any, Any]) -> Any:
+    """The value of an expression in floating point.
+
+    Parameters
+    ----------
+    expression : Expression or scalar
+    values : dict
+        From each declared vector, matrix and sympy symbol to its value: shape (d,) for a vector.
+        Values must have the declared properties. Dimensions are read from them.
+
+    Returns
+    -------
+    float or ndarray
+        Shape (d,) for a row or a column, and (rows, columns) for a matrix.
+    """
+    expression = operand("expression", expression)
+    result = _Floats(values).value(expression)
+    rows, columns = shape_of(expression)
+    if rows == columns == ONE:
+        return float(result[0, 0])
+    return result.ravel() if ONE in (rows, columns) else result
+
+
+def evaluate_exactly(expression: Any, values: Mapping[Any, Any]) -> Any:
+    """The value of an expression in exact arithmetic, as a counterexample needs.
+
+    Parameters
+    ----------
+    expression : Expression or scalar
+    values : dict
+        As for :func:`evaluate`, with whole numbers, fractions or sympy expressions for entries.
+        A scalar symbol without a value stays in the result.
+
+    Returns
+    -------
+    sympy.Expr or sympy.ImmutableMatrix
+    """
+    expression = operand("expression", expression)
+    result = sympy.ImmutableMatrix(_Exact(values).value(expression)).applyfunc(cancel)
+    return result[0, 0] if shape_of(expression) == (ONE, ONE) else result
+
+
+class _Floats:
+    """Checked values for the symbols, and the arithmetic that combines them."""
+
+    def __init__(self, values: Mapping[Any, Any]) -> None:
+        letters, symbols = split_keys("values", values)
+        self.sizes = {ONE: 1}
+        self.arrays = {letter: self._checked(letter, value) for letter, value in letters.items()}
+        self.numbers = {dimension(size): sympy.Integer(n) for size, n in self.sizes.items()}
+        for symbol, value in symbols.items():
+            number = self.number(f"the value of {symbol}", value)
+            if not (self.numbers.setdefault(symbol, number) - number).is_zero:
+                raise ShapeError(f"{symbol} is given as {value}, but is {self.numbers[symbol]}")
+
+    def value(self, expression: Any) -> Array:
+        rows, columns = (self._size(size) for size in shape_of(expression))
+        total = np.zeros((rows, columns), dtype=int)
+        for word, coefficient in terms_of(expression):
+            closed = {
+                symbol: sympy.sympify(np.trace(self._product(symbol.word)))
+                for symbol in coefficient.atoms(Contraction)
+            }
+            factor = self.coefficient(defined(coefficient.xreplace(closed | self.numbers)))
+            total = total + (self._product(word) if word else np.eye(rows, dtype=int)) * factor
+        return total + self.coefficient(sympy.Integer(0))
+
+    def number(self, name: str, value: Any) -> sympy.Expr:
+        return sympy.Float(_checks.number(name, value))
+
+    def entries(self, name: str, value: Any) -> Array:
+        entries = _checks.numeric(name, value)
+        return _checks.array(name, entries, ("d",) * entries.ndim)
+
+    def coefficient(self, value: sympy.Expr) -> Any:
+        if value.free_symbols:
+            raise ValueError(f"values has no entry for {min(map(str, value.free_symbols))}")
+        if not value.is_real:
+            raise ValueError(f"the expression is not real at these values: it holds {value}")
+        return float(value)
+
+    def equal(self, a: Array, b: Array) -> bool:
+        return np.abs(a - b).max() <= _checks.ROUND_OFF * np.abs(b).max()
+
+    def invert(self, matrix: Array) -> Array:
+        return np.linalg.inv(matrix)
+
+    def _checked(self, letter: Letter, value: Any) -> Array:
+        name = f"the value of {letter}"
+        array = self.entries(name, value)
+        if array.ndim == 1 and letter.columns == ONE:
+            array = array[:, None]
+        if array.ndim != 2 or array.size == 0:
+            kind = "vector" if letter.columns == ONE else "matrix"
+            raise ShapeError(f"{name} must be a {kind}, got shape {array.shape}")
+        sizes = zip((letter.rows, letter.columns), array.shape, strict=True)
+        wanted = tuple(self.sizes.setdefault(size, n) for size, n in sizes)
+        if array.shape != wanted:
+            raise ShapeError(f"{name} must have shape {wanted}, got {array.shape}")
+        if letter.symmetric and not self.equal(array.T, array):
+            raise ValueError(f"{name} must be symmetric")
+        if letter.orthogonal and not self.equal(array.T @ array, np.eye(len(array), dtype=int)):
+            raise ValueError(f"{name} must be orthogonal")
+        return array
+
+    def _size(self, size: str) -> int:
+        if dimension(size) not in self.numbers:
+            raise ValueError(f"values has no vector or matrix that gives the dimension {size}")
+        return int(self.numbers[dimension(size)])
+
+    def _product(self, word: Word) -> Array:
+        return functools.reduce(np.matmul, map(self._array, word))
+
+    def _array(self, letter: Letter) -> Array:
+        if letter.declared not in self.arrays:
+            raise ValueError(f"values has no entry for {letter.name}")
+        array = self.arrays[letter.declared]
+        if letter.inverted:
+            try:
+                array = self.invert(array)
+            except ValueError:
+                raise ValueError(f"the value of {letter.name} must be invertible") from None
+        return array.T if letter.transposed else array
+
+
+class _Exact(_Floats):
+    """The same, with sympy scalars for entries."""
+
+    def number(self, name: str, value: Any) -> sympy.Expr:
+        return scalar(name, value)
+
+    def entries(self, name: str, value: Any) -> Array:
+        cells = np.array(value, dtype=object)
+        exact = [scalar(f"each entry of {name}", cell) for cell in cells.flat]
+        return np.array(exact, dtype=object).reshape(cells.shape)
+
+    def coefficient(self, value: sympy.Expr) -> Any:
+        return value
+
+    def equal(self, a: Array, b: Array) -> bool:
+        return all(sympy.simplify(difference) == 0 for difference in (a - b).flat)
+
+    def invert(self, matrix: Array) -> Array:
+        return np.array(sympy.Matrix(matrix).inv(), dtype=object)

@@ -1,0 +1,99 @@
+"""Exact scalars, and their normal form."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from typing import Any
+
+import sympy
+from sympy.polys.rings import PolyElement, PolyRing
+
+_UNDEFINED = "the expression is undefined: it divides by zero or holds an infinity"
+
+
+def scalar(name: str, value: Any) -> sympy.Expr:
+    """An exact sympy scalar. Floats are refused, since round-off could hide or fake a residual."""
+    try:
+        clean = sympy.sympify(value, strict=True)
+    except sympy.SympifyError:
+        clean = None
+    if not isinstance(clean, sympy.Expr) or clean.is_Matrix or not clean.is_commutative:
+        raise TypeError(
+            f"{name} must be a whole number, a fraction or a sympy scalar, "
+            f"got {type(value).__name__}"
+        )
+    if clean.has(sympy.Float):
+        raise TypeError(f"{name} must be exact, got {clean}: write sympy.Rational(1, 2) for 0.5")
+    return clean
+
+
+def defined(value: sympy.Expr) -> sympy.Expr:
+    if value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+        raise ValueError(_UNDEFINED)
+    return value
+
+
+def cancel(value: sympy.Expr) -> sympy.Expr:
+    """One expanded polynomial over another, with no common factor.
+
+    This is ``sympy.cancel``, which spends most of its time expanding expression trees. A rational
+    function of symbols, the usual case, is multiplied out as sparse polynomials instead.
+    """
+    if all(_is_power_of_symbol(factor) for factor in sympy.Mul.make_args(value)):
+        return value
+    if not _is_rational(value):
+        return defined(sympy.cancel(defined(value)))
+    ring = _ring(tuple(sorted(value.free_symbols, key=sympy.default_sort_key)))
+    above, below = _fraction(value, ring)
+    if below != 1:
+        above, below = above.cancel(below)
+    return above.as_expr() / below.as_expr()
+
+
+@functools.lru_cache(maxsize=256)
+def _ring(symbols: tuple[sympy.Symbol, ...]) -> PolyRing:
+    return PolyRing(symbols, sympy.ZZ)
+
+
+def _is_power_of_symbol(value: sympy.Expr) -> bool:
+    base, exponent = value.as_base_exp()
+    return value.is_Rational or (base.is_Symbol and exponent.is_Integer)
+
+
+def _is_rational(value: sympy.Expr) -> bool:
+    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
+        return all(map(_is_rational, value.args))
+    return value.is_Symbol or value.is_Rational
+
+
+def _fraction(value: sympy.Expr, ring: PolyRing) -> tuple[PolyElement, PolyElement]:
+    """A numerator and a denominator, not yet in lowest terms."""
+    if value.is_Rational:
+        return ring(value.p), ring(value.q)
+    if value.is_Symbol:
+        return ring.gens[ring.symbols.index(value)], ring.one
+    if value.is_Pow:
+        above, below = _fraction(value.base, ring)
+        if value.exp < 0:
+            if above == 0:
+                raise ValueError(_UNDEFINED)
+            above, below = below, above
+        return above ** abs(int(value.exp)), below ** abs(int(value.exp))
+    parts = [_fraction(argument, ring) for argument in value.args]
+    if value.is_Mul:
+        return ring.mul(above for above, _ in parts), ring.mul(below for _, below in parts)
+    return _sum(parts, ring)
+
+
+def _sum(
+    parts: list[tuple[PolyElement, PolyElement]], ring: PolyRing
+) -> tuple[PolyElement, PolyElement]:
+    numerators: dict[PolyElement, PolyElement] = defaultdict(lambda: ring.zero)
+    for above, below in parts:
+        numerators[below] += above
+    total, common = ring.zero, ring.one
+    for below, above in numerators.items():
+        _, ours, theirs = common.cofactors(below)
+        total, common = total * theirs + above * ours, common * theirs
+    return total, common

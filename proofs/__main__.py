@@ -1,0 +1,3 @@
+from proofs.ledger.command import main
+
+main()

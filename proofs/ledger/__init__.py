@@ -1,0 +1,7 @@
+"""What a proof script is written with, and the ledger that reports on it."""
+
+from proofs.ledger.claims import Claim, Verdict, claim
+from proofs.ledger.command import main
+from proofs.ledger.steps import Proof
+
+__all__ = ["Claim", "Proof", "Verdict", "claim", "main"]
