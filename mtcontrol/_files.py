@@ -36,15 +36,21 @@ def replacing(path: PathLike) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def make_folder(path: PathLike) -> Path:
-    """Create an output folder, and refuse one that cannot be written to."""
+def check_folder(path: PathLike) -> None:
+    """Refuse, before any long work, an output folder that could not be made or written to."""
     folder = Path(path)
-    if folder.exists() and not folder.is_dir():
-        raise NotADirectoryError(f"{folder} is a file; expected a folder to write to")
-    folder.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK):
-        raise PermissionError(f"cannot write to the folder {folder}")
-    return folder
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir():
+        raise NotADirectoryError(f"{nearest} is a file; expected a folder to write to")
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(f"cannot write to the folder {nearest}")
+
+
+def make_folder(path: PathLike) -> Path:
+    """Create an output folder, with its parents."""
+    check_folder(path)
+    Path(path).mkdir(parents=True, exist_ok=True)
+    return Path(path)
 
 
 def write_csv(path: PathLike, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:

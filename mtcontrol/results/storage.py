@@ -127,7 +127,7 @@ def _result(k: int, plain: dict[str, Any], entries: dict[str, Any]) -> Result:
     for name, kind in _PLAIN_FIELDS.items():
         if not isinstance(plain.get(name), kind):
             raise ValueError(f"its {name} is missing")
-    arrays = {name: entries.get(f"{k}/{name}") for name in _ARRAYS}
+    arrays: dict[str, Any] = {name: entries.get(f"{k}/{name}") for name in _ARRAYS}
     _check_arrays(arrays)
     return Result(**arrays, **{name: plain[name] for name in _PLAIN_FIELDS})
 

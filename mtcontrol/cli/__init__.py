@@ -1,0 +1,61 @@
+"""The command line: ``mtcontrol list``, ``mtcontrol run`` and ``mtcontrol teach``."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from mtcontrol._version import __version__
+from mtcontrol.cli import experiments, teach
+
+_USAGE_ERROR, _FAILURE, _INTERRUPTED = 2, 1, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(*args, **{**kwargs, "allow_abbrev": False})
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(_USAGE_ERROR, f"mtcontrol: error: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status. A mistake is reported in one line."""
+    argv = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    arguments = _parser(argv).parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say("warning", message)
+            arguments.handler(arguments)
+    except (ValueError, TypeError, OSError, MemoryError) as error:
+        _say("error", error)
+        return _FAILURE
+    except KeyboardInterrupt:
+        _say("error", "interrupted")
+        return _INTERRUPTED
+    return 0
+
+
+def _parser(argv: Sequence[str]) -> _Parser:
+    parser = _Parser(prog="mtcontrol", description="Machine teaching as feedback control.")
+    parser.add_argument("--version", action="version", version=f"mtcontrol {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    listing = commands.add_parser("list", help="list the experiments")
+    listing.set_defaults(handler=experiments.list_experiments)
+    experiments.add_arguments(commands.add_parser("run", help="run an experiment"), argv)
+    teaching = commands.add_parser("teach", help="order the rows of a labelled table for teaching")
+    teach.add_arguments(teaching)
+    teaching.set_defaults(handler=teach.run)
+    return parser
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"mtcontrol: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)

@@ -1,0 +1,73 @@
+"""What an experiment gives back, and how that is written to a folder."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mtcontrol._checks import Array
+from mtcontrol._files import PathLike, make_folder, replacing, write_csv
+from mtcontrol.results.statistics import mean_and_standard_error
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# A header and its rows.
+Table = tuple[Sequence[str], Sequence[Sequence[Any]]]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The outcome of an experiment.
+
+    Attributes
+    ----------
+    summary : str
+        The text that the command line prints.
+    figures : mapping from str to matplotlib.figure.Figure
+    tables : mapping from str to (header, rows)
+    """
+
+    summary: str
+    figures: Mapping[str, Figure]
+    tables: Mapping[str, Table]
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def write(self, folder: PathLike) -> list[Path]:
+        """Write ``summary.txt``, a PNG a figure and a CSV a table, and return their paths."""
+        folder = make_folder(folder)
+        written = [folder / "summary.txt"]
+        with replacing(written[-1]) as scratch:
+            scratch.write_text(self.summary + "\n", encoding="utf-8")
+        for name, (header, rows) in self.tables.items():
+            written.append(folder / f"{name}.csv")
+            write_csv(written[-1], header, rows)
+        for name, figure in self.figures.items():
+            written.append(folder / f"{name}.png")
+            with replacing(written[-1]) as scratch:
+                figure.savefig(scratch, format="png", dpi=130)
+        return written
+
+
+def new_figure(title: str, columns: int = 1, rows: int = 1) -> tuple[Figure, list[Any]]:
+    """A figure that pyplot does not hold on to, and its axes in reading order."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(0.8 + 5.6 * columns, 0.4 + 4.4 * rows), layout="constrained")
+    figure.suptitle(title)
+    return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def curves_table(quantities: Mapping[str, Mapping[str, Array]]) -> Table:
+    """Tidy rows from ``{quantity: {teacher: values}}``, with values of shape (runs, steps + 1)."""
+    rows = [
+        (quantity, teacher, step, float(mean), float(error))
+        for quantity, curves in quantities.items()
+        for teacher, values in curves.items()
+        for step, (mean, error) in enumerate(zip(*mean_and_standard_error(values), strict=True))
+    ]
+    return ("quantity", "teacher", "step", "mean", "standard_error"), rows

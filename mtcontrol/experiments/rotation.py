@@ -1,0 +1,99 @@
+"""§4.2.1 of Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching under Learner Uncertainty*."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+import mtcontrol as mt
+from mtcontrol import _checks, plots
+from mtcontrol._checks import Array
+from mtcontrol.experiments.report import Report, curves_table, new_figure
+from mtcontrol.experiments.synth2 import setting
+from mtcontrol.results.statistics import plus_minus
+from mtcontrol.results.table import TextTable
+
+# The authors' levels V. The angle's noise has the variance V·π/180 rad².
+_LEVELS = (5, 20, 40, 90)
+_NOISE_VARIANCE = 0.1
+_DIP_FROM, _DIP_TO = 100, 200
+
+
+def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float = 1e-5) -> Report:
+    """SMTL-F when each example reaches the learner turned by an unknown and noisy angle.
+
+    Parameters
+    ----------
+    steps : int
+        How many examples each learner is shown.
+    runs : int
+        How many learners each teacher has.
+    seed : int
+        The seed of the data, the starting states, the angles and the noise.
+    process_noise : float
+        The variance that the second teacher assumes for the disturbance of each weight.
+    """
+    problem, X, y, initial = setting(runs, seed)
+    variances = (0.0, _checks.number("process_noise", process_noise, above=0))
+    teachers = {
+        _name(level, variance): (noisily_rotated(problem, level), mt.teachers.smtl_f(variance))
+        for level in _LEVELS
+        for variance in variances
+    }
+    results = mt.compare(
+        problem, teachers, _checks.integer("steps", steps), rng=seed, initial=initial
+    )
+    accuracy = {name: 100 * r.accuracy(X, y, space="teacher") for name, r in results.items()}
+    errors = {name: result.error for name, result in results.items()}
+
+    figure, axes = new_figure("Figure 8: SMTL-F with angle noise of variance V·π/180 rad²", 2, 2)
+    for column, variance in enumerate(variances):
+        names = {f"V = {level}": _name(level, variance) for level in _LEVELS}
+        top, bottom = axes[column], axes[2 + column]
+        plots.curves({v: accuracy[name] for v, name in names.items()}, "accuracy (%)", ax=top)
+        plots.error({v: results[name] for v, name in names.items()}, ax=bottom)
+        top.set_title(f"assumed process noise {variance:g}")
+    for left, right in (axes[:2], axes[2:]):
+        limits = [*left.get_ylim(), *right.get_ylim()]
+        right.sharey(left)
+        left.set_ylim(min(limits), max(limits))
+    table = curves_table({"accuracy_percent": accuracy, "error": errors})
+    return Report(_summary(results, accuracy), {"figure8": figure}, {"curves": table})
+
+
+def noisily_rotated(problem: mt.Problem, level: float) -> mt.Problem:
+    """The problem behind the authors' channel at the level V."""
+    rotation = mt.NoisyRotation(np.radians(level))
+    return replace(problem, channel=mt.Channel(_NOISE_VARIANCE, rotation=rotation))
+
+
+def dip(curve: Array) -> float:
+    """The deepest fall of a curve below its earlier best, between steps 100 and 200."""
+    window = curve[_DIP_FROM : _DIP_TO + 1]
+    return float((np.maximum.accumulate(window) - window).max())
+
+
+def _name(level: int, variance: float) -> str:
+    return f"V = {level}" + (f", process noise {variance:g}" if variance else "")
+
+
+def _summary(results: mt.Comparison, accuracy: Mapping[str, Array]) -> str:
+    first = next(iter(results.values()))
+    marks = sorted({mark for mark in (100, 150, 300) if mark < first.steps} | {first.steps})
+    header = ["teacher", *(f"% after {mark}" for mark in marks), "dip (points)", "final error"]
+    rows = [
+        [
+            name,
+            *(plus_minus(accuracy[name][:, mark], ".1f") for mark in marks),
+            f"{dip(accuracy[name].mean(axis=0)):.1f}" if first.steps >= _DIP_TO else "not reached",
+            plus_minus(result.error[:, -1]),
+        ]
+        for name, result in results.items()
+    ]
+    title = (
+        f"Noisy rotation, {first.runs} learners: accuracy and error, mean ± standard error.\n"
+        f"The dip is the deepest fall of the mean accuracy between steps {_DIP_FROM} and {_DIP_TO}."
+    )
+    return str(TextTable(title, header, rows))

@@ -1,0 +1,25 @@
+"""Figures. Each function takes ``ax=``, returns the axes, and never calls ``show``.
+
+Where a function takes ``results``, that is a Result, a Comparison or a dictionary of results.
+"""
+
+from mtcontrol.plots.curves import (
+    accuracy,
+    accuracy_against_error,
+    covariance_norm,
+    curves,
+    error,
+    error_sources,
+)
+from mtcontrol.plots.geometry import belief_ellipses, examples
+
+__all__ = [
+    "accuracy",
+    "accuracy_against_error",
+    "belief_ellipses",
+    "covariance_norm",
+    "curves",
+    "error",
+    "error_sources",
+    "examples",
+]

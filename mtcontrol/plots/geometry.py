@@ -1,0 +1,164 @@
+"""One run in the plane: of the examples, and of the weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.plots import style
+from mtcontrol.results import Result
+from mtcontrol.signals.gaussian import square_root
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CLASSES = ((1, "+1", style.BLUE, "o"), (-1, "−1", style.VERMILION, "s"))
+_SNAPSHOTS = 7
+# The 95% quantile of χ² with two degrees of freedom.
+_ELLIPSE_LEVEL = -2 * np.log(0.05)
+
+
+def examples(
+    result: Result,
+    X: Any = None,
+    y: ArrayLike | None = None,
+    *,
+    run: int = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the chosen examples and the learner's moving boundary, in the teacher's space.
+
+    The examples must be points in the plane: d = 2, or d = 3 with a leading 1.
+
+    Parameters
+    ----------
+    result : Result
+    X, y : (N, d) and (N,) array_like, optional
+        A data set to show behind them.
+    run : int
+        Which run to draw.
+    """
+    length = run_length(result, run)
+    shown, labels = result.examples[run, :length], result.labels[run, :length]
+    if (X is None) != (y is None):
+        raise ValueError("X and y must be given together")
+    data = shown[:0] if X is None else _checks.rows("X", X, len(result.target))
+    data = data.toarray() if _checks.is_sparse(data) else data
+    points = _in_the_plane(np.concatenate([shown, data]))
+    ax = style.axes(ax)
+    if y is not None:
+        _scatter_data(ax, data[:, -2:], _checks.labels("y", y, len(data)))
+    for label, name, colour, marker in _CLASSES:
+        chosen = shown[labels == label, -2:].T
+        look = {"c": colour, "marker": marker, "edgecolors": "black", "zorder": 3}
+        ax.scatter(*chosen, s=28, linewidths=0.6, label=f"taught as {name}", **look)
+    if np.isnan(labels).any():
+        ax.scatter(*shown[np.isnan(labels), -2:].T, c="black", marker="x", label="probe", zorder=3)
+    reach = 1.12 * (np.abs(points).max() or 1)
+    steps, colours = _snapshots(ax, length)
+    for step, colour in zip(steps, colours, strict=True):
+        _boundary(ax, result.teacher_states[run, step], reach, color=colour)
+    _boundary(ax, result.target, reach, color="black", linestyle="--", label="target boundary")
+    ax.plot([], [], color=colours[len(colours) // 2], label="learner's boundary")
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    style.finish(ax, "feature $x_1$", "feature $x_2$")
+    ax.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
+    return ax
+
+
+def belief_ellipses(
+    result: Result, *, run: int = 0, coordinates: Sequence[int] = (-2, -1), ax: Axes | None = None
+) -> Axes:
+    """Draw the teacher's 95% ellipse closing on the learner, as both move to the target.
+
+    Parameters
+    ----------
+    result : Result
+        It must have kept its covariances.
+    run : int
+        Which run to draw.
+    coordinates : (int, int)
+        Which two weights to show; by default the last two.
+    """
+    length, pair = run_length(result, run), coordinate_pair(coordinates, len(result.target))
+    if result.covariances is None:
+        raise ValueError(f"{result.name} has no covariances: it needs keep_covariances and doubt")
+    states, means = (
+        path[run, : length + 1][:, pair] for path in (result.teacher_states, result.means)
+    )
+    ax = style.axes(ax)
+    angles = np.linspace(0, 2 * np.pi, 121)
+    circle = np.sqrt(_ELLIPSE_LEVEL) * np.array([np.cos(angles), np.sin(angles)])
+    steps, colours = _snapshots(ax, length)
+    for step, colour in zip(steps, colours, strict=True):
+        root = square_root(result.covariances[run, step][np.ix_(pair, pair)])
+        ax.plot(*(means[step, :, None] + root @ circle), color=colour, linewidth=1.2)
+    ax.plot([], [], color=colours[len(colours) // 2], linewidth=1.2, label="95% belief ellipse")
+    ax.plot(*states.T, color=style.VERMILION, label=r"learner $\hat\theta$")
+    ax.plot(*means.T, color=style.GREY, linestyle=":", label=r"estimate $\mu$")
+    ax.scatter(*states[steps].T, c=colours, s=22, edgecolors="black", linewidths=0.4, zorder=3)
+    ax.scatter(
+        *result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$", zorder=4
+    )
+    ax.set_aspect("equal", adjustable="datalim")
+    return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
+
+
+def run_length(result: Result, run: int) -> int:
+    """The steps that a run took, once both arguments are checked."""
+    _checks.instance("result", result, Result, "a single Result")
+    if _checks.integer("run", run, at_least=0) >= result.runs:
+        raise ValueError(f"run must be below the result's {result.runs} runs, got {run}")
+    return int(result.lengths[run])
+
+
+def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:
+    """Two different coordinates, counted from 0."""
+    pair = [_checks.integer("coordinates", j, at_least=-dim) for j in coordinates]
+    if len(pair) != 2 or max(pair) >= dim or pair[0] % dim == pair[1] % dim:
+        raise ValueError(f"coordinates must be two different ones of {dim}, got {coordinates}")
+    return [j % dim for j in pair]
+
+
+def _in_the_plane(x: Array) -> Array:
+    pinned = x.shape[1] == 3 and np.allclose(x[:, 0], 1)
+    if not len(x) or not (x.shape[1] == 2 or pinned):
+        raise ValueError("result must have examples in the plane: d = 2, or d = 3 with a leading 1")
+    return x[:, -2:]
+
+
+def _scatter_data(ax: Axes, points: Array, y: Array) -> None:
+    for label, name, colour, marker in _CLASSES:
+        look = {"c": colour, "marker": marker, "linewidths": 0}
+        ax.scatter(*points[y == label].T, s=7, alpha=0.3, label=f"data, class {name}", **look)
+
+
+def _snapshots(ax: Axes, length: int) -> tuple[Array, Any]:
+    """Steps that lie closer together early on, when most happens, with a colour bar for them."""
+    from matplotlib import cm, colors
+
+    steps = np.unique(np.geomspace(1, length + 1, _SNAPSHOTS).round().astype(int) - 1)
+    shades = cm.ScalarMappable(colors.Normalize(0, 1), "viridis").to_rgba(
+        np.linspace(0, 0.9, len(steps))
+    )
+    scale = cm.ScalarMappable(
+        colors.Normalize(-0.5, len(steps) - 0.5), colors.ListedColormap(shades)
+    )
+    bar = ax.figure.colorbar(scale, ax=ax, label=style.STEPS, shrink=0.85)
+    bar.set_ticks(range(len(steps)), labels=[str(step) for step in steps])
+    return steps, shades
+
+
+def _boundary(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
+    """The line weightsᵀx = 0, which weights without a direction do not have."""
+    normal, offset = weights[-2:], weights[0] if len(weights) == 3 else 0.0
+    length = np.linalg.norm(normal)
+    if length > 0:
+        along = np.array([-normal[1], normal[0]]) / length
+        ends = -offset * normal / length**2 + 2 * reach * np.outer([-1, 1], along)
+        ax.plot(*ends.T, **look)
