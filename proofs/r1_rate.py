@@ -34,8 +34,10 @@ contraction = 1 - tau * (2 - tau * P_x) * lam
 @claim(
     "R1, an exponential rate",
     """Let `τPₓ < 2`. Let `π` be any distribution on admissible examples with `θᵀx = y`, and `λ` the
-    least eigenvalue of `W`, the mean of `xxᵀ` under `π`. A teacher whose example has a `T` at least
-    the mean of `T` under `π`, as the greedy teacher's has, achieves `M₊ ≤ (1 − τ(2 − τPₓ)λ)M`.""",
+    least eigenvalue of `W`, the mean of `xxᵀ` under `π`, or a lower bound on it. Then the greedy
+    teacher without feedback has `M₊ ≤ (1 − τ(2 − τPₓ)λ)M` at every step. So has a heuristic search
+    that is no worse than the best of `π`'s examples. `λ > 0` is persistent excitation: such
+    examples span the space.""",
 )
 def rate(proof):
     proof.uses(error_decomposition.fall_in_error)

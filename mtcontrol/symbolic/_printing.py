@@ -18,9 +18,10 @@ _SIGNS = {
     "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "⪯": r"\preceq ", "⪰": r"\succeq ", "≻": r"\succ ",
     "‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle ", "⊙": r"\odot ", "∇": r"\nabla ",
     "∂": r"\partial ", "∈": r"\in ", "→": r"\to ", "←": r"\leftarrow ", "√": r"\surd ",
-    "∑": r"\sum ", "ℓ": r"\ell ", "∞": r"\infty ", "⋆": r"^\star ", "%": r"\%", "#": r"\#",
+    "∑": r"\sum ", "ℓ": r"\ell ", "∞": r"\infty ", "%": r"\%", "#": r"\#",
     "&": r"\&", "$": r"\$",
 }  # fmt: skip
+_SUPERSCRIPTS = {"ᵀ": r"\top ", "⋆": r"\star "}
 _ACCENTS = {"\N{COMBINING CIRCUMFLEX ACCENT}": "hat", "\N{COMBINING TILDE}": "tilde"}
 _FUNCTIONS = re.compile(r"(?<![A-Za-z])(tr|det|diag|log|exp|min|max|Cov)(?![A-Za-z])")
 
@@ -52,8 +53,8 @@ def formula_as_latex(formula: str) -> str:
 
 def _character(character: str) -> tuple[str, str]:
     """Whether a character is raised (^) or lowered (_), and its LaTeX."""
-    if character == "ᵀ":
-        return "^", r"\top "
+    if character in _SUPERSCRIPTS:
+        return "^", _SUPERSCRIPTS[character]
     script = {"<super>": "^", "<sub>": "_"}.get(unicodedata.decomposition(character).split(" ")[0])
     if script:
         return script, _character(unicodedata.normalize("NFKC", character))[1]

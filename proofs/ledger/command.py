@@ -81,7 +81,7 @@ def _ending_in(suffix: str) -> Callable[[str], str]:
 def _own(script: str) -> list[Entry]:
     module = sys.modules[script]
     name = Path(str(module.__file__)).stem
-    return [Entry(name.replace("_", " "), name, claim) for claim in catalogue.claims_in(module)]
+    return [Entry(name, name, claim) for claim in catalogue.claims_in(module)]
 
 
 def _chosen(parser: argparse.ArgumentParser, names: list[str]) -> list[Entry]:

@@ -21,7 +21,7 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 _TEXT_ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
-    **{"\\": r"$\backslash$", "^": r"\^{}", "~": r"\~{}", "§": r"\S{}", "–": "--"},
+    **{"\\": r"$\backslash$", "^": r"\^{}", "~": r"\~{}", "§": r"$\mathsection$", "–": "--"},
 }
 
 
@@ -54,9 +54,9 @@ def _markdown_table(entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def _markdown_statement(claim: Claim) -> Iterator[str]:
-    yield f"**{claim.outcome.verdict.value.capitalize()}.** {claim.statement}"
+    yield f"**Claim** ({claim.outcome.verdict.value}). {claim.statement}"
     if claim.instead:
-        yield f"**Why.** {_counterexample(claim)}"
+        yield f"**Why not.** {_counterexample(claim)}"
         yield f"**Instead.** {claim.instead}"
 
 

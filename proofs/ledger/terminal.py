@@ -13,8 +13,8 @@ from proofs.ledger.catalogue import Entry
 from proofs.ledger.claims import Claim, Verdict
 from proofs.ledger.steps import Kind, Step
 
-# Longer normal forms teach nothing, and overflow a line.
-_LONGEST_FORM = 70
+# A shorter normal form repeats the statement, and a longer one overflows the line.
+_FORM_LENGTHS = range(20, 70)
 
 
 def report(entries: Sequence[Entry], *, verbose: bool) -> str:
@@ -30,14 +30,15 @@ def tally(claims: Sequence[Claim]) -> str:
 
 
 def sentence(step: Step) -> str:
-    return f"{step.name}: {step.statement}" if step.name else step.statement
+    return f"{step.statement} ({step.name})" if step.name else step.statement
 
 
 def shown_form(step: Step) -> Any:
-    """The normal form that the sides of an identity share, where it is worth showing."""
-    if step.kind is not Kind.IDENTITY or step.normal_form == 0:
+    """The normal form that the sides of a matrix identity share, where it is worth showing."""
+    if step.kind is not Kind.IDENTITY:
         return None
-    return step.normal_form if len(text(step.normal_form)) <= _LONGEST_FORM else None
+    form = text(step.normal_form)
+    return step.normal_form if "ᵀ" in form and len(form) in _FORM_LENGTHS else None
 
 
 def _table(entries: Sequence[Entry]) -> Iterator[str]:
