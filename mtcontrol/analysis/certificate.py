@@ -1,0 +1,220 @@
+"""What can be promised of a problem before any simulation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.analysis import hypotheses
+from mtcontrol.analysis.margins import margin_examples, most_exciting_weights
+from mtcontrol.analysis.wording import certificate_text, require
+from mtcontrol.problem import Problem
+from mtcontrol.results import Result
+from mtcontrol.spaces import Ball, Box, LatentSpace
+from mtcontrol.teachers import Teacher
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Certificate:
+    """The guarantees that hold for a problem, and the reasons against the others. Print it.
+
+    The bounds are on the mean squared error E‖θ̂ − θ‖² of learners that start from the prior. A
+    method whose guarantee does not hold raises a ValueError with the reasons.
+
+    Attributes
+    ----------
+    stable : bool or None
+        Whether τPₓ ≤ 2, so that no example moves two learners apart. None where that is not
+        known: for a learner that is not quadratic, or in a latent space.
+    gain : float or None
+        τPₓ.
+    contraction : float or None
+        R1's ρ = 1 − τ(2 − τPₓ)λ: each greedy example multiplies the mean squared error by at
+        most this. None without a guarantee.
+    excitation : float or None
+        λ = λ_min(E[xxᵀ]) under R1's distribution π. None except on a ball or a box.
+    examples, labels, probabilities : (count, d), (count,) and (count,) arrays
+        That distribution. Every example has θᵀx = y.
+    why_no_guarantee, why_no_limit : tuple of str
+        The hypotheses of R1, and of R3, that fail.
+    problem : Problem
+    tolerance : float or None
+        The error for which the printed summary counts examples.
+    """
+
+    stable: bool | None
+    gain: float | None
+    contraction: float | None
+    excitation: float | None
+    examples: Array
+    labels: Array
+    probabilities: Array
+    why_no_guarantee: tuple[str, ...]
+    why_no_limit: tuple[str, ...]
+    problem: Problem
+    tolerance: float | None
+
+    @property
+    def guaranteed(self) -> bool:
+        """Whether R1 guarantees exponential convergence."""
+        return not self.why_no_guarantee
+
+    @property
+    def limited(self) -> bool:
+        """Whether R3 limits the speed of teachers without feedback."""
+        return not self.why_no_limit
+
+    def upper_bound(self, steps: int) -> Array:
+        """R1's M₀ρⁱ for i = 0 … ``steps``, which a greedy teacher stays below; (steps + 1,)."""
+        return _geometric(*self._upper(), steps)
+
+    def lower_bound(self, steps: int) -> Array:
+        """R3's d·(det C₀)^(1/d)·(1 − τPₓ)^(2i/d), shape (steps + 1,).
+
+        No teacher without feedback gets below it, however far it plans.
+        """
+        return _geometric(*self._lower(), steps)
+
+    def path_bound(self, start: ArrayLike, steps: int) -> Array:
+        """R4 with R1: ‖θ̂ᵢ − θ‖² ≤ (1 + ΔᵀC₀⁻¹Δ)·M₀ρⁱ under SMTL, with Δ = ``start`` − μ₀.
+
+        It holds on every path, and so also where the prior is wrong or ignores the map.
+
+        Parameters
+        ----------
+        start : (d,) or (runs, d) array_like
+            Gᵀθ̂₀, the start in the teacher's space, such as ``result.teacher_states[:, 0]``.
+        steps : int
+
+        Returns
+        -------
+        (steps + 1,) or (runs, steps + 1) array
+        """
+        prior, bound = self.problem.prior, self.upper_bound(steps)
+        offset = _checks.vectors("start", start, prior.dim) - prior.mean
+        if hypotheses.is_singular(prior.covariance):
+            raise ValueError("R4 needs a prior whose covariance is not singular")
+        whitened = np.linalg.solve(prior.covariance, offset[..., None])[..., 0]
+        return (1 + (offset * whitened).sum(axis=-1, keepdims=True)) * bound
+
+    def examples_to(self, tolerance: float) -> int:
+        """How many greedy examples suffice for a root-mean-square error of ``tolerance`` (R1)."""
+        return _steps_to(*self._upper(), tolerance)
+
+    def fewest_examples_to(self, tolerance: float) -> int:
+        """How many examples any teacher without feedback needs for that error (R3)."""
+        return _steps_to(*self._lower(), tolerance)
+
+    def plot(
+        self,
+        results: Result | Mapping[str, Result] | None = None,
+        *,
+        steps: int | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the bounds that hold, over the mean squared error of ``results`` if given.
+
+        ``steps`` defaults to the longest of the results, or to 100.
+        """
+        from mtcontrol.plots.bounds import bounds
+
+        return bounds(self, results, steps, ax)
+
+    def __repr__(self) -> str:
+        return certificate_text(self)
+
+    def _upper(self) -> tuple[float, float]:
+        require("convergence is not guaranteed", self.why_no_guarantee)
+        assert self.contraction is not None
+        prior = self.problem.prior
+        M = np.square(prior.mean - self.problem.target).sum() + np.trace(prior.covariance)
+        return float(M), self.contraction
+
+    def _lower(self) -> tuple[float, float]:
+        require("there is no limit without feedback", self.why_no_limit)
+        assert self.gain is not None
+        d, log_volume = self.problem.dim, np.linalg.slogdet(self.problem.prior.covariance)[1]
+        return d * math.exp(log_volume / d), (1 - self.gain) ** (2 / d)
+
+
+def certify(
+    problem: Problem, *, teacher: Teacher | None = None, tolerance: float | None = None
+) -> Certificate:
+    """Say what is guaranteed on a problem, or why nothing is. R1 to R4 are in the proofs' ledger.
+
+    Parameters
+    ----------
+    problem : Problem
+    teacher : Teacher, optional
+        A teacher whose blocks and assumptions must also meet R1's hypotheses. Without it the
+        guarantee is for SMTL, SMTL-F and the omniscient teacher, each with a right model.
+    tolerance : float, optional
+        A root-mean-square error for which the printed summary counts examples.
+
+    Returns
+    -------
+    Certificate
+    """
+    _checks.instance("problem", problem, Problem, "a Problem")
+    if tolerance is not None:
+        tolerance = _checks.number("tolerance", tolerance, above=0)
+    space, gain = problem.examples, hypotheses.largest_gain(problem)
+    reasons = list(hypotheses.against_rate(problem, gain))
+    if teacher is not None:
+        _checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
+        reasons += hypotheses.against_teacher(problem, teacher)
+    x, y, weights, excitation = np.empty((0, problem.dim)), np.empty(0), np.empty(0), None
+    if isinstance(space, Ball | Box):
+        x, y = margin_examples(space, problem.target)
+        weights, excitation = most_exciting_weights(x)
+        reasons += hypotheses.against_margins(space, y, excitation)
+    return Certificate(
+        stable=_stable(problem, gain),
+        gain=gain,
+        contraction=None if reasons else _contraction(gain, excitation, space.max_squared_norm),
+        excitation=excitation,
+        examples=_checks.read_only(x),
+        labels=_checks.read_only(y),
+        probabilities=_checks.read_only(weights),
+        why_no_guarantee=tuple(reasons),
+        why_no_limit=tuple(hypotheses.against_limit(problem, gain)),
+        problem=problem,
+        tolerance=tolerance,
+    )
+
+
+def _stable(problem: Problem, gain: float | None) -> bool | None:
+    if gain is not None and gain > 2 * (1 + _checks.ROUND_OFF):
+        return False
+    return None if gain is None or isinstance(problem.examples, LatentSpace) else True
+
+
+def _contraction(gain: float | None, excitation: float | None, max_squared_norm: float) -> float:
+    assert gain is not None and excitation is not None
+    return max(1 - gain / max_squared_norm * (2 - gain) * excitation, 0.0)
+
+
+def _geometric(start: float, factor: float, steps: int) -> Array:
+    return start * factor ** np.arange(_checks.integer("steps", steps, at_least=0) + 1)
+
+
+def _steps_to(start: float, factor: float, tolerance: float) -> int:
+    """The least i with start·factorⁱ ≤ tolerance²."""
+    tolerance = _checks.number("tolerance", tolerance, above=0)
+    if math.sqrt(start) <= tolerance:
+        return 0
+    if factor == 0:
+        return 1
+    if factor == 1:
+        raise ValueError("the rate is so small that the bound's fall is lost in round-off")
+    return math.ceil((2 * math.log(tolerance) - math.log(start)) / math.log(factor))

@@ -1,0 +1,121 @@
+"""The hypotheses of R1 and R3. Each function yields, in words, those that fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.channel import draw_maps
+from mtcontrol.controllers import Greedy
+from mtcontrol.learners import QuadraticLearner
+from mtcontrol.observers import FullState, Kalman, OpenLoop
+from mtcontrol.problem import Problem
+from mtcontrol.signals import Gaussian
+from mtcontrol.spaces import Ball, Box, LatentSpace, PairedPool
+from mtcontrol.teachers import Teacher
+
+_NOT_LINEAR = "the learner is no QuadraticLearner, so its step is not linear in its weights"
+# A map need only be orthonormal in single precision.
+_SAME_TARGET = 1e-6
+_SINGULAR = 1e-14
+
+
+def against_rate(problem: Problem, gain: float | None) -> Iterator[str]:
+    """What keeps R1 from this problem, whatever its margins."""
+    channel = problem.channel
+    if gain is None:
+        yield _NOT_LINEAR
+    elif gain >= 2:
+        yield f"τPₓ = {gain:.3g} is not below 2, so a long example need not shrink the error"
+    if not isinstance(problem.examples, Ball | Box):
+        yield (
+            "R1 needs examples with θᵀx = y exactly, which are known only on a Ball or a Box, "
+            f"not in a {type(problem.examples).__name__}"
+        )
+    if np.any(channel.process_noise):
+        yield "process noise adds to the error at every step, so the error cannot vanish"
+    if channel.rotation is not None and channel.rotation.variance > 0:
+        yield "the rotation is noisy, so the learner does not see the example that was chosen"
+    if _aims_elsewhere(problem):
+        yield "learner_target is not Gθ, so the teacher steers to another point than the goal"
+
+
+def against_margins(space: Ball | Box, labels: Array, excitation: float) -> Iterator[str]:
+    """Why the examples with θᵀx = y, which have these labels, are not persistently exciting."""
+    if excitation > 0:
+        return
+    if not len(labels):
+        yield "no admissible example has θᵀx = ±1, so none is sure to leave a learner at θ in place"
+    elif space.bias and len(set(labels)) == 1:
+        yield (
+            f"no admissible example has θᵀx = {-labels[0]:+g}, and with a pinned coordinate the "
+            "examples of one margin cannot span the space"
+        )
+    else:
+        yield "the examples with θᵀx = ±1 do not span the space, so some error is never excited"
+
+
+def against_teacher(problem: Problem, teacher: Teacher) -> Iterator[str]:
+    """How a teacher differs from the greedy one with a right model, of which R1 speaks."""
+    observer = teacher.observer
+    if type(teacher.controller) is not Greedy:
+        yield f"R1 is about the controller Greedy, not {type(teacher.controller).__name__}"
+    if teacher.learner is not None and teacher.learner != problem.learner:
+        yield f"the teacher assumes {teacher.learner}, but the learner is {problem.learner}"
+    if type(observer) is FullState:
+        return
+    if not isinstance(observer, OpenLoop | Kalman):
+        yield "R1 needs the observer FullState, OpenLoop or Kalman"
+        return
+    if np.any(observer.process_noise):
+        yield "the teacher assumes process noise, so its covariance never vanishes"
+    if teacher.prior is not None and not _same(teacher.prior, problem.prior):
+        yield "the teacher's prior is not the law of the learner's start, so M is not its error"
+    true_variance = problem.channel.noise_variance
+    if isinstance(observer, Kalman) and teacher.noise_variance not in (None, true_variance):
+        yield f"the teacher assumes σ² = {teacher.noise_variance:g}, but it is {true_variance:g}"
+
+
+def against_limit(problem: Problem, gain: float | None) -> Iterator[str]:
+    """What keeps R3 from this problem. Noise does not: it only adds to the learners' spread."""
+    if gain is None:
+        yield _NOT_LINEAR
+    elif gain >= 1:
+        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 erases all doubt along x in one step"
+    if isinstance(problem.examples, LatentSpace):
+        yield "the longest example of a latent space is only estimated"
+    if isinstance(problem.examples, PairedPool):
+        yield "no map carries the prior into the space of a paired pool's learner"
+    if is_singular(problem.prior.covariance):
+        yield "the prior's covariance is singular, so its volume is already 0"
+
+
+def is_singular(covariance: Array) -> bool:
+    """Whether the least variance is lost in the round-off of the greatest."""
+    variances = np.linalg.eigvalsh(covariance)
+    return bool(variances[0] <= _SINGULAR * variances[-1])
+
+
+def _aims_elsewhere(problem: Problem) -> bool:
+    if problem.learner_target is None or isinstance(problem.examples, PairedPool):
+        return False
+    # Two runs have different maps where the angle is drawn.
+    maps = draw_maps(problem.channel, seed=0, runs=2, dim=problem.dim)
+    aim = problem.target if maps is None else maps @ problem.target
+    miss = np.abs(aim - problem.learner_target).max()
+    return bool(miss > _SAME_TARGET * np.linalg.norm(problem.target))
+
+
+def _same(first: Gaussian, second: Gaussian) -> bool:
+    return np.array_equal(first.mean, second.mean) and np.array_equal(
+        first.covariance, second.covariance
+    )
+
+
+def largest_gain(problem: Problem) -> float | None:
+    """τPₓ, over the examples as the learner sees them; None unless the learner is quadratic."""
+    if not isinstance(problem.learner, QuadraticLearner):
+        return None
+    return problem.learner.rate * problem._seen_by_learner.max_squared_norm
