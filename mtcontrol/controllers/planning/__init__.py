@@ -1,0 +1,1 @@
+"""Planning: optimal control of the quadratic learner over a horizon."""
