@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from mtcontrol.symbolic import _printing
 from mtcontrol.symbolic._expression import Expression, operand, terms_of
 from mtcontrol.symbolic._scalars import cancel
+from mtcontrol.symbolic._words import Contraction
 
 
 class IdentityError(ValueError):
@@ -23,7 +25,10 @@ class IdentityError(ValueError):
         self.residual = residual
 
     def __str__(self) -> str:
-        return f"the two sides differ: left − right = {text(self.residual)}"
+        message = f"the two sides differ: left − right = {text(self.residual)}"
+        if names := _declared_twice(self.residual):
+            message += f" (different declarations share a name: {', '.join(names)})"
+        return message
 
 
 def residual(left: Any, right: Any) -> Any:
@@ -102,3 +107,13 @@ def latex(expression: Any) -> str:
     if isinstance(expression, Expression):
         return _printing.sum_as_latex(terms_of(expression))
     return _printing.scalar_as_latex(expression)
+
+
+def _declared_twice(value: Any) -> list[str]:
+    """Names that stand for two things, which would make a residual such as d − d baffling."""
+    declared: set[Any] = set()
+    for word, coefficient in terms_of(value):
+        closed = coefficient.atoms(Contraction)
+        declared |= coefficient.free_symbols - closed
+        declared |= {letter.declared for w in (word, *(c.word for c in closed)) for letter in w}
+    return sorted(name for name, count in Counter(map(str, declared)).items() if count > 1)

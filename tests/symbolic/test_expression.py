@@ -110,6 +110,11 @@ def test_a_failure_shows_its_residual():
     assert pickle.loads(pickle.dumps(caught.value)).residual == caught.value.residual
 
 
+def test_a_failure_points_out_two_things_of_one_name():
+    with pytest.raises(IdentityError, match="share a name: C, d"):
+        prove(trace(Id) + trace(C), sympy.Symbol("d") + trace(matrix("C")))
+
+
 @settings(max_examples=10)
 @given(st.lists(st.integers(-3, 3), min_size=6, max_size=6))
 def test_scalars_cancel_as_sympy_cancels_them(k):
