@@ -1,5 +1,39 @@
-"""Studying the loop: guarantees before a simulation, and diagnostics after it."""
+"""Studying the loop: guarantees before a simulation, and diagnostics after it.
+
+Each function computes first. What it returns prints as a summary, and most have ``.plot(ax=)``.
+A diagnostic needs nothing but a :class:`~mtcontrol.Result`, which may have been loaded from a file.
+"""
 
 from mtcontrol.analysis.certificate import Certificate, certify
+from mtcontrol.analysis.consistency import Consistency, nees, nis
+from mtcontrol.analysis.convergence import FittedRate, Monotonicity, fitted_rate, monotonicity
+from mtcontrol.analysis.dynamics import Poles, poles, state_transition, transitions
+from mtcontrol.analysis.gramians import Gramian, controllability, observability
+from mtcontrol.analysis.persistence import Excitation, excitation
+from mtcontrol.analysis.scalar_mode import SteadyState, steady_state
+from mtcontrol.analysis.smoother import SmoothedStart, smoothed_start
 
-__all__ = ["Certificate", "certify"]
+__all__ = [
+    "Certificate",
+    "Consistency",
+    "Excitation",
+    "FittedRate",
+    "Gramian",
+    "Monotonicity",
+    "Poles",
+    "SmoothedStart",
+    "SteadyState",
+    "certify",
+    "controllability",
+    "excitation",
+    "fitted_rate",
+    "monotonicity",
+    "nees",
+    "nis",
+    "observability",
+    "poles",
+    "smoothed_start",
+    "state_transition",
+    "steady_state",
+    "transitions",
+]

@@ -1,4 +1,4 @@
-"""A certificate's bounds over the learning curves."""
+"""Exponentials over the learning curves: a certificate's bounds, and a fitted rate."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from mtcontrol.results.comparison import named_results
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from mtcontrol.analysis import Certificate
+    from mtcontrol.analysis import Certificate, FittedRate
 
 _SQUARED_ERROR = r"mean squared error $\|\hat\theta - \theta\|^2$"
 _STEPS_WITHOUT_RESULTS = 100
@@ -36,4 +36,12 @@ def bounds(
         label = "R3: without feedback, all stay above"
         ax.plot(lower, color=style.GREY, linewidth=1, dashes=(6, 2), label=label)
     ax.set_yscale("log", nonpositive="mask")
+    return style.finish(ax, style.STEPS, _SQUARED_ERROR)
+
+
+def fitted_rate(fit: FittedRate, ax: Axes | None) -> Axes:
+    """The fitted line covers only the steps that it was fitted to."""
+    ax = curves({fit.result.name: fit.result.error**2}, _SQUARED_ERROR, log=True, ax=ax)
+    label = f"fit: × {fit.contraction:.5g} an example"
+    ax.plot(fit.steps, fit.fitted, color="black", linewidth=1, dashes=(6, 2), label=label)
     return style.finish(ax, style.STEPS, _SQUARED_ERROR)

@@ -1,0 +1,175 @@
+"""Whether the teacher's doubt is as large as its errors: the χ² tests NIS and NEES."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.analysis import reading
+from mtcontrol.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# An error of this many standard deviations is no round-off, and no chance.
+_UNMISTAKABLE = 10
+# With σ² = 0, a correction by a small S magnifies the round-off in C by 1/S. What it leaves looks
+# like doubt, so only half the digits of C are trusted.
+_NEGLIGIBLE_WITHOUT_NOISE = 1e-8
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Consistency:
+    """Squared errors, each divided by the variance that the teacher predicted for it.
+
+    Every mean is per degree of freedom, so that a right model gives 1. Above the band the teacher
+    is overconfident, and below it too cautious.
+
+    Attributes
+    ----------
+    statistic : {"NIS", "NEES"}
+    values : (runs, count) array
+        χ²-distributed under a right model, and NaN where there is nothing to test.
+    degrees : (runs, count) int array
+        The degrees of freedom of each value, and 0 where it is NaN.
+    steps : (count,) int array
+        The number of examples shown at each column: from 1 for NIS, from 0 for NEES.
+    confidence : float
+        The probability of a band under a right model.
+    """
+
+    statistic: str
+    values: Array
+    degrees: Array
+    steps: Array
+    confidence: float
+
+    @property
+    def step_means(self) -> Array:
+        """The mean over runs at each step, shape (count,); NaN where no run has a value."""
+        return np.nansum(self.values, axis=0) / _or_nan(self.degrees.sum(axis=0))
+
+    @property
+    def step_bands(self) -> Array:
+        """The lower and the upper limit of each step's mean, shape (2, count)."""
+        return _band(self.degrees.sum(axis=0), self.confidence)
+
+    @property
+    def mean(self) -> float:
+        """The mean over all runs and steps."""
+        return float(np.nansum(self.values) / self.degrees.sum())
+
+    @property
+    def band(self) -> tuple[float, float]:
+        """The limits of :attr:`mean`.
+
+        Innovations are independent, so every NIS counts. A run's estimation errors are not: without
+        feedback its NEES never changes. So a run counts once, which makes the band cautious.
+        """
+        degrees = self.degrees.sum(axis=1)
+        if self.statistic == "NEES":
+            degrees = degrees / np.maximum(np.count_nonzero(self.degrees, axis=1), 1)
+        low, high = _band(degrees.sum(), self.confidence)
+        return float(low), float(high)
+
+    @property
+    def consistent(self) -> bool:
+        """Whether :attr:`mean` is in its band."""
+        low, high = self.band
+        return low <= self.mean <= high
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw each step's mean in its band."""
+        from mtcontrol.plots.filtering import consistency
+
+        return consistency(self, ax)
+
+    def __repr__(self) -> str:
+        (low, high), verdict = self.band, "consistent"
+        if not self.consistent:
+            verdict = "overconfident" if self.mean > high else "too cautious"
+        return (
+            f"Mean {self.statistic} {self.mean:.3g}, against a {100 * self.confidence:g}% band of "
+            f"{low:.3g} to {high:.3g}: {verdict}"
+        )
+
+
+def nis(result: Result, *, confidence: float = 0.95) -> Consistency:
+    """The normalised innovation squared (s − xᵀμ⁻)²/S, which needs no access to the learner.
+
+    A step without a correction is left out: its score was lost or not listened to, or σ² = 0 and
+    the filter already knew it. Probes count.
+
+    Parameters
+    ----------
+    result : Result
+    confidence : float
+        The probability of the bands, between 0 and 1.
+    """
+    values = np.square(reading.single(result).innovations) / result.innovation_variances
+    if np.isfinite(values).any() and _takes_scores_as_exact(result):
+        floor = _round_off_variance(result)[:, :-1] * np.square(result.examples).sum(axis=-1)
+        values = np.where(result.innovation_variances > floor, values, np.nan)
+    if np.isnan(values).all():
+        raise ValueError(f"{result.name} corrected its belief by no score, so it has no NIS")
+    return _consistency("NIS", values, (~np.isnan(values)).astype(int), 1, confidence)
+
+
+def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
+    """The normalised estimation error squared (θ̂ − μ)ᵀC⁻¹(θ̂ − μ), which needs the true state.
+
+    C loses rank, so the sum is over its axes whose variance is above round-off: 1e-12 of the
+    greatest trace that the run has had, or 1e-8 after scores with σ² = 0. An axis below that counts
+    only if its error is unmistakably larger, and then as if it had that variance. The arguments are
+    those of :func:`nis`.
+    """
+    variances, axes = np.linalg.eigh(reading.covariances_of(result))
+    squared = np.square((result.teacher_states - result.means)[..., None, :] @ axes)[..., 0, :]
+    floor = _round_off_variance(result)[..., None]
+    counted = (variances > floor) | (squared > _UNMISTAKABLE**2 * floor)
+    counted &= (np.arange(result.steps + 1) <= result.lengths[:, None])[..., None]
+    if not counted.any():
+        raise ValueError(f"{result.name} never had any doubt or any error, so it has no NEES")
+    values = np.where(counted, squared / np.maximum(variances, floor), 0.0).sum(axis=-1)
+    degrees = counted.sum(axis=-1)
+    return _consistency("NEES", np.where(degrees > 0, values, np.nan), degrees, 0, confidence)
+
+
+def _takes_scores_as_exact(result: Result) -> bool:
+    settings = result.settings
+    return bool(settings["measures"] == "score" and settings["assumed"]["noise_variance"] == 0)
+
+
+def _round_off_variance(result: Result) -> Array:
+    """What round-off may have left in C, or in the squared error; shape (runs, steps + 1)."""
+    share = _NEGLIGIBLE_WITHOUT_NOISE if _takes_scores_as_exact(result) else reading.NEGLIGIBLE
+    weights = max(np.abs(result.means).max(), np.abs(result.states).max()) or 1.0
+    peak = np.maximum.accumulate(result.covariance_trace, axis=1)
+    return np.maximum(share * peak, (reading.NEGLIGIBLE * weights) ** 2)
+
+
+def _consistency(
+    statistic: str, values: Array, degrees: Array, first: int, confidence: float
+) -> Consistency:
+    return Consistency(
+        statistic=statistic,
+        values=values,
+        degrees=degrees,
+        steps=first + np.arange(values.shape[1]),
+        confidence=_checks.number("confidence", confidence, above=0, below=1),
+    )
+
+
+def _band(degrees: Any, confidence: float) -> Array:
+    """The central interval of χ²/k with k degrees of freedom, shape (2, ...)."""
+    from scipy.stats import chi2
+
+    return np.array(chi2.interval(confidence, _or_nan(degrees))) / _or_nan(degrees)
+
+
+def _or_nan(degrees: Any) -> Array:
+    return np.where(degrees > 0, degrees, np.nan)

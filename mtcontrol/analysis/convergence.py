@@ -1,0 +1,131 @@
+"""How the error and the teacher's doubt fell in a simulation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.analysis import reading
+from mtcontrol.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# An error below this share of the weights' size is their round-off, and has no rate.
+_AT_ROUND_OFF = 1e-14
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedRate:
+    """The least-squares line through the logarithm of the mean squared error.
+
+    Attributes
+    ----------
+    contraction : float
+        The fitted factor on the mean squared error for each example. It compares with
+        :attr:`Certificate.contraction`; the factor on the error is its square root.
+    r_squared : float
+        The share of the logarithm's variance that the line explains: 1 for an exponential.
+    steps, fitted : (count,) arrays
+        The steps that were used, and the line's mean squared error at each.
+    result : Result
+    """
+
+    contraction: float
+    r_squared: float
+    steps: Array
+    fitted: Array
+    result: Result
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the line over the mean squared error."""
+        from mtcontrol.plots.bounds import fitted_rate
+
+        return fitted_rate(self, ax)
+
+    def __repr__(self) -> str:
+        return (
+            f"Mean squared error of {self.result.name}: × {self.contraction:.5g} an example over "
+            f"steps {self.steps[0]} to {self.steps[-1]} (R² = {self.r_squared:.3f})"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Monotonicity:
+    """Where the teacher's doubt ‖C‖₂ rose, beside where R5 says that it cannot.
+
+    Attributes
+    ----------
+    norms : (runs, steps + 1) array
+        ‖C‖₂.
+    rises : (runs, steps) bool array
+        The steps that raised it by more than round-off.
+    guaranteed : (runs, steps) bool array
+        The steps within R5: τ‖x‖² ≤ 2 at the assumed rate, and no assumed process noise. A probe,
+        and a step after a run has stopped, always are.
+    """
+
+    norms: Array
+    rises: Array
+    guaranteed: Array
+
+    @property
+    def monotone(self) -> bool:
+        """Whether ‖C‖₂ never rose."""
+        return not self.rises.any()
+
+    def plot(self, *, run: int = 0, ax: Axes | None = None) -> Axes:
+        """Draw one run's ‖C‖₂, and mark where it rose."""
+        from mtcontrol.plots.filtering import monotonicity
+
+        return monotonicity(self, reading.run_among(len(self.norms), run), ax)
+
+    def __repr__(self) -> str:
+        if self.monotone:
+            return "‖C‖ never rose"
+        outside = np.count_nonzero(self.rises & ~self.guaranteed)
+        return (
+            f"‖C‖ rose at {np.count_nonzero(self.rises)} steps; {outside} of them had process "
+            "noise or τ‖x‖² > 2"
+        )
+
+
+def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> FittedRate:
+    """Fit an exponential to the mean squared error over the runs, for any learner.
+
+    Parameters
+    ----------
+    result : Result
+    start, stop : int
+        The fit uses the errors after ``start`` to ``stop`` examples, both included. It ends by
+        default where the first run stopped, and always before the error sinks into round-off.
+    """
+    span = reading.within(int(reading.single(result).lengths.min()), "every run", start, stop)
+    steps = np.arange(span.start, span.stop + 1)
+    squared = np.square(result.error[:, steps]).mean(axis=0)
+    floor = _AT_ROUND_OFF**2 * np.square(result.learner_target).sum(axis=-1).mean()
+    steps = steps[np.logical_and.accumulate(np.isfinite(squared) & (squared > floor))]
+    if len(steps) < 2:
+        raise ValueError(
+            f"a rate needs two errors above round-off between start and stop, got {len(steps)}"
+        )
+    logs = np.log(squared[: len(steps)])
+    slope, intercept = np.polyfit(steps, logs, 1)
+    line = intercept + slope * steps
+    flat = np.ptp(logs) <= reading.NEGLIGIBLE
+    r_squared = 1.0 if flat else float(1 - np.var(logs - line) / np.var(logs))
+    return FittedRate(float(np.exp(slope)), r_squared, steps, np.exp(line), result)
+
+
+def monotonicity(result: Result) -> Monotonicity:
+    """Check Theorem 3.6's claim that ‖C‖₂ never rises, on every run that kept its covariances."""
+    reading.covariances_of(result)
+    norms, x = result.covariance_norm, reading.taught(result, slice(None))
+    gain = reading.learner_of(result, assumed=True).rate * np.square(x).sum(axis=-1)
+    # A step's round-off is of the size of the C that it started from.
+    rises = np.diff(norms) > reading.NEGLIGIBLE * np.abs(norms[:, :-1])
+    within_r5 = (gain <= 2 + reading.NEGLIGIBLE) & (not np.any(result.process_noise))
+    return Monotonicity(norms, rises, within_r5 | np.isnan(result.labels))

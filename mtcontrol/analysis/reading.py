@@ -1,0 +1,81 @@
+"""Reading a run, and the model behind it, from a result alone."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.learners import QuadraticLearner
+from mtcontrol.results import Result
+
+# An eigenvalue below this share of the matrix's scale is round-off.
+NEGLIGIBLE = 1e-12
+
+
+def single(result: Result) -> Result:
+    """One teacher's result, and not a comparison."""
+    return _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+
+
+def run_among(runs: int, run: int) -> int:
+    """The index of one of so many runs."""
+    if _checks.integer("run", run, at_least=0) >= runs:
+        raise ValueError(f"run must be below the result's {runs} runs, got {run}")
+    return int(run)
+
+
+def span(result: Result, run: int, start: int = 0, stop: int | None = None) -> slice:
+    """The steps from ``start`` up to ``stop``, which must be among those that the run took."""
+    run = run_among(single(result).runs, run)
+    return within(int(result.lengths[run]), f"run {run}", start, stop)
+
+
+def within(length: int, whose: str, start: int, stop: int | None) -> slice:
+    """The steps from ``start`` up to ``stop``, of the ``length`` that were taken."""
+    start = _checks.integer("start", start, at_least=0)
+    stop = length if stop is None else _checks.integer("stop", stop, at_least=start)
+    for name, step in (("start", start), ("stop", stop)):
+        if step > length:
+            raise ValueError(f"{name} must be at most the {length} steps of {whose}, got {step}")
+    return slice(start, stop)
+
+
+def taught(result: Result, runs: int | slice) -> Array:
+    """The examples that moved the learner, (..., steps, d): 0 for a probe and after a stop."""
+    return np.where(np.isnan(result.labels[runs])[..., None], 0.0, result.examples[runs])
+
+
+def learner_of(result: Result, assumed: bool) -> QuadraticLearner:
+    """The quadratic learner that the teacher assumed, or the true one if its examples are known."""
+    assumed = _checks.flag("assumed", assumed)
+    problem = result.settings["problem"]
+    learner = (result.settings["assumed"] if assumed else problem)["learner"]
+    if learner["type"] != "QuadraticLearner":
+        whose = "assumes" if assumed else "taught"
+        raise ValueError(
+            f"{result.name} {whose} a {learner['type']}; only a QuadraticLearner is a linear system"
+        )
+    rotation = problem["channel"]["rotation"]
+    distorted = problem["examples"]["type"] == "PairedPool" or (rotation and rotation["variance"])
+    if distorted and not assumed:
+        raise ValueError(
+            "behind a noisy rotation or a paired pool the learner saw other examples than the "
+            "result holds; pass assumed=True for the teacher's model of it"
+        )
+    return QuadraticLearner(learner["rate"])
+
+
+def covariances_of(result: Result) -> Array:
+    """The teacher's covariances, (runs, steps + 1, d, d)."""
+    if single(result).covariances is not None:
+        return result.covariances
+    if result.prior_covariance is None:
+        raise ValueError(f"{result.name} has no covariance; use the observer OpenLoop or Kalman")
+    raise ValueError(f"{result.name} did not keep its covariances; pass keep_covariances=True")
+
+
+def spectrum(matrix: Array) -> Array:
+    """The eigenvalues of a positive semidefinite matrix, rising, with round-off set to 0."""
+    values = np.linalg.eigvalsh(matrix)
+    return np.where(values > NEGLIGIBLE * values[-1], values, 0.0)

@@ -1,0 +1,86 @@
+"""The steady state of the filter when one example is shown for ever."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.learners import QuadraticLearner
+
+
+@dataclass(frozen=True, kw_only=True)
+class SteadyState:
+    """Where the Kalman filter settles on the learner's output z = xᵀθ̂.
+
+    Attributes
+    ----------
+    gain : float
+        xᵀK, between 0 and 1: the share of an innovation that is believed.
+    predicted_variance, variance : float
+        xᵀC⁻x before a score, and xᵀCx after it.
+    learner_pole, observer_pole : float
+        a = 1 − τ‖x‖², and the pole a(1 − gain) of the estimation error.
+    """
+
+    gain: float
+    predicted_variance: float
+    variance: float
+    learner_pole: float
+    observer_pole: float
+
+
+def steady_state(
+    learner: QuadraticLearner,
+    x: ArrayLike,
+    *,
+    process_noise: float | Array,
+    noise_variance: float,
+) -> SteadyState:
+    """Solve the Riccati equation of the one mode that a fixed example excites. ::
+
+        z₊ = az + τ‖x‖²y + xᵀv,    s = z₊ + w
+
+    The other d − 1 modes lie on the unit circle and are not observable, so the whole frozen system
+    has no steady state, even where python-control's ``dlqe`` returns one.
+
+    Parameters
+    ----------
+    learner : QuadraticLearner
+    x : (d,) array_like
+    process_noise : float or (d, d) array_like
+        Σ_v. A number stands for that multiple of the identity.
+    noise_variance : float
+        σ², which may be 0.
+    """
+    _checks.instance("learner", learner, QuadraticLearner, "a QuadraticLearner")
+    x = _checks.array("x", x, ("d",))
+    if not x.any():
+        raise ValueError("x must not be zero, which excites no mode")
+    spread = _checks.variance_or_covariance("process_noise", process_noise)
+    if np.ndim(spread):
+        _checks.square("process_noise", spread, len(x))
+    q = max(float(np.dot(x, spread) @ x), 0.0)
+    r = _checks.number("noise_variance", noise_variance, at_least=0)
+    a = float(1 - learner.rate * (x @ x))
+    predicted = _predicted_variance(a, q, r)
+    # dlqe's own gain is the predictor's, aK, from which K is lost where a = 0.
+    gain = predicted / (predicted + r) if predicted else 0.0
+    return SteadyState(
+        gain=gain,
+        predicted_variance=predicted,
+        variance=gain * r,
+        learner_pole=a,
+        observer_pole=a * (1 - gain),
+    )
+
+
+def _predicted_variance(a: float, q: float, r: float) -> float:
+    import control
+
+    # Without any noise the equation is singular, and one score leaves no doubt.
+    scale = max(q, r)
+    return scale and scale * float(control.dlqe(a, 1.0, 1.0, q / scale, r / scale)[1].item())
