@@ -29,7 +29,7 @@ def as_printed(proof):
 
 @claim(
     "AMT (5), completed",
-    """A coordinate with no information has no momentum, so leaving it still loses nothing. The
+    """For `β > 0`, a coordinate with no information has no momentum, so it may be left alone. The
     choice `Z = ‖v‖/‖v/√J‖` turns the step and keeps its length: `‖α⊙v‖ = ‖v‖`.""",
 )
 def completed(proof):

@@ -8,6 +8,7 @@ jedi_step = w - eta * (gamma * v + g)
 imt_step = w - eta * g
 imt_objective = eta**2 * squared_norm(g) - 2 * eta * (w - target).T @ g
 jedi_objective = imt_objective + 2 * eta**2 * gamma * v.T @ g
+coasting = squared_norm(eta * gamma * v) - 2 * eta * gamma * (w - target).T @ v
 
 
 @claim(
@@ -21,7 +22,7 @@ def to_jedi(proof):
     proof.identity(
         "The objective is JEDI's, plus terms in which the candidate's `g` does not appear",
         substitute(objective, inattentive),
-        jedi_objective + squared_norm(eta * gamma * v) - 2 * eta * gamma * (w - target).T @ v,
+        jedi_objective + coasting,
     )
 
 

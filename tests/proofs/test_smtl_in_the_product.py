@@ -186,6 +186,30 @@ def test_a_run_on_a_ball_lies_between_r1_and_r3(target, bias):
     assert (errors >= limits).all()
 
 
+@pytest.mark.parametrize("bias", [False, True])
+def test_the_certificate_reports_the_proved_bounds(bias):
+    problem = random_problem(4, bias=bias)
+    certificate, prior = mt.analysis.certify(problem), problem.prior
+    assert certificate.excitation >= excitation_on_a_ball(problem.target, bias)[0] - 1e-12
+    start = np.array([3.0, -1.0, 0.5, 2.0])
+    values = {
+        tau: RATE,
+        P_x: RADIUS**2,
+        theta: problem.target,
+        mu: prior.mean,
+        C: prior.covariance,
+        r1_rate.lam: certificate.excitation,
+        r3_limit.volume: np.linalg.det(prior.covariance),
+        r4_any_prior.C_0: prior.covariance,
+        r4_any_prior.Delta: start - prior.mean,
+    }
+    steps = [values | {r3_limit.i: i} for i in range(3)]
+    upper = r1_rate.contraction**r3_limit.i * model.M
+    close(along(upper, steps), certificate.upper_bound(2))
+    close(along(r3_limit.limit, steps), certificate.lower_bound(2))
+    close(along(r4_any_prior.inflation * upper, steps), certificate.path_bound(start, 2))
+
+
 def test_the_projector_of_r1_spans_the_offsets():
     target = np.array([1.0, -2.0, 0.5])
     axes = np.linalg.svd(target[None])[2][1:]
