@@ -14,7 +14,8 @@ right_answer = sympy.exp(-loss)  # the loss is −log p(y|x)
 @claim(
     "AMT (18), as printed",
     "`wᵀx = log((1 − p)/p)/y`, where `p = p(y|x)` is the probability of the right answer.",
-    instead="`p` is the probability of a wrong answer.",
+    instead="""`p` is the probability of a wrong answer, which the paper's words "error prediction
+    rate" may intend.""",
 )
 def as_printed(proof):
     case = {score: log(3), y: 1}
