@@ -13,11 +13,12 @@ from mtcontrol.controllers.protocol import BatchController, as_batch
 from mtcontrol.controllers.search.ball import best_in_ball
 from mtcontrol.controllers.search.box import best_in_box
 from mtcontrol.controllers.search.latent import best_decoded
+from mtcontrol.controllers.search.logistic import score_steps
 from mtcontrol.controllers.search.pool import Candidates, score_pool
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.signals import Batch, Belief, Context, Example, Examples, Gaussian
 from mtcontrol.signals.batch import for_each_run
-from mtcontrol.spaces import Ball, Box, LatentSpace, Pool
+from mtcontrol.spaces import Ball, Box, LatentSpace, Pool, RescalablePool
 
 _LABELS = np.array([1.0, -1.0])
 
@@ -37,6 +38,10 @@ class Greedy(BatchController):
 
     The choice is deterministic. It is the global maximum on a ball, on a pool, and on a box with up
     to two free coordinates. On a larger box and in a latent space it is the best of several ascents.
+
+    Any learner but the quadratic one is taught from a pool of fixed rows, as if the belief's mean
+    were exact: the example is the one that leaves it nearest the target. On the logistic learners
+    that is IMT, JEDI and AMT's Algorithm 1.
     """
 
     def terms(self, belief: Belief | Gaussian, context: Context, example: Example) -> Terms:
@@ -53,7 +58,7 @@ class Greedy(BatchController):
         """The score of every row of a pool, with the label and the scale that earn it."""
         beliefs, contexts = as_batch(belief, context)
         memory = self._init(beliefs, contexts)
-        if not isinstance(memory, _TargetOutputs):
+        if not isinstance(context.space, Pool):
             raise ValueError(
                 f"only a pool has candidates to list, but the space is {context.space}"
             )
@@ -66,18 +71,29 @@ class Greedy(BatchController):
                 "such as FullState, OpenLoop or Kalman"
             )
         if not isinstance(context.learner, QuadraticLearner):
-            raise ValueError(f"controller Greedy cannot teach {context.learner}")
+            _require_fixed_rows(context)
+            return Batch()
         if not isinstance(context.space, Pool):
             return Batch()
         return _TargetOutputs(for_each_run(context.space.outputs(context.target), len(context.run)))
 
     def _step(self, belief: Belief, memory: Batch, context: Context) -> tuple[Examples, Batch]:
-        if isinstance(memory, _TargetOutputs):
+        if isinstance(context.space, Pool):
             return self._score_pool(belief, memory, context).best(context.space), memory
         return _synthesise(belief, context), memory
 
-    def _score_pool(self, belief: Belief, memory: _TargetOutputs, context: Context) -> Candidates:
-        return score_pool(belief, memory.values, context)
+    def _score_pool(self, belief: Belief, memory: Batch, context: Context) -> Candidates:
+        if isinstance(memory, _TargetOutputs):
+            return score_pool(belief, memory.values, context)
+        return score_steps(belief, context)
+
+
+def _require_fixed_rows(context: Context) -> None:
+    if not isinstance(context.space, Pool) or isinstance(context.space, RescalablePool):
+        raise ValueError(
+            f"controller Greedy cannot teach {context.learner} from {context.space}: it can search "
+            "a continuous range of examples for a QuadraticLearner only; use a Pool"
+        )
 
 
 def _synthesise(belief: Belief, context: Context) -> Examples:

@@ -1,0 +1,74 @@
+"""The graph that joins each row of a pool to its nearest neighbours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.spaces import Pool
+
+# An outlier keeps this much of a link to its neighbours, so that their answers still reach it.
+_WEAKEST_LINK = 1e-6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NeighbourGraph:
+    """A pool's rows ``X``, and Â = A + I: their similarities, as a symmetric CSR matrix."""
+
+    X: Any
+    similarities: Any
+
+    @cached_property
+    def degrees(self) -> Array:
+        """The sums of Â's rows, shape (N,)."""
+        return self.similarities.sum(axis=1)
+
+    @cached_property
+    def smoother(self) -> Any:
+        """D^(−1/2) Â D^(−1/2), which averages over each row's neighbourhood."""
+        from scipy.sparse import diags_array
+
+        scale = diags_array(self.degrees**-0.5)
+        return (scale @ self.similarities @ scale).tocsr()
+
+    @cached_property
+    def smoothed_rows(self) -> Any:
+        """The smoother times X, in units that give X's rows a mean square length of 1."""
+        mean_square = (self.X * self.X).sum() / self.X.shape[0]
+        return self.smoother @ self.X / (np.sqrt(mean_square) or 1.0)
+
+
+_BUILT: WeakKeyDictionary[Pool, dict[Any, NeighbourGraph]] = WeakKeyDictionary()
+
+
+def neighbour_graph(pool: Pool, neighbours: int, bandwidth: float | None) -> NeighbourGraph:
+    """The pool's graph, which is built once and then shared by all of its teachers and runs."""
+    graphs = _BUILT.setdefault(pool, {})
+    if (neighbours, bandwidth) not in graphs:
+        similarities = _similarities(pool.X, min(neighbours, len(pool) - 1), bandwidth)
+        graphs[neighbours, bandwidth] = NeighbourGraph(pool.X, similarities)
+    return graphs[neighbours, bandwidth]
+
+
+def _similarities(X: Any, neighbours: int, bandwidth: float | None) -> Any:
+    """exp(−‖xᵢ − xⱼ‖²/bandwidth²) where either row is among the other's nearest, and for i = j."""
+    from scipy.sparse import csr_array, eye_array
+    from sklearn import config_context
+    from sklearn.neighbors import NearestNeighbors
+
+    N = X.shape[0]
+    if not neighbours:
+        return eye_array(N, format="csr")
+    # By default, the distances between sparse rows may fill a gigabyte at a time.
+    with config_context(working_memory=64):
+        distances, nearest = NearestNeighbors(n_neighbors=neighbours).fit(X).kneighbors()
+    bandwidth = bandwidth or np.sqrt(np.mean(distances**2)) or 1.0
+    weights = np.maximum(np.exp(-((distances / bandwidth) ** 2)), _WEAKEST_LINK)
+    rows = np.repeat(np.arange(N), neighbours)
+    A = csr_array((weights.ravel(), (rows, nearest.ravel())), shape=(N, N))
+    return (A.maximum(A.T) + eye_array(N)).tocsr()

@@ -1,0 +1,61 @@
+"""The teachers of IMT, JEDI and AMT that cannot read the learner's weights.
+
+Each takes ``learner=``, ``prior=`` and ``noise_variance=``, the assumptions of :class:`Teacher`.
+"""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+from mtcontrol.controllers import Greedy, Surrogate
+from mtcontrol.observers import Graph, Harmonic, Imitation, Outputs
+from mtcontrol.teachers.teacher import Assumptions, Teacher
+
+
+def surrogate(**assumptions: Unpack[Assumptions]) -> Teacher:
+    """IMT's surrogate teacher, who reads the learner's outputs on the pool."""
+    return Teacher(Outputs(), Surrogate(), **assumptions)
+
+
+def imitation(*, rate: float | None = None, **assumptions: Unpack[Assumptions]) -> Teacher:
+    """IMT's imitation teacher: greedy on a copy of the learner that is fitted to its scores.
+
+    Parameters
+    ----------
+    rate : float, optional
+        The copy's learning rate η_v; see :class:`~mtcontrol.observers.Imitation`.
+    """
+    return Teacher(Imitation(rate=rate), Greedy(), **assumptions)
+
+
+def black_box_jedi(*, neighbours: int = 10, **assumptions: Unpack[Assumptions]) -> Teacher:
+    """Black-box JEDI, who spreads the learner's answers over the pool by a harmonic function.
+
+    Parameters
+    ----------
+    neighbours : int
+        How many nearest rows each row is linked to.
+    """
+    return Teacher(Harmonic(neighbours=neighbours), Surrogate(), **assumptions)
+
+
+def black_box_amt(
+    *,
+    neighbours: int = 10,
+    exploration: float = 0.9,
+    explore_until: int | None = 50,
+    **assumptions: Unpack[Assumptions],
+) -> Teacher:
+    """Black-box AMT, Algorithm 2, who trains a graph network on the learner's answers.
+
+    Parameters
+    ----------
+    neighbours : int
+        How many nearest rows each row is linked to.
+    exploration : float
+        After t examples, the next is drawn at random with this probability to the power t.
+    explore_until : int or None
+        The last t at which that can happen.
+    """
+    controller = Surrogate(exploration=exploration, explore_until=explore_until)
+    return Teacher(Graph(neighbours=neighbours), controller, **assumptions)
