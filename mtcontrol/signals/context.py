@@ -10,6 +10,7 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
+from mtcontrol.signals.example import Examples
 from mtcontrol.signals.gaussian import Gaussian
 
 
@@ -38,6 +39,9 @@ class Context:
         The simulation's seed and this run's index.
     available : (N,) bool array or None
         The rows that may still be shown, where the pool forbids repeats.
+    observer
+        The teacher's own observer, for a controller that looks ahead: it says what will be
+        measured, and how a belief moves.
     """
 
     learner: Any
@@ -49,6 +53,7 @@ class Context:
     seed: int
     run: Any
     available: Array | None = field(repr=False)
+    observer: Any = field(default=None, repr=False)
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -59,3 +64,11 @@ class Context:
         """Index the axis of runs: an integer drops it, and None adds it."""
         available = None if self.available is None else self.available[runs]
         return replace(self, run=np.asarray(self.run)[runs], available=available)
+
+    def left_after(self, examples: Examples) -> Array | None:
+        """What is ``available`` to a batch of runs once they have been shown these examples."""
+        if self.available is None:
+            return None
+        available, taught = self.available.copy(), np.flatnonzero(~examples.probe)
+        available[taught, examples.index[taught]] = False
+        return available

@@ -63,6 +63,7 @@ class Tutor:
             seed=seed,
             run=None,
             available=None,
+            observer=self.observer,
         )
         check_prior(self.assumed.prior, problem.dim)
         if not self.controller._listens_while_teaching and self.measures != "score":
@@ -94,11 +95,9 @@ class Tutor:
 
     def tell(self, state: TeacherState, examples: Examples, measurement: Any) -> TeacherState:
         """The state after these examples, and what the observer measured of their effect."""
-        belief = self.observer.step(state.belief, examples, measurement, self.context(state))
-        available = state.available
-        if available is not None:
-            available, taught = available.copy(), np.flatnonzero(~examples.probe)
-            available[taught, examples.index[taught]] = False
+        context = self.context(state)
+        belief = self.observer.step(state.belief, examples, measurement, context)
+        available = context.left_after(examples)
         return replace(state, step=state.step + 1, belief=belief, available=available)
 
     def heard(self, examples: Examples, measurement: Any) -> Any:

@@ -1,0 +1,150 @@
+"""The controller that looks all the way to a horizon."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol._random import Stream, generator
+from mtcontrol.controllers.greedy import Greedy
+from mtcontrol.controllers.planning.rollout import greedy_steps, sequence_of
+from mtcontrol.controllers.planning.search import Search, search_for
+from mtcontrol.controllers.planning.task import Task, require_plannable
+from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.signals import Batch, Belief, Context, Examples
+from mtcontrol.signals.example import NO_ROW
+from mtcontrol.spaces import Pool
+
+# A belief is wide while tr C is above this share of ‖μ − θ‖².
+_WIDE = 0.01
+# With feedback, a plan is revised whenever this share of the remaining steps has passed.
+_REVISE_AFTER = 1 / 6
+# A search stops once it has cut M by this factor, as round-off would soon mislead it.
+_ARRIVED = 1e-16
+
+
+@dataclass(frozen=True, eq=False)
+class _Memory(Batch):
+    """Each run's examples up to the horizon, (runs, horizon, ...), where it has ``planned`` them."""
+
+    plan: Examples
+    planned: Array
+    greedy: Batch
+
+
+@dataclass(frozen=True)
+class Planner(BatchController):
+    """Chooses a whole sequence, for the least expected squared error at its end. ::
+
+        minimise  M = ‖μ − θ‖² + tr C  after ``horizon`` examples
+
+    With ``FullState`` or ``OpenLoop`` it plans once, and its M at the horizon is never above the
+    greedy teacher's. With ``Kalman`` it is a model-predictive controller: it teaches greedily,
+    which explores, while the belief is wide, and then revises its plan as feedback arrives. Past
+    the horizon it is greedy.
+
+    The plan is the best of several local optima, and the same for the same seed. It needs a
+    quadratic learner, and a box, a ball or a pool. Before the horizon the error can be far above
+    greedy's.
+
+    Parameters
+    ----------
+    horizon : int
+        The number of examples after which the error counts.
+    """
+
+    horizon: int
+
+    def __post_init__(self) -> None:
+        _checks.settle(self, horizon=_checks.integer("horizon", self.horizon))
+
+    def _init(self, belief: Belief, context: Context) -> Batch:
+        require_plannable("controller Planner", belief, context)
+        space, shape = context.space, (len(context.run), self.horizon)
+        if isinstance(space, Pool) and not space.repeats and self.horizon > len(space):
+            raise ValueError(
+                f"horizon must be at most the {len(space)} rows of a pool that forbids repeats, "
+                f"got {self.horizon}"
+            )
+        blank = Examples(np.zeros((*shape, space.dim)), np.ones(shape), np.full(shape, NO_ROW))
+        return _Memory(blank, np.zeros(shape[0], dtype=bool), Greedy()._init(belief, context))
+
+    def _step(self, belief: Belief, memory: _Memory, context: Context) -> tuple[Examples, Batch]:
+        if context.step >= self.horizon:
+            return Greedy()._step(belief, memory.greedy, context)[0], memory
+        starting = ~memory.planned & ~self._exploring(belief, context)
+        if memory.planned.any() and self._revises(context):
+            memory = _revised(belief, memory, context)
+        if starting.any():
+            memory = self._started(np.flatnonzero(starting), belief, memory, context)
+        examples = memory.plan.map(lambda values: values[:, context.step].copy())
+        if memory.planned.all():
+            return examples, memory
+        waiting = np.flatnonzero(~memory.planned)
+        parts = (belief, memory.greedy, context)
+        greedy, _ = Greedy()._step(*(part.select(waiting) for part in parts))
+        return examples.overwritten(waiting, greedy), memory
+
+    def _exploring(self, belief: Belief, context: Context) -> Array:
+        """Which runs would plan for a learner that feedback is about to place somewhere else."""
+        if not _gets_feedback(context) or context.step >= self.horizon // 2:
+            return np.zeros(len(context.run), dtype=bool)
+        doubt, space = belief.covariance.trace(axis1=-2, axis2=-1), context.space
+        wide = doubt > _WIDE * np.square(belief.mean - context.target).sum(axis=-1)
+        audible = doubt / space.dim * space.max_squared_norm > context.noise_variance
+        return wide & audible
+
+    def _revises(self, context: Context) -> bool:
+        """Revisions come closer together towards the horizon, where an error cannot be undone."""
+        step = 0
+        while step < context.step:
+            step += max(1, int(_REVISE_AFTER * (self.horizon - step)))
+        return step == context.step and _gets_feedback(context)
+
+    def _started(self, runs: Array, belief: Belief, memory: _Memory, context: Context) -> _Memory:
+        """The memory with a first plan for these runs. Those with the same task share one search."""
+        tasks = {run: Task.of(belief.select(run), context.select(run)) for run in runs.tolist()}
+        alike: dict[bytes, list[int]] = {}
+        for run, task in tasks.items():
+            alike.setdefault(task.key(), []).append(run)
+        leaders = np.array([group[0] for group in alike.values()])
+        rollout = greedy_steps(belief.select(leaders), context.select(leaders))
+        greedy = [examples for examples, _ in islice(rollout, self.horizon - context.step)]
+        plans = {}
+        for position, group in enumerate(alike.values()):
+            # Every run draws the starts of run 0, or sharing a search would change a result.
+            rng = generator(context.seed, 0, Stream.CONTROLLER, context.step)
+            plan = _search(tasks[group[0]]).explore(sequence_of(position, greedy), rng)
+            plans |= dict.fromkeys(group, plan.examples)
+        return _with_plans(memory, plans, context.step)
+
+
+def _revised(belief: Belief, memory: _Memory, context: Context) -> _Memory:
+    """The memory with what is left of each plan improved for the belief as it is now."""
+    plans = {}
+    for run in np.flatnonzero(memory.planned).tolist():
+        rest = memory.plan.select(run).map(lambda values: values[context.step :])
+        task = Task.of(belief.select(run), context.select(run))
+        plans[run] = _search(task).improve(rest).examples
+    return _with_plans(memory, plans, context.step)
+
+
+def _with_plans(memory: _Memory, plans: dict[int, Examples], step: int) -> _Memory:
+    plan, planned = memory.plan.map(np.array), memory.planned.copy()
+    for run, rest in plans.items():
+        plan.x[run, step:], plan.y[run, step:], plan.index[run, step:] = rest.x, rest.y, rest.index
+        planned[run] = True
+    return replace(memory, plan=plan, planned=planned)
+
+
+def _search(task: Task) -> Search:
+    return search_for(task, _ARRIVED * task.first_cost)
+
+
+def _gets_feedback(context: Context) -> bool:
+    """Whether the belief can move otherwise than the model predicts, unless the model is wrong."""
+    return context.observer is not None and context.observer.measures not in ("nothing", "weights")

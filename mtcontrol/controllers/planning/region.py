@@ -1,0 +1,143 @@
+"""Plans on a box or a ball: L-BFGS-B on log M, with the adjoint gradient, from many starts.
+
+The labels are first relaxed to [−1, 1], then rounded, and the examples are optimised once more.
+
+Good plans are made of a few long arcs. A start that is white noise averages out, and ends at a
+symmetric plan that is hardly better than greedy's. So a random start holds each example for many
+steps, and is optimised in that form before it is let go ("move blocking").
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.controllers.planning.adjoint import FinalError
+from mtcontrol.controllers.planning.coordinates import BallCoordinates, BoxCoordinates
+from mtcontrol.controllers.planning.task import Plan, Task, cheapest
+from mtcontrol.signals import Examples
+from mtcontrol.signals.example import classify
+from mtcontrol.signals.gaussian import square_root
+from mtcontrol.spaces import Box
+
+_RANDOM_STARTS = 12
+_FINALISTS = 3
+_HELD_ITERATIONS = 20
+_ITERATIONS = 100
+# A descent ends when an iteration lowers M by less than about this share.
+_STALLED = 1e-4
+
+
+class _Finished(Exception):
+    """A descent has reached the goal, or has left the range of floating point."""
+
+
+class RegionSearch:
+    """Searches for a task's plan, and stops early at one whose cost is at most ``goal``."""
+
+    def __init__(self, task: Task, goal: float) -> None:
+        self._space, self._goal, self._rate = task.space, goal, task.rate
+        known = task.covariance is None
+        factor = np.empty((task.space.dim, 0)) if known else square_root(task.covariance)
+        self._cost = FinalError(task.rate, task.target, task.mean, factor, task.process_noise)
+        kind = BoxCoordinates if isinstance(task.space, Box) else BallCoordinates
+        self._coordinates = kind(task.space)
+
+    def improve(self, start: Examples) -> Plan:
+        """The end of a descent from ``start``, which it is never worse than."""
+        unchanged = self._priced(start.x, start.y)
+        if unchanged.cost <= self._goal:
+            return unchanged
+        return cheapest(unchanged, self._released(start))
+
+    def explore(self, start: Examples, rng: np.random.Generator) -> Plan:
+        """The best plan of that length from ``start`` and from random starts."""
+        best, steps, drafts = self.improve(start), len(start.y), []
+        for arcs in self._arc_counts(steps):
+            if best.cost <= self._goal:
+                return best
+            drafts.append(self._held_draft(steps, arcs, rng))
+            if drafts[-1].cost <= self._goal:
+                best = cheapest(best, self._released(drafts.pop().examples))
+        for draft in sorted(drafts, key=lambda plan: plan.cost)[:_FINALISTS]:
+            if best.cost > self._goal:
+                best = cheapest(best, self._released(draft.examples))
+        return best
+
+    def _arc_counts(self, steps: int) -> Array:
+        """From two arcs up to a few for each dimension, or to one for each time constant."""
+        most = max(3 * self._space.dim, steps * self._rate * self._space.max_squared_norm / 2)
+        return np.minimum(np.geomspace(2, most, _RANDOM_STARTS).round().astype(int), steps)
+
+    def _held_draft(self, steps: int, arcs: int, rng: np.random.Generator) -> Plan:
+        holds = 1 + rng.multinomial(steps - arcs, rng.dirichlet(np.full(arcs, 4.0)))
+        x = np.array([self._space.sample(rng) for _ in range(arcs)])
+        return self._descend(x, np.zeros(arcs), holds, _HELD_ITERATIONS, relaxed=True)
+
+    def _released(self, draft: Examples) -> Plan:
+        """Let every example move by itself, and end with labels of ±1."""
+        draft = self._descend(draft.x, draft.y, None, _ITERATIONS, relaxed=True).examples
+        rounded = cheapest(*(self._priced(draft.x, y) for y in _roundings(draft.y)))
+        if rounded.cost <= self._goal or np.array_equal(rounded.examples.y, draft.y):
+            return rounded
+        return self._descend(draft.x, rounded.examples.y, None, _ITERATIONS, relaxed=False)
+
+    def _descend(
+        self, x: Array, y: Array, holds: Array | None, iterations: int, *, relaxed: bool
+    ) -> Plan:
+        """Minimise log M over rows that are each shown once, or ``holds`` times."""
+        from scipy.optimize import Bounds, minimize
+
+        coordinates, least = self._coordinates, math.inf
+        best = start = np.column_stack([coordinates.of(x), y])
+        high = np.tile([*coordinates.bounds, 1.0], (len(y), 1))
+        low = -high
+        if not relaxed:
+            low[:, -1] = high[:, -1] = y
+
+        def objective(flat: Array) -> tuple[float, Array]:
+            nonlocal best, least
+            rows = flat.reshape(start.shape)
+            cost, gradient = self._with_gradient(rows, holds)
+            if cost < least:
+                best, least = rows.copy(), cost
+            if not self._goal < cost < math.inf:
+                raise _Finished
+            return math.log(cost), gradient.ravel() / cost
+
+        with suppress(_Finished), np.errstate(all="ignore"):
+            minimize(
+                objective,
+                start.ravel(),
+                method="L-BFGS-B",
+                jac=True,
+                bounds=Bounds(low.ravel(), high.ravel()),
+                options={"maxiter": iterations, "ftol": _STALLED, "gtol": 1e-8},
+            )
+        best = best if holds is None else best.repeat(holds, axis=0)
+        return self._priced(self._space.project(coordinates.examples(best[:, :-1])), best[:, -1])
+
+    def _with_gradient(self, rows: Array, holds: Array | None) -> tuple[float, Array]:
+        """M and its gradient, for rows that hold an example's coordinates and then its label."""
+        z, y = rows[:, :-1], rows[:, -1]
+        x = self._coordinates.examples(z)
+        if holds is None:
+            cost, in_x, in_y = self._cost.with_gradient(x, y)
+        else:
+            cost, *parts = self._cost.with_gradient(x.repeat(holds, axis=0), y.repeat(holds))
+            in_x, in_y = (np.add.reduceat(part, holds.cumsum() - holds) for part in parts)
+        return cost, np.concatenate([self._coordinates.pull_back(z, in_x), in_y[:, None]], axis=1)
+
+    def _priced(self, x: Array, y: Array) -> Plan:
+        with np.errstate(all="ignore"):
+            cost = self._cost(x, y)
+        return Plan(cost if math.isfinite(cost) else math.inf, Examples.synthesised(x, y))
+
+
+def _roundings(y: Array) -> tuple[Array, Array]:
+    """The nearest labels, and those whose running sum stays nearest, which suits a long arc."""
+    positives = np.floor(np.cumsum((1 + y) / 2) + 0.5)
+    return classify(y), classify(np.diff(positives, prepend=0.0) - 0.5)
