@@ -11,6 +11,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
+from mtcontrol._random import Seed, as_seed
 from mtcontrol.datasets.cross_lingual_files import LanguageFiles, locate
 from mtcontrol.datasets.text import read_words
 from mtcontrol.datasets.word_vectors import read_word_vectors
@@ -112,7 +113,7 @@ def load_cross_lingual(
 
 
 def estimate_noise_variance(
-    teacher_rows: Any, learner_rows: Any, *, pairs: int = 100_000, rng: Any = None
+    teacher_rows: Any, learner_rows: Any, *, pairs: int = 100_000, rng: Seed = None
 ) -> float:
     """Estimate σ², the feedback noise that stands for a map that is not quite orthonormal.
 
@@ -139,7 +140,7 @@ def estimate_noise_variance(
     pairs = _checks.integer("pairs", pairs)
     if len(teacher) < 2:
         raise ValueError("teacher_rows must have at least two rows, to make a pair")
-    generator = np.random.default_rng(rng)
+    generator = np.random.default_rng(as_seed(rng))
     first = generator.integers(len(teacher), size=pairs)
     second = (first + generator.integers(1, len(teacher), size=pairs)) % len(teacher)
     total = 0.0

@@ -94,7 +94,7 @@ def column_values(
             row = rows[problem[0]]
             raise ValueError(
                 f"{table.source}, {table.place(row)}, column {table.title(index)!r}: "
-                f"{str(table.columns[index][row])[:40]!r} {problem[1]}"
+                f"{table.text(row, index)[:40]!r} {problem[1]}"
             )
         first, second = (column.point, column.comma)[:: -1 if marks == {","} else 1]
         values.append(np.where(np.isnan(first), second, first))

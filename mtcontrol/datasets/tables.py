@@ -7,6 +7,8 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from mtcontrol._files import PathLike
@@ -29,6 +31,8 @@ class Table:
         The header. A name may be empty.
     columns : list of sequences
         The cells, column by column.
+    path : Path or None
+        For a file, its full path.
     lines : list of int, or None
         For a file, the line on which each row begins.
     separator : str or None
@@ -42,6 +46,7 @@ class Table:
     source: str
     names: list[str]
     columns: list[Any]
+    path: Path | None = None
     lines: list[int] | None = None
     separator: str | None = None
     broken: dict[int, str] = field(default_factory=dict)
@@ -53,6 +58,11 @@ class Table:
     def place(self, row: int) -> str:
         """Where a user finds a row: its line in a file, or its position in an array."""
         return f"position {row}" if self.lines is None else f"line {self.lines[row]}"
+
+    def text(self, row: int, column: int) -> str:
+        """A cell as text, which is empty for None and NaN."""
+        cell = self.columns[column][row]
+        return "" if cell is None or (isinstance(cell, Real) and cell != cell) else str(cell)
 
     def title(self, column: int) -> str:
         """A name for a column that no other column has."""
@@ -94,6 +104,7 @@ def read_table(path: PathLike, column: str, *, encoding: str | None = None) -> T
         source=str(path),
         names=[name.strip() for name in header[:width]],
         columns=[[row[i] if i < len(row) else "" for _, row in records] for i in range(width)],
+        path=file.path.resolve(),
         lines=[line for line, _ in records],
         separator=separator,
         broken={

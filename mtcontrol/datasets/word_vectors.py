@@ -12,8 +12,7 @@ from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
 from mtcontrol.datasets.text import TextFile, composed
 
-# Only spaces and tabs part the fields: fastText's words may hold any other white space.
-_FIELD = re.compile(r"[^ \t\n]+")
+_FIRST_FIELD = re.compile(r"[ \t]*([^ \t\n]*)")
 _HEADER = re.compile(r"\s*([0-9]+)\s+([0-9]+)\s*")
 _NUMBER = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf)", re.IGNORECASE)
 
@@ -74,7 +73,7 @@ def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]
     header = _HEADER.fullmatch(line)
     if header and int(header[2]) > 0:
         return int(header[1]), int(header[2]), lines
-    after_first = reversed(_FIELD.findall(line)[1:])
+    after_first = reversed(_fields(line)[1:])
     dim = len(list(itertools.takewhile(_NUMBER.fullmatch, after_first)))
     if dim < 2:
         raise ValueError(
@@ -86,7 +85,7 @@ def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]
 
 def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:
     """The word and the vector on one line. GloVe has words with spaces in them."""
-    fields = _FIELD.findall(line)
+    fields = _fields(line)
     if len(fields) == dim and line[0] in " \t":
         fields.insert(0, "")  # Some files hold a vector for the space itself.
     word, numbers = fields[:-dim], fields[-dim:]
@@ -107,6 +106,11 @@ def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:
     return composed(" ".join(word)), vector
 
 
+def _fields(line: str) -> list[str]:
+    """Only spaces and tabs part the fields: fastText's words may hold any other white space."""
+    return list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))
+
+
 def _first_field(line: str) -> str:
-    field = _FIELD.match(line.lstrip(" \t"))
-    return field[0] if field else ""
+    field = _FIRST_FIELD.match(line)
+    return field[1] if field else ""

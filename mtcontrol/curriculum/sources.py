@@ -1,0 +1,76 @@
+"""One form for everything that ``teach`` accepts: a file, a data frame or an array."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.datasets.tables import Table, read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def labelled_table(data: Any, label: Any, encoding: str | None) -> tuple[Table, int]:
+    """The table, and which of its columns holds the classes."""
+    if isinstance(data, str | os.PathLike):
+        _checks.instance("label", label, str, "the name of a column of the file")
+        table = read_table(data, label, encoding=encoding)
+        return table, table.find(label)
+    import pandas as pd
+
+    if isinstance(data, pd.DataFrame):
+        table = _from_frame(data)
+        if isinstance(label, Hashable) and (not isinstance(label, tuple) or label in data.columns):
+            return table, table.find(str(label))
+        if isinstance(label, pd.Series) and not label.index.equals(data.index):
+            raise ValueError("label must have the index of data; pass label.to_numpy() if in order")
+    else:
+        table = _from_array(data)
+    return _with_classes(table, label)
+
+
+def _from_frame(frame: pd.DataFrame) -> Table:
+    if frame.empty:
+        raise ValueError(f"data is empty; got shape {frame.shape}")
+    names = [str(name).strip() for name in frame.columns]
+    return Table("data", names, [_cells(column) for _, column in frame.items()])
+
+
+def _from_array(data: Any) -> Table:
+    matrix = _checks.numeric("data", data.toarray() if _checks.is_sparse(data) else data)
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise ValueError(f"data must have shape (rows, features), got {matrix.shape}")
+    return Table("data", [f"x{column}" for column in range(matrix.shape[1])], list(matrix.T))
+
+
+def _with_classes(table: Table, label: Any) -> tuple[Table, int]:
+    import pandas as pd
+
+    shape = np.asarray(label, dtype=object).shape
+    if shape != (len(table),):
+        got = f"shape {shape}" if shape else repr(label)
+        raise ValueError(f"label must hold a class for each row, shape ({len(table)},), got {got}")
+    classes = pd.Series(label)
+    name = "label" if classes.name is None else str(classes.name).strip()
+    cells = _cells(classes)
+    # teach(frame, frame["class"]) must not learn the class from itself.
+    if name in table.names and np.array_equal(table.columns[table.names.index(name)], cells):
+        return table, table.names.index(name)
+    if name in table.names and classes.name is not None:
+        raise ValueError(f"label differs from the column {name!r} of data; drop or rename one")
+    table = dataclasses.replace(table, names=[*table.names, name], columns=[*table.columns, cells])
+    return table, len(table.names) - 1
+
+
+def _cells(column: pd.Series) -> Array:
+    """Plain numbers as they are, and anything else as objects, with None for a missing one."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return column.to_numpy(copy=True)
+    return column.astype(object).to_numpy(na_value=None, copy=True)

@@ -1,0 +1,188 @@
+"""§4.2 of Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching under Learner Uncertainty*."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+import mtcontrol as mt
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.datasets.cross_lingual import Language, estimate_noise_variance, load_cross_lingual
+from mtcontrol.datasets.targets import ridge_target
+from mtcontrol.experiments.cross_lingual_report import RANDOM, Outcome, Study, report
+from mtcontrol.experiments.report import Report
+
+Lexicon = tuple[Array, Array]
+
+
+def run(
+    *,
+    steps: int = 1000,
+    runs: int = 25,
+    seed: int = 0,
+    data: Path | None = None,
+    source: str = "es",
+    target: str = "it",
+    source_vectors: Path | None = None,
+    target_vectors: Path | None = None,
+    rate: float = 0.01,
+    ridge: float = 0.01,
+    process_noise: float = 1e-4,
+) -> Report:
+    """Teach word sentiment to learners that see only a translation of each word.
+
+    Parameters
+    ----------
+    steps : int
+        How many words each learner is shown.
+    runs : int
+        How many learners each teacher has.
+    seed : int
+        The seed of the balanced lexicons, the starting states and the random words.
+    data : Path
+        The folder with the word lists and the vectors. Leave it out to see which files it needs.
+    source : str
+        The teacher's language, as the file names spell it.
+    target : str
+        The learner's language.
+    source_vectors : Path, optional
+        The teacher's vector file, if it has another name or is in another folder.
+    target_vectors : Path, optional
+        The same for the learner.
+    rate : float
+        The learner's rate τ, below 2 for a stable learner.
+    ridge : float
+        The penalty of the ridge target, which is run beside the paper's least-squares target.
+    process_noise : float
+        The variance that the last teacher's filter adds to each weight at each step.
+    """
+    steps, runs = _checks.integer("steps", steps), _checks.integer("runs", runs)
+    rng = np.random.default_rng(_checks.integer("seed", seed, at_least=0))
+    penalties = {"least squares": 0.0, "ridge": _checks.number("ridge", ridge, above=0)}
+    process_noise = _checks.number("process_noise", process_noise, at_least=0)
+    learner = mt.QuadraticLearner(_checks.number("rate", rate, above=0, below=2))
+    words = load_cross_lingual(
+        data,
+        source=source,
+        target=target,
+        source_vectors=source_vectors,
+        target_vectors=target_vectors,
+    )
+
+    pool = mt.PairedPool(words.source.vectors, words.target.vectors)
+    lexicons = _balanced(words.source, rng), _balanced(words.target, rng)
+    problems = {name: _problem(learner, pool, lexicons, value) for name, value in penalties.items()}
+    noise_variance = estimate_noise_variance(pool.X, pool.translations, rng=rng)
+    shuffled = estimate_noise_variance(pool.X, rng.permutation(pool.translations), rng=rng)
+    initial = _unit(rng.normal(size=(runs, pool.translated.dim)))
+    lessons = _Lessons(steps, seed, initial, lexicons[1], noise_variance, process_noise)
+
+    # The two targets are independent, and a core for each does more than sharing both would.
+    with threadpool_limits(1):
+        parallel = Parallel(n_jobs=len(problems), backend="threading")
+        outcomes = parallel(map(delayed(lessons.outcomes), problems.values()))
+    return report(
+        Study(
+            words=words,
+            noise_variance=noise_variance,
+            shuffled_noise_variance=shuffled,
+            test_words=len(lexicons[1][1]),
+            agreement={name: _agreement(problem, pool) for name, problem in problems.items()},
+            outcomes=dict(zip(problems, outcomes, strict=True)),
+        )
+    )
+
+
+@dataclass(frozen=True)
+class _Lessons:
+    """What all teachers share: the learners, the test lexicon and the noise that is assumed."""
+
+    steps: int
+    seed: int
+    initial: Array
+    test: Lexicon
+    noise_variance: float
+    process_noise: float
+
+    def outcomes(self, problem: mt.Problem) -> dict[str, Outcome]:
+        """Run each teacher. The channel adds no noise: σ² stands for the imperfect translation."""
+        # SMTL hears nothing, so all its learners get the same words: find those once.
+        script = self._simulate(problem, "SMTL", mt.teachers.smtl(), self.initial[:1])
+        teachers = {
+            RANDOM: mt.teachers.random(),
+            "SMTL": mt.Teacher(controller=_Replay(script)),
+            "SMTL-F": mt.teachers.smtl_f(noise_variance=self.noise_variance),
+            "SMTL-F, process noise": mt.teachers.smtl_f(
+                self.process_noise, noise_variance=self.noise_variance
+            ),
+        }
+        return {
+            name: Outcome.of(self._simulate(problem, name, teacher, self.initial), *self.test)
+            for name, teacher in teachers.items()
+        }
+
+    def _simulate(
+        self, problem: mt.Problem, name: str, teacher: mt.Teacher, initial: Array
+    ) -> mt.Result:
+        """One teacher at a time, to save memory; the name labels its progress bar."""
+        return mt.compare(
+            problem,
+            {name: teacher},
+            self.steps,
+            rng=self.seed,
+            initial=initial,
+            keep_covariances=False,
+        )[name]
+
+
+@dataclass(frozen=True)
+class _Replay:
+    """A controller that shows the examples of an earlier run again."""
+
+    script: mt.Result
+
+    def choose(self, belief: mt.Belief, context: mt.Context) -> mt.Example:
+        at = 0, context.step
+        script = self.script
+        return mt.Example(script.examples[at], script.labels[at], index=script.indices[at])
+
+
+def _problem(
+    learner: mt.QuadraticLearner,
+    pool: mt.PairedPool,
+    lexicons: tuple[Lexicon, Lexicon],
+    ridge: float,
+) -> mt.Problem:
+    """Each language's target is fitted to its own lexicon; the teacher knows only the first.
+
+    The prior has the moments of a start that is uniform on the unit sphere.
+    """
+    target, learner_target = (_unit(ridge_target(X, y, ridge)) for X, y in lexicons)
+    prior = mt.Gaussian(np.zeros(pool.dim), np.eye(pool.dim) / pool.dim)
+    return mt.Problem(learner, target, pool, prior, learner_target=learner_target)
+
+
+def _balanced(language: Language, rng: np.random.Generator) -> Lexicon:
+    """The lexicon with as many words of one sentiment as of the other, so that chance is 50%."""
+    classes = [np.flatnonzero(language.sentiment == sign) for sign in (-1, 1)]
+    size = min(map(len, classes))
+    rows = np.concatenate([rng.choice(members, size, replace=False) for members in classes])
+    return language.lexicon[rows], language.sentiment[rows]
+
+
+def _agreement(problem: mt.Problem, pool: mt.PairedPool) -> float:
+    """The cosine of the two targets, under the orthonormal map that best fits the pool.
+
+    That map is UVᵀ, where UΣVᵀ = XᵀX̂ (the Procrustes problem). No teacher sees it.
+    """
+    U, _, Vt = np.linalg.svd(pool.X.T @ pool.translations, full_matrices=False)
+    return float(problem.target @ U @ Vt @ problem.learner_target)
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
