@@ -37,7 +37,7 @@ class Greedy(BatchController):
         (x, y) = argmax T,    E‖θ̂₊ − θ‖² = E‖θ̂ − θ‖² − τT
 
     The choice is deterministic. It is the global maximum on a ball, on a pool, and on a box with up
-    to two free coordinates. On a larger box and in a latent space it is the best of several ascents.
+    to two free coordinates. On a larger box or a latent space it is the best of several ascents.
 
     Any learner but the quadratic one is taught from a pool of fixed rows, as if the belief's mean
     were exact: the example is the one that leaves it nearest the target. On the logistic learners

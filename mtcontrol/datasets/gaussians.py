@@ -1,4 +1,4 @@
-"""The synthetic data of Liu, Hou and Tang, *Fine-Grained Machine Teaching with Attention Modeling*."""
+"""The synthetic data of the AMT paper (Liu, Hou and Tang 2020)."""
 
 from __future__ import annotations
 

@@ -45,7 +45,8 @@ class Harmonic(AnswerObserver):
 
         links = graph.similarities
         system = diags_array(graph.degrees + links @ np.abs(answers)) - links
-        jacobi = diags_array(1 / system.diagonal())
+        diagonal = system.diagonal()
+        jacobi = diags_array(1 / np.where(diagonal > 0, diagonal, 1.0))
         f, _ = cg(system.tocsr(), links @ answers, fit, rtol=_RELATIVE_RESIDUAL, M=jacobi.tocsr())
         # The answer is +1 with probability (1 + f)/2.
         return f, 2 * np.arctanh(np.clip(f, -1 + 1e-9, 1 - 1e-9))

@@ -50,25 +50,29 @@ def neighbour_graph(pool: Pool, neighbours: int, bandwidth: float | None) -> Nei
     """The pool's graph, which is built once and then shared by all of its teachers and runs."""
     graphs = _BUILT.setdefault(pool, {})
     if (neighbours, bandwidth) not in graphs:
-        similarities = _similarities(pool.X, min(neighbours, len(pool) - 1), bandwidth)
+        similarities = _similarities(pool, neighbours, bandwidth)
         graphs[neighbours, bandwidth] = NeighbourGraph(pool.X, similarities)
     return graphs[neighbours, bandwidth]
 
 
-def _similarities(X: Any, neighbours: int, bandwidth: float | None) -> Any:
+def _similarities(pool: Pool, neighbours: int, bandwidth: float | None) -> Any:
     """exp(−‖xᵢ − xⱼ‖²/bandwidth²) where either row is among the other's nearest, and for i = j."""
     from scipy.sparse import csr_array, eye_array
     from sklearn import config_context
     from sklearn.neighbors import NearestNeighbors
 
-    N = X.shape[0]
-    if not neighbours:
+    # A row of zeros tells nothing, yet among rows of length 1 it would be nearly everyone's
+    # nearest neighbour. It is left without links.
+    N, linked = len(pool), np.flatnonzero(pool.squared_norms)
+    neighbours = min(neighbours, len(linked) - 1)
+    if neighbours < 1:
         return eye_array(N, format="csr")
     # By default, the distances between sparse rows may fill a gigabyte at a time.
     with config_context(working_memory=64):
-        distances, nearest = NearestNeighbors(n_neighbors=neighbours).fit(X).kneighbors()
+        search = NearestNeighbors(n_neighbors=neighbours).fit(pool.X[linked])
+        distances, nearest = search.kneighbors()
     bandwidth = bandwidth or np.sqrt(np.mean(distances**2)) or 1.0
     weights = np.maximum(np.exp(-((distances / bandwidth) ** 2)), _WEAKEST_LINK)
-    rows = np.repeat(np.arange(N), neighbours)
-    A = csr_array((weights.ravel(), (rows, nearest.ravel())), shape=(N, N))
+    rows = np.repeat(linked, neighbours)
+    A = csr_array((weights.ravel(), (rows, linked[nearest.ravel()])), shape=(N, N))
     return (A.maximum(A.T) + eye_array(N)).tocsr()

@@ -11,6 +11,7 @@ two columns of its W₁. The weights are one array of shape (d + 1, hidden): W�
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,9 @@ class Network:
     def gradient(self, weights: Array, answers: Array) -> Array:
         """The gradient of the mean cross-entropy, (17), plus ½·WEIGHT_DECAY·‖weights‖²."""
         hidden, z = self._forward(weights)
-        back = self.smoother.T @ (slope(z, answers) / len(answers))
-        first = self.inputs.T @ (np.outer(back, weights[-1]) * (hidden > 0))
+        smoother_T, inputs_T = self._transposes
+        back = smoother_T @ (slope(z, answers) / len(answers))
+        first = inputs_T @ (np.outer(back, weights[-1]) * (hidden > 0))
         return np.vstack([first, back @ hidden]) + WEIGHT_DECAY * weights
 
     def train(self, weights: Array, answers: Array, epochs: int, rate: float) -> Array:
@@ -61,6 +63,10 @@ class Network:
             size = np.sqrt(square / (1 - _SQUARE_DECAY**epoch)) + _EPSILON
             weights = weights - rate / (1 - _MEAN_DECAY**epoch) * mean / size
         return weights
+
+    @cached_property
+    def _transposes(self) -> tuple[Any, Any]:
+        return self.smoother.T, self.inputs.T
 
     def _forward(self, weights: Array) -> tuple[Array, Array]:
         hidden = np.maximum(self.inputs @ weights[:-1], 0)

@@ -18,7 +18,7 @@ from mtcontrol.signals import LearnerState
 from mtcontrol.spaces import Pool
 
 # Dense rows are scored in blocks of about this many entries, which stay in the processor's cache.
-_BLOCK_ENTRIES = 2**13
+_BLOCK_ENTRIES = 2**15
 # A sum that has shrunk to this share of what it was has lost too many digits to be trusted.
 _CANCELLED = 1e-4
 
