@@ -1,0 +1,60 @@
+"""You are the learner: find out which beetles sting, from a teacher who hears only your answers.
+
+    python examples/human_learner.py
+
+The beetles are invented, and the rule is linear in their three measurements.
+"""
+
+import itertools
+
+import numpy as np
+
+import mtcontrol as mt
+
+QUESTIONS = 20
+REPLIES = {"y": +1, "yes": +1, "n": -1, "no": -1, "": None}
+
+
+def beetles():
+    """Every beetle's length, horn and spots, and the problem of teaching which of them sting."""
+    measurements = np.array(list(itertools.product(range(10, 31, 4), range(1, 7), range(8))))
+    X = (measurements - measurements.mean(axis=0)) / measurements.std(axis=0)
+    rule = np.array([0.0, 3.0, -2.0])
+    pool = mt.Pool(X, np.sign(X @ rule), repeats=False)
+    # The learner here is only the teacher's model of you.
+    return measurements, mt.Problem(mt.AttentiveLearner(0.1, 0.9, 0.9), rule, pool)
+
+
+def ask(question):
+    """+1 for yes, −1 for no, and None for no idea."""
+    while (reply := input(question).strip().lower()) not in REPLIES:
+        if reply in ("q", "quit"):
+            raise EOFError
+        print("Type y or n, nothing to pass, or q to stop.")
+    return REPLIES[reply]
+
+
+def main():
+    measurements, problem = beetles()
+    lesson = mt.teachers.black_box_amt(explore_until=3).start(problem, rng=0)
+    right = 0
+    print("Which beetles sting? Guess at first. Type y or n, nothing to pass, or q to stop.")
+    try:
+        while lesson.step < QUESTIONS:
+            example = lesson.ask()
+            length, horn, spots = measurements[example.index]
+            print(f"\n{lesson.step + 1}. Length {length} mm, horn {horn} mm, spots {spots}.")
+            answer = ask("Does it sting? ")
+            lesson.tell(answer)
+            right += answer == example.y
+            verdict = "" if answer is None else "Right. " if answer == example.y else "Wrong. "
+            print(verdict + ("It stings." if example.y > 0 else "It is harmless."))
+    except (EOFError, KeyboardInterrupt):
+        print()
+    print(f"\nYou got {right} of {lesson.step} right.")
+    if lesson.step == QUESTIONS:
+        print("A long horn and few spots make a beetle sting. Its length does not matter.")
+
+
+if __name__ == "__main__":
+    main()
