@@ -12,18 +12,32 @@ from typing import TYPE_CHECKING, Any
 from mtcontrol import controllers, learners, observers, spaces, teachers
 from mtcontrol._version import __version__
 from mtcontrol.channel import Channel, NoisyRotation
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner, QuadraticLearner
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Comparison, Result
 from mtcontrol.signals import Belief, Context, Example, Gaussian
 from mtcontrol.simulation import compare, simulate
+from mtcontrol.simulation.minimum_time import minimum_time
 from mtcontrol.spaces import Ball, Box, LatentSpace, PairedPool, Pool, RescalablePool
 from mtcontrol.teachers import Lesson, Teacher
 
 if TYPE_CHECKING:
+    from mtcontrol import (
+        analysis,
+        curriculum,
+        datasets,
+        experiments,
+        interop,
+        plots,
+        sweeps,
+        symbolic,
+    )
+    from mtcontrol.curriculum import teach
     from mtcontrol.results.storage import load
+    from mtcontrol.sweeps import sweep
 
 __all__ = [
+    "AttentiveLearner",
     "Ball",
     "Belief",
     "Box",
@@ -34,6 +48,8 @@ __all__ = [
     "Gaussian",
     "LatentSpace",
     "Lesson",
+    "LogisticLearner",
+    "MomentumLearner",
     "NoisyRotation",
     "PairedPool",
     "Pool",
@@ -44,27 +60,37 @@ __all__ = [
     "StabilityWarning",
     "Teacher",
     "__version__",
+    "analysis",
     "compare",
     "controllers",
+    "curriculum",
+    "datasets",
+    "experiments",
+    "interop",
     "learners",
     "load",
+    "minimum_time",
     "observers",
+    "plots",
     "simulate",
     "spaces",
+    "sweep",
+    "sweeps",
+    "symbolic",
+    "teach",
     "teachers",
 ]
 
-_LAZY_MODULES = ("analysis", "datasets", "interop", "plots", "symbolic")
-_LAZY_NAMES = {"load": "results.storage"}
+_LAZY_NAMES = {"load": "results.storage", "sweep": "sweeps", "teach": "curriculum"}
 
 
 def __getattr__(name: str) -> Any:
-    if name in _LAZY_MODULES:
-        return importlib.import_module(f"{__name__}.{name}")
     if name in _LAZY_NAMES:
         return getattr(importlib.import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+    if name in __all__:
+        return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_LAZY_MODULES})
+    return list(__all__)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -75,6 +75,16 @@ def instance(name: str, value: Any, kind: Any, expected: str) -> Any:
         raise TypeError(f"{name} must be {expected}, got the class {value.__name__}: call it")
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be {expected}, got {_brief(value)}")
+    return value
+
+
+def named(name: str, value: Any) -> Mapping[str, Any]:
+    """A dictionary with at least one entry, and with text for its keys."""
+    instance(name, value, Mapping, "a dictionary with names for its keys")
+    if not value:
+        raise ValueError(f"{name} is empty; expected at least one named entry")
+    for key in value:
+        instance(f"a name in {name}", key, str, "text")
     return value
 
 

@@ -14,7 +14,7 @@ _PATIENCE_SECONDS = 2.0
 def progress_bar(
     items: Iterable[T], name: str, unit: str, show: bool | None, total: int | None = None
 ) -> Iterable[T]:
-    """Iterate with a bar: always, never, or (None) after two seconds in a terminal or a notebook."""
+    """Iterate with a bar: always, never, or (None) after a while where someone watches."""
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     if not (watched if show is None else show):
         return items

@@ -43,10 +43,6 @@ def named_results(results: Result | Mapping[str, Result]) -> Mapping[str, Result
     """One result or several, by name."""
     if isinstance(results, Result):
         return results._named()
-    _checks.instance("results", results, Mapping, "a Result, a Comparison or a dictionary")
-    if not results:
-        raise ValueError("results is empty; expected at least one Result")
-    for name, result in results.items():
-        _checks.instance("a name in results", name, str, "text")
+    for name, result in _checks.named("results", results).items():
         _checks.instance(f"results[{name!r}]", result, Result, "a Result")
     return results

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol._files import PathLike, write_csv
+from mtcontrol._files import PathLike
 from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
-from mtcontrol.results.tidy import tidy_columns
+from mtcontrol.results.tidy import tidy_columns, write_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,8 +44,7 @@ class Record(ABC):
 
     def to_csv(self, path: PathLike, *, vectors: bool = False) -> None:
         """Write the table of :meth:`to_frame` as CSV."""
-        columns = tidy_columns(self._named(), vectors)
-        write_csv(path, list(columns), zip(*(c.tolist() for c in columns.values()), strict=True))
+        write_columns(path, tidy_columns(self._named(), vectors))
 
     def save(self, path: PathLike) -> None:
         """Write one ``.npz`` file, whole or not at all, that :func:`mtcontrol.load` reads back."""

@@ -156,7 +156,7 @@ class Result(Record):
         return self.states if self.maps is None else self.states @ self.maps
 
     def examples_to(self, tolerance: float) -> Array:
-        """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if it never does."""
+        """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
         return first_step(self.error <= _checks.number("tolerance", tolerance, at_least=0))
 
     def accuracy(

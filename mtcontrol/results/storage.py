@@ -51,17 +51,18 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedErro
 def save(record: Record, path: PathLike) -> None:
     """Write a result or a comparison to exactly this path."""
     results = list(record._named().values())
-    header = {
-        "mark": _MARK,
-        "format": FORMAT,
-        "kind": "result" if isinstance(record, Result) else "comparison",
-        "results": [{name: getattr(r, name) for name in _PLAIN_FIELDS} for r in results],
-    }
     arrays: dict[str, Any] = {
         f"{k}/{name}": getattr(result, name)
         for k, result in enumerate(results)
         for name in _ARRAYS
         if getattr(result, name) is not None
+    }
+    header = {
+        "mark": _MARK,
+        "format": FORMAT,
+        "kind": "result" if isinstance(record, Result) else "comparison",
+        "results": [{name: getattr(r, name) for name in _PLAIN_FIELDS} for r in results],
+        "arrays": list(arrays),
     }
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, header=np.array(json.dumps(header)), **arrays)
@@ -82,6 +83,8 @@ def load(path: PathLike) -> Any:
     entries = _entries(Path(path))
     header = _header(Path(path), entries)
     try:
+        if missing := sorted(set(header["arrays"]) - set(entries)):
+            raise ValueError(f"it lacks the entry {missing[0]}")
         results = [_result(k, plain, entries) for k, plain in enumerate(header["results"])]
         if header["kind"] == "result":
             return results[0]

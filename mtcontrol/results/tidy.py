@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol._files import PathLike, write_csv
 from mtcontrol.signals.example import NO_ROW
 
 if TYPE_CHECKING:
@@ -16,14 +17,23 @@ if TYPE_CHECKING:
 
 
 def tidy_columns(results: Mapping[str, Result], vectors: bool) -> dict[str, Array]:
-    """The columns by name. One that a result lacks is NaN in its rows."""
+    """The columns by name."""
     _checks.flag("vectors", vectors)
-    parts = [_columns(name, result, vectors) for name, result in results.items()]
+    return stacked([_columns(name, result, vectors) for name, result in results.items()])
+
+
+def stacked(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """One table below the other. A column that a table lacks is NaN in its rows."""
     names = dict.fromkeys(name for part in parts for name in part)
     return {
         name: np.concatenate([part.get(name, np.full(len(part["run"]), np.nan)) for part in parts])
         for name in names
     }
+
+
+def write_columns(path: PathLike, columns: Mapping[str, Array]) -> None:
+    """Write a table as CSV."""
+    write_csv(path, list(columns), zip(*(c.tolist() for c in columns.values()), strict=True))
 
 
 def _columns(name: str, result: Result, vectors: bool) -> dict[str, Array]:

@@ -93,23 +93,19 @@ def compare(
     Comparison
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
-    entries = named_entries(problem, teachers)
+    entries = _entries(problem, teachers)
     loops = {name: Loop(*entry, options) for name, entry in entries.items()}
     _check_memory(list(loops.values()))
     return Comparison({name: loops.pop(name).run(name) for name in entries})
 
 
-def named_entries(
+def _entries(
     problem: Problem, teachers: Mapping[str, Teacher | tuple[Problem, Teacher]]
 ) -> dict[str, tuple[Problem, Teacher]]:
     """Each teacher by its name, with the problem that it works on."""
     _checks.instance("problem", problem, Problem, "a Problem")
-    _checks.instance("teachers", teachers, Mapping, "a dictionary from names to teachers")
-    if not teachers:
-        raise ValueError("teachers is empty; expected at least one name and its teacher")
     entries = {}
-    for name, entry in teachers.items():
-        _checks.instance("a name in teachers", name, str, "text")
+    for name, entry in _checks.named("teachers", teachers).items():
         own, teacher = entry if isinstance(entry, tuple) and len(entry) == 2 else (problem, entry)
         expected = "a Teacher or a pair (problem, teacher)"
         entries[name] = (

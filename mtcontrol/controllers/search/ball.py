@@ -4,8 +4,8 @@ With r = y − θᵀx, A = C + eeᵀ and n = ‖x‖², Lemma 3.1 also reads::
 
     T = (2 − τn)·xᵀAx − 2(1 − τn)·r·eᵀx − τn·r²
 
-At a fixed n that is a quadratic on a sphere, whose global maximum is known. What is left is a search
-over the radius, in which every local maximum is followed up.
+At a fixed n that is a quadratic on a sphere, whose global maximum is known. What is left is a
+search over the radius, in which every local maximum is followed up.
 """
 
 from __future__ import annotations
@@ -26,7 +26,6 @@ from mtcontrol.spaces import Ball, Box
 
 # The samples just inside each end tell whether the profile still rises there.
 _RADII = np.concatenate([[0, 1e-5], np.linspace(0, 1, 29)[1:-1], [1 - 1e-6, 1]])
-_ROUNDS = 40
 
 
 def best_in_ball(T: Improvement, ball: Ball) -> Array:
@@ -44,7 +43,8 @@ def best_in_ball(T: Improvement, ball: Ball) -> Array:
         around(grid, problem, column),
         around(values, problem, column),
         points[problem, column],
-        _ROUNDS,
+        rounds=40,
+        flat=1e-10,
     )
     ends = points[:, [-1, 0]]
     inside = by_problem(ends[:, :1], problem, tops)
@@ -99,8 +99,8 @@ class _Spheres(Batch):
     def maxima(self, positions: Array) -> tuple[Array, Array]:
         """The greatest T on each sphere, (B, K), and its point.
 
-        A negative position is a sphere short of the ridge, by its radius. A positive one is a sphere
-        that cuts the ridge, by the radius of the cut, in which T is smooth.
+        A negative position is a sphere short of the ridge, by its radius. A positive one is a
+        sphere that cuts the ridge, by the radius of the cut, in which T is smooth.
         """
         short = self.unit * np.minimum(positions, 0)
         cut = self.unit * np.sinh(np.maximum(positions, 0))

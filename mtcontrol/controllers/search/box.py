@@ -17,7 +17,6 @@ from mtcontrol.spaces.box_geometry import corner_towards
 
 # The lines span the box and a little more, so that a peak near a corner has two neighbours.
 _LINES = np.linspace(-0.04, 1.04, 37)
-_ROUNDS = 5
 
 
 def best_in_box(T: Improvement, box: Box) -> Array:
@@ -81,7 +80,7 @@ def _local_maxima(T: Improvement, box: Box, fallback: Array) -> Array:
         return values[own], points[own]
 
     bracket = around(grid, problem, columns)
-    tops = zoom(profile, bracket, heights[kept], points[rows, columns], _ROUNDS)
+    tops = zoom(profile, bracket, heights[kept], points[rows, columns], rounds=5, flat=1e-13)
     return by_problem(fallback, problem, tops)
 
 

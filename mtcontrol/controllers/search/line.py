@@ -58,7 +58,7 @@ class Line:
         return reach * _outer_roots(c0, c1 * reach, c2 * reach**2, c3 * reach**3)
 
     def _slope(self) -> tuple[Array, Array, Array, Array]:
-        """dT/dt, from T = 2U − τnV with the quadratics U = xᵀCx + bias·residual, V = xᵀCx + residual²."""
+        """dT/dt, from T = 2U − τnV with U = xᵀCx + bias·residual and V = xᵀCx + residual²."""
         (n0, n1, n2), (q0, q1, q2) = (self.rate * n for n in self.n), self.variance
         (p0, p1), (g0, g1) = self.bias, self.residual
         U1, U2 = q1 + p0 * g1 + p1 * g0, q2 + p1 * g1

@@ -13,6 +13,7 @@ finds λ. Nothing here mixes h₀ with the dⱼ, which may be twenty orders of m
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,52 +37,62 @@ class SphereProblem:
 
     def solve(self) -> tuple[Array, Array]:
         """The maximiser (δ, z)."""
-        top = self.d.max(axis=0)
-        gaps = top - self.d
-        upper = 2 * self._largest_margin(top) + 1e-100
         # The margin λ − max dⱼ is bisected in its logarithm, as its scale is not known.
-        factor = 10.0**-_DECADES
+        upper, factor = 2 * self._largest_margin() + 1e-100, 10.0**-_DECADES
         with np.errstate(all="ignore"):
             for _ in range(_BISECTIONS):
                 factor **= 0.5
                 margin = upper * factor
-                delta, z, pivot = self._stationary(top + margin, gaps + margin)
+                delta, z, pivot = self._stationary(margin)
                 upper = np.where((pivot > 0) & (self._room(delta, z) >= 0), margin, upper)
-        return self._pushed_to_sphere(top + upper, gaps + upper)
+        return self._pushed_to_sphere(upper)
 
-    def _largest_margin(self, top: Array) -> Array:
+    @cached_property
+    def _at_top(self) -> tuple[Array, Array, Array]:
+        """λ − dⱼ, λ − h₀ and g₀ − λa at λ = max dⱼ, to which a tiny margin can still be added."""
+        top = self.d.max(axis=0)
+        return top - self.d, top - self.h0, self.g0 - top * self.a
+
+    def _largest_margin(self) -> Array:
         radius = np.sqrt(np.maximum(self.a**2 + self.excess, 1e-100))
         slope = np.abs(self.g0 - self.h0 * self.a) + np.abs(self.g - self.h * self.a).sum(axis=0)
-        return np.maximum(self.h0 - top, 0) + np.abs(self.h).sum(axis=0) + slope / radius
+        return np.maximum(-self._at_top[1], 0) + np.abs(self.h).sum(axis=0) + slope / radius
 
-    def _stationary(self, multiplier: Array, gaps: Array) -> tuple[Array, Array, Array]:
-        """δ and z for a multiplier, and the Schur complement, positive if that is large enough."""
+    def _stationary(self, margin: Array) -> tuple[Array, Array, Array]:
+        """δ and z for a margin, and the Schur complement, positive if the margin is enough."""
+        gaps, gap0, pull = self._at_top
+        gaps = gaps + margin
         ratio = self.h / gaps
-        pivot = multiplier - self.h0 - (ratio * self.h).sum(axis=0)
-        delta = (self.g0 - multiplier * self.a + (ratio * self.g).sum(axis=0)) / pivot
+        pivot = gap0 + margin - _total(ratio * self.h)
+        delta = (pull - margin * self.a + _total(ratio * self.g)) / pivot
         return delta, self.g / gaps + ratio * delta, pivot
 
     def _room(self, delta: Array, z: Array) -> Array:
-        return self.excess - delta * (2 * self.a + delta) - (z * z).sum(axis=0)
+        return self.excess - delta * (2 * self.a + delta) - _total(z * z)
 
-    def _pushed_to_sphere(self, multiplier: Array, gaps: Array) -> tuple[Array, Array]:
+    def _pushed_to_sphere(self, margin: Array) -> tuple[Array, Array]:
         """Go the rest of the way along the top eigenvector, whichever of two vectors that is.
 
         In the "hard case" the slope has no part along it, and the rest of the way is long.
         """
-        delta, z, pivot = self._stationary(multiplier, gaps)
-        room = np.maximum(self._room(delta, z), 0)
-        coupled = self.h / gaps
+        delta, z, pivot = self._stationary(margin)
+        room, gaps = np.maximum(self._room(delta, z), 0), self._at_top[0]
+        coupled = self.h / (gaps + margin)
         lone = np.arange(len(gaps)).reshape(-1, *[1] * delta.ndim) == gaps.argmin(axis=0)
         coupled_step = _step_to_sphere(
-            room, self.a + delta + (z * coupled).sum(axis=0), 1 + (coupled**2).sum(axis=0)
+            room, self.a + delta + _total(z * coupled), 1 + _total(coupled**2)
         )
-        lone_step = _step_to_sphere(room, (z * lone).sum(axis=0), 1.0)
-        cheaper = coupled_step**2 * pivot < lone_step**2 * gaps.min(axis=0)
+        lone_step = _step_to_sphere(room, _total(z * lone), 1.0)
+        cheaper = coupled_step**2 * pivot < lone_step**2 * margin
         return (
             delta + cheaper * coupled_step,
             z + np.where(cheaper, coupled_step * coupled, lone_step * lone),
         )
+
+
+def _total(terms: Array) -> Array:
+    """The sum over the coordinates of z. In the plane there is one, and no sum to pay for."""
+    return terms[0] if len(terms) == 1 else np.add.reduce(terms)
 
 
 def _step_to_sphere(room: Array, overlap: Array, squared_length: Array | float) -> Array:

@@ -14,7 +14,6 @@ Profile = Callable[[Array, Array], tuple[Array, Array]]
 
 # Where a round samples, as shares of the way from the expected peak to each end of the bracket.
 _SHARES = np.array([1 / 512, 1 / 64, 1 / 8, 1 / 2, 1])
-_FLAT = 1e-11
 _NARROW = 1e-13
 
 
@@ -30,11 +29,14 @@ def around(samples: Array, rows: Array, columns: Array) -> Array:
     return samples[rows[:, None], np.clip(columns[:, None] + [-1, 0, 1], 0, samples.shape[1] - 1)]
 
 
-def zoom(profile: Profile, bracket: Array, heights: Array, points: Array, rounds: int) -> Array:
+def zoom(
+    profile: Profile, bracket: Array, heights: Array, points: Array, *, rounds: int, flat: float
+) -> Array:
     """Close in on peaks, each bracketed by three positions and their heights, shape (count, 3).
 
     ``points``, shape (count, d), are the best known so far; the improved ones are returned. The
-    profile is called with the numbers of the peaks that are still open.
+    profile is called with the numbers of the peaks that are still open. A peak is closed once the
+    heights in its bracket agree to the share ``flat``.
     """
     points, best, open_peaks = points.copy(), heights[:, 1].copy(), np.arange(len(points))
     for _ in range(rounds):
@@ -49,8 +51,8 @@ def zoom(profile: Profile, bracket: Array, heights: Array, points: Array, rounds
         better = heights[:, 1] > best[open_peaks]
         points[open_peaks[better]] = found[rows, top][better]
         best[open_peaks[better]] = heights[better, 1]
-        flat = heights.min(axis=1) >= heights[:, 1] - _FLAT * np.abs(heights[:, 1])
-        going = ~flat & (bracket[:, 2] - bracket[:, 0] > _NARROW)
+        steep = heights.min(axis=1) < heights[:, 1] - flat * np.abs(heights[:, 1])
+        going = steep & (bracket[:, 2] - bracket[:, 0] > _NARROW)
         open_peaks, bracket, heights = open_peaks[going], bracket[going], heights[going]
     return points
 
