@@ -1,4 +1,4 @@
-"""§4.2.1 of Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching under Learner Uncertainty*."""
+"""§4.2.1 of Martin-Urcelay et al., *Online Machine Teaching under Learner Uncertainty*."""
 
 from __future__ import annotations
 

@@ -1,8 +1,8 @@
 """The loop in python-control: its blocks as discrete ``nlsys`` systems with named signals.
 
-The blocks run the same code as :func:`~mtcontrol.simulate`. As ``control.interconnect`` needs, their
-outputs are pure functions, noise is an input, the teacher has no feedthrough, and no signal is ever
-NaN: lost feedback is the flag ``lost``, and a probe has the label ``y = 0``.
+The blocks run the same code as :func:`~mtcontrol.simulate`. As ``control.interconnect`` needs,
+their outputs are pure functions, noise is an input, the teacher has no feedthrough, and no signal
+is ever NaN: lost feedback is the flag ``lost``, and a probe has the label ``y = 0``.
 """
 
 from mtcontrol.interop.frozen import frozen_system

@@ -16,9 +16,9 @@ def frozen_system(learner: QuadraticLearner, x: ArrayLike) -> control.StateSpace
 
         A = F = I − τxxᵀ,    B = τx,    C = xᵀF,    D = τ‖x‖²
 
-    The score is taken after the update, hence C and D. For d > 1 this system is neither controllable
-    nor observable, and has d − 1 poles at 1, so ``control.gram`` and ``control.dlqe`` have no answer
-    for it. Both properties come from changing x; see :mod:`mtcontrol.analysis`.
+    The score is taken after the update, hence C and D. For d > 1 this system is neither
+    controllable nor observable, and has d − 1 poles at 1, so ``control.gram`` and ``control.dlqe``
+    have no answer for it. Both properties come from changing x; see :mod:`mtcontrol.analysis`.
     """
     _checks.instance("learner", learner, QuadraticLearner, "a QuadraticLearner, which is linear")
     x = _checks.array("x", x, ("d",))

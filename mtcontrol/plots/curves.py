@@ -65,7 +65,7 @@ def accuracy_against_error(
     space: Literal["learner", "teacher"] = "learner",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the mean accuracy on ``X``, (N, d), ``y``, (N,), against the mean error, step by step."""
+    """Draw the mean accuracy on ``X``, (N, d), ``y``, (N,), against the mean error."""
     named, ax = named_results(results), style.axes(ax)
     for position, (name, result) in enumerate(named.items()):
         percent = 100 * result.accuracy(X, y, space=space)

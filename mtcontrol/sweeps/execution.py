@@ -32,8 +32,8 @@ def execute(
 ) -> Iterator[tuple[str, Result | str]]:
     """Yield each task's key with its result, or with its traceback, as soon as it ends.
 
-    A worker that dies ends joblib's whole batch, and does not say on which task. Those that may have
-    been running are then tried one by one, and the rest go on together.
+    A worker that dies ends joblib's whole batch, and does not say on which task. Those that may
+    have been running are then tried one by one, and the rest go on together.
     """
     waiting = dict(tasks)
     while waiting:
@@ -76,7 +76,7 @@ def _attempt(key: str, task: Task) -> tuple[str, Result | str]:
 
 
 def _one_thread() -> threadpool_limits:
-    """The number of threads changes the last bit of a matrix product, and so a tie between examples."""
+    """Threads change the last bit of a matrix product, and so can break a tie between examples."""
     # The limit reaches only libraries that are loaded, and scipy brings a BLAS of its own.
     import scipy.linalg  # noqa: F401
 

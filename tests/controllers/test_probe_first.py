@@ -38,6 +38,15 @@ def test_the_probe_from_a_pool_is_its_best_row(storage):
     assert mt.teachers.lfo(1e-3).start(problem).ask().index == norm_after(problem, X).argmin()
 
 
+def test_the_probe_through_a_decoder_is_as_good_as_a_grid_of_its_codes():
+    mixing = np.random.default_rng(0).normal(size=(2, 4))
+    space = mt.LatentSpace(lambda codes: np.tanh(codes @ mixing), mt.Box(-1, 1, 2), samples=50)
+    problem = problems.problem(space, noise_variance=1)
+    grid = space.decode(np.stack(np.meshgrid(*[np.linspace(-1, 1, 101)] * 2), axis=-1))
+    probe = mt.teachers.lfo(1e-3).start(problem).ask()
+    assert norm_after(problem, probe.x) <= norm_after(problem, grid).min() * (1 + 1e-4)
+
+
 def test_an_isotropic_prior_is_probed_where_the_trace_falls_most():
     problem = replace(problems.problem(noise_variance=1), prior=mt.Gaussian(np.zeros(3), np.eye(3)))
     assert_array_equal(mt.teachers.lfo(0.1).start(problem).ask().x, [1, 2.5, 2.5])

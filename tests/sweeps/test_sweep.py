@@ -31,7 +31,8 @@ def problem(noise):
 
 def study(**options):
     teachers = {"SMTL-F": mt.teachers.smtl_f(), "own": mt.Teacher(controller=Wandering())}
-    return mt.sweep(problem, teachers, 8, grid={"noise": [0.01, 0.5]}, seeds=[0, 1], runs=2, **options)
+    grid = {"noise": [0.01, 0.5]}
+    return mt.sweep(problem, teachers, 8, grid=grid, seeds=[0, 1], runs=2, **options)
 """
 
 
@@ -82,9 +83,9 @@ def test_a_dask_cluster_gives_the_same_results(serial, tmp_path):
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
+        distributed.get_task_stream(client) as stream,
     ):
-        with distributed.get_task_stream(client) as stream:
-            on_cluster = study(client=client, folder=tmp_path / "cells")
+        on_cluster = study(client=client, folder=tmp_path / "cells")
     assert len(stream.data) == len(list(tmp_path.glob("cells/*.npz"))) == 8
     assert_equal_sweeps(on_cluster, serial)
 
@@ -169,7 +170,7 @@ def test_a_mistake_in_the_call_is_refused_at_once(options, message):
         "thing = (lambda gain: lambda z: gain * z)({})",
         "def helper(z): return {} * z\ndef thing(z): return [helper(each) for each in z]",
         "import functools\nthing = functools.partial(max, {})",
-        "class Base:\n  @property\n  def gain(self): return {}\nclass Own(Base): pass\nthing = Own()",
+        "class A:\n  @property\n  def gain(self): return {}\nclass B(A): pass\nthing = B()",
         "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  gain: int\nthing = Own({})",
         "import numpy\nthing = numpy.random.default_rng({}).normal",
         "from sklearn.decomposition import PCA\nthing = PCA({}).inverse_transform",

@@ -14,24 +14,30 @@ _STEP_SHARES = np.array([1, 1 / 4, 1 / 16])
 
 
 def pattern_search(score: Callable[[Array], Array], region: Region, starts: Array) -> Array:
-    """Climb from the best of ``starts``, shape (K, d), and return the point reached, shape (d,).
+    """Climb from each problem's best start, of shape (B, K, d), to a point, (B, 1, d).
 
-    A round tries steps of three lengths along every free axis, and along the sum of the axes that
-    helped. It takes the best, and shortens the steps where none was better.
+    ``score`` maps points of shape (B, K, d) to (B, K). A round tries steps of three lengths along
+    every free axis, and along the sum of the axes that helped. It takes the best, and shortens the
+    steps where none was better.
     """
-    values = score(starts)
-    x, value = starts[values.argmax()], values.max()
+    x, value = _best(starts, score(starts))
     axes = region.embed(np.eye(region.free_dim), pinned=0.0)
-    axes, step = np.concatenate([axes, -axes]), region.max_squared_norm**0.5 / 2
+    pattern = _STEP_SHARES[:, None, None] * np.concatenate([axes, -axes])
+    step = np.full(value.shape, region.max_squared_norm**0.5 / 2)
     for _ in range(_ROUNDS if region.free_dim else 0):
-        moves = step * _STEP_SHARES[:, None, None] * axes
-        trials = region.project(x + moves.reshape(-1, region.dim))
-        values = score(trials)
-        helped = (values > value).reshape(len(moves), -1, 1)
-        combined = region.project(x + (moves * helped).sum(axis=1))
-        trials, values = np.concatenate([trials, combined]), np.append(values, score(combined))
-        if values.max() > value:
-            x, value = trials[values.argmax()], values.max()
-        else:
-            step /= 16
+        moves = step[..., None, None] * pattern
+        single = region.project(x + moves.reshape(len(x), -1, region.dim))
+        values = score(single)
+        helped = (values > value).reshape(*moves.shape[:-1], 1)
+        combined = region.project(x + (moves * helped).sum(axis=2))
+        x, reached = _best(
+            np.concatenate([x, single, combined], axis=1),
+            np.concatenate([value, values, score(combined)], axis=1),
+        )
+        step, value = np.where(reached > value, step, step / 16), reached
     return x
+
+
+def _best(points: Array, values: Array) -> tuple[Array, Array]:
+    top = values.argmax(axis=1)[:, None]
+    return np.take_along_axis(points, top[..., None], 1), np.take_along_axis(values, top, 1)

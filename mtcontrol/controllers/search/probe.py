@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mtcontrol._checks import Array
@@ -31,12 +33,16 @@ def best_probe(
         index = int(score(scale * space.X).argmax())
         return Example(scale * space.rows(index), index=index, probe=True)
     if isinstance(space, LatentSpace):
-        code = pattern_search(lambda z: score(space.decode(z)), space.codes, space.sampled_codes)
+        code = _climb(lambda codes: score(space.decode(codes)), space.codes, space.sampled_codes)
         return Example(space.decode(code), probe=True)
     leading = axes.T[-_LEADING_AXES:]
     lengths = space.max_squared_norm**0.5 * np.outer([1, -1], 2.0 ** np.arange(-4, 5)).ravel()
     starts = space.project(np.concatenate([length * leading for length in lengths]))
-    return Example(pattern_search(score, space, starts), probe=True)
+    return Example(_climb(score, space, starts), probe=True)
+
+
+def _climb(score: Callable[[Array], Array], region: Region, starts: Array) -> Array:
+    return pattern_search(lambda points: score(points[0])[None], region, starts[None])[0, 0]
 
 
 def _reduction(variances: Array, x: Array, noise_variance: float) -> Array:
