@@ -12,14 +12,17 @@ from mtcontrol.plots.curves import (
     error_sources,
 )
 from mtcontrol.plots.geometry import belief_ellipses, examples
+from mtcontrol.plots.paths import animate, paths
 
 __all__ = [
     "accuracy",
     "accuracy_against_error",
+    "animate",
     "belief_ellipses",
     "covariance_norm",
     "curves",
     "error",
     "error_sources",
     "examples",
+    "paths",
 ]

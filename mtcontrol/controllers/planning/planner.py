@@ -29,7 +29,7 @@ _ARRIVED = 1e-16
 
 @dataclass(frozen=True, eq=False)
 class _Memory(Batch):
-    """Each run's examples up to the horizon, (runs, horizon, ...), where it has ``planned`` them."""
+    """Each run's examples, (runs, horizon, ...), which count once it has ``planned`` them."""
 
     plan: Examples
     planned: Array
@@ -106,7 +106,7 @@ class Planner(BatchController):
         return step == context.step and _gets_feedback(context)
 
     def _started(self, runs: Array, belief: Belief, memory: _Memory, context: Context) -> _Memory:
-        """The memory with a first plan for these runs. Those with the same task share one search."""
+        """The memory with a first plan for these runs. Those with one task share a search."""
         tasks = {run: Task.of(belief.select(run), context.select(run)) for run in runs.tolist()}
         alike: dict[bytes, list[int]] = {}
         for run, task in tasks.items():
@@ -118,7 +118,7 @@ class Planner(BatchController):
         for position, group in enumerate(alike.values()):
             # Every run draws the starts of run 0, or sharing a search would change a result.
             rng = generator(context.seed, 0, Stream.CONTROLLER, context.step)
-            plan = _search(tasks[group[0]]).explore(sequence_of(position, greedy), rng)
+            plan = _search(tasks[group[0]], context).explore(sequence_of(position, greedy), rng)
             plans |= dict.fromkeys(group, plan.examples)
         return _with_plans(memory, plans, context.step)
 
@@ -129,7 +129,7 @@ def _revised(belief: Belief, memory: _Memory, context: Context) -> _Memory:
     for run in np.flatnonzero(memory.planned).tolist():
         rest = memory.plan.select(run).map(lambda values: values[context.step :])
         task = Task.of(belief.select(run), context.select(run))
-        plans[run] = _search(task).improve(rest).examples
+        plans[run] = _search(task, context).improve(rest).examples
     return _with_plans(memory, plans, context.step)
 
 
@@ -141,8 +141,10 @@ def _with_plans(memory: _Memory, plans: dict[int, Examples], step: int) -> _Memo
     return replace(memory, plan=plan, planned=planned)
 
 
-def _search(task: Task) -> Search:
-    return search_for(task, _ARRIVED * task.first_cost)
+def _search(task: Task, context: Context) -> Search:
+    """A blind teacher's one plan serves every run and is never revised, so it gets more work."""
+    blind = task.covariance is not None and not _gets_feedback(context)
+    return search_for(task, _ARRIVED * task.first_cost, thorough=blind)
 
 
 def _gets_feedback(context: Context) -> bool:

@@ -112,7 +112,7 @@ class _Future:
         self._xNx = self._xNWx = self._form(self._noise)
 
     def changes_at(self, position: int) -> tuple[Array, Array]:
-        """Step back to a position. Each row's change in M there, and its label; (scales, N) each."""
+        """Step back to a position, and give each row's change in M and label, (scales, N)."""
         if self._C is not None:
             self._undo_covariance(position)
         pool, s, mean = self._task.space, self.scales, self._forecast.means[position]

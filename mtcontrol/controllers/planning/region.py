@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,12 +24,19 @@ from mtcontrol.signals.example import classify
 from mtcontrol.signals.gaussian import square_root
 from mtcontrol.spaces import Box
 
-_RANDOM_STARTS = 12
-_FINALISTS = 3
-_HELD_ITERATIONS = 20
-_ITERATIONS = 100
-# A descent ends when an iteration lowers M by less than about this share.
-_STALLED = 1e-4
+
+class Effort(NamedTuple):
+    """How hard a search tries. A descent ends once log M falls by a share below ``stalled``."""
+
+    random_starts: int
+    held_iterations: int
+    finalists: int
+    iterations: int
+    stalled: float
+
+
+QUICK = Effort(random_starts=12, held_iterations=20, finalists=3, iterations=100, stalled=1e-4)
+THOROUGH = Effort(random_starts=16, held_iterations=40, finalists=4, iterations=300, stalled=1e-6)
 
 
 class _Finished(Exception):
@@ -38,8 +46,8 @@ class _Finished(Exception):
 class RegionSearch:
     """Searches for a task's plan, and stops early at one whose cost is at most ``goal``."""
 
-    def __init__(self, task: Task, goal: float) -> None:
-        self._space, self._goal, self._rate = task.space, goal, task.rate
+    def __init__(self, task: Task, goal: float, effort: Effort) -> None:
+        self._space, self._goal, self._effort = task.space, goal, effort
         known = task.covariance is None
         factor = np.empty((task.space.dim, 0)) if known else square_root(task.covariance)
         self._cost = FinalError(task.rate, task.target, task.mean, factor, task.process_noise)
@@ -62,36 +70,36 @@ class RegionSearch:
             drafts.append(self._held_draft(steps, arcs, rng))
             if drafts[-1].cost <= self._goal:
                 best = cheapest(best, self._released(drafts.pop().examples))
-        for draft in sorted(drafts, key=lambda plan: plan.cost)[:_FINALISTS]:
+        for draft in sorted(drafts, key=lambda plan: plan.cost)[: self._effort.finalists]:
             if best.cost > self._goal:
                 best = cheapest(best, self._released(draft.examples))
         return best
 
     def _arc_counts(self, steps: int) -> Array:
         """From two arcs up to a few for each dimension, or to one for each time constant."""
-        most = max(3 * self._space.dim, steps * self._rate * self._space.max_squared_norm / 2)
-        return np.minimum(np.geomspace(2, most, _RANDOM_STARTS).round().astype(int), steps)
+        most = max(3 * self._space.dim, steps * self._cost.rate * self._space.max_squared_norm / 2)
+        counts = np.geomspace(2, most, self._effort.random_starts)
+        return np.minimum(counts.round(), steps).astype(int)
 
     def _held_draft(self, steps: int, arcs: int, rng: np.random.Generator) -> Plan:
         holds = 1 + rng.multinomial(steps - arcs, rng.dirichlet(np.full(arcs, 4.0)))
         x = np.array([self._space.sample(rng) for _ in range(arcs)])
-        return self._descend(x, np.zeros(arcs), holds, _HELD_ITERATIONS, relaxed=True)
+        return self._descend(x, np.zeros(arcs), holds=holds, relaxed=True)
 
     def _released(self, draft: Examples) -> Plan:
         """Let every example move by itself, and end with labels of ±1."""
-        draft = self._descend(draft.x, draft.y, None, _ITERATIONS, relaxed=True).examples
+        draft = self._descend(draft.x, draft.y, relaxed=True).examples
         rounded = cheapest(*(self._priced(draft.x, y) for y in _roundings(draft.y)))
         if rounded.cost <= self._goal or np.array_equal(rounded.examples.y, draft.y):
             return rounded
-        return self._descend(draft.x, rounded.examples.y, None, _ITERATIONS, relaxed=False)
+        return self._descend(draft.x, rounded.examples.y, relaxed=False)
 
-    def _descend(
-        self, x: Array, y: Array, holds: Array | None, iterations: int, *, relaxed: bool
-    ) -> Plan:
+    def _descend(self, x: Array, y: Array, *, relaxed: bool, holds: Array | None = None) -> Plan:
         """Minimise log M over rows that are each shown once, or ``holds`` times."""
         from scipy.optimize import Bounds, minimize
 
-        coordinates, least = self._coordinates, math.inf
+        coordinates, effort, least = self._coordinates, self._effort, math.inf
+        iterations = effort.iterations if holds is None else effort.held_iterations
         best = start = np.column_stack([coordinates.of(x), y])
         high = np.tile([*coordinates.bounds, 1.0], (len(y), 1))
         low = -high
@@ -115,7 +123,7 @@ class RegionSearch:
                 method="L-BFGS-B",
                 jac=True,
                 bounds=Bounds(low.ravel(), high.ravel()),
-                options={"maxiter": iterations, "ftol": _STALLED, "gtol": 1e-8},
+                options={"maxiter": iterations, "ftol": effort.stalled, "gtol": 1e-8},
             )
         best = best if holds is None else best.repeat(holds, axis=0)
         return self._priced(self._space.project(coordinates.examples(best[:, :-1])), best[:, -1])

@@ -1,4 +1,4 @@
-"""What the greedy teacher would show if no more feedback came: the sequence that a plan must beat."""
+"""What the greedy teacher would show without further feedback: the sequence to beat."""
 
 from __future__ import annotations
 

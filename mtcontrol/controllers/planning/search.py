@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from mtcontrol.controllers.planning.pool import PoolSearch
-from mtcontrol.controllers.planning.region import RegionSearch
+from mtcontrol.controllers.planning.region import QUICK, THOROUGH, RegionSearch
 from mtcontrol.controllers.planning.task import Task
 from mtcontrol.spaces import Pool
 
 Search = PoolSearch | RegionSearch
 
 
-def search_for(task: Task, goal: float) -> Search:
+def search_for(task: Task, goal: float, *, thorough: bool = False) -> Search:
     """A search that stops early at a plan whose expected squared error is at most ``goal``."""
-    return (PoolSearch if isinstance(task.space, Pool) else RegionSearch)(task, goal)
+    if isinstance(task.space, Pool):
+        return PoolSearch(task, goal)
+    return RegionSearch(task, goal, THOROUGH if thorough else QUICK)

@@ -1,4 +1,4 @@
-"""Time-optimal teaching of a known learner: the shortest sequence found that reaches a tolerance."""
+"""Time-optimal teaching of a known learner: a short sequence that reaches a tolerance."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def shortest_sequence(
 
 
 def _shortened(best: Examples, search: Search, goal: float, rng: np.random.Generator) -> Examples:
-    """Bisect on the length by descents, then try all starts on one example fewer, until they fail."""
+    """Bisect on the length by descents, then try every start on one example fewer, and repeat."""
     while True:
         best = _bisected(best, search, goal)
         if len(best.y) == 1:

@@ -15,7 +15,7 @@ from mtcontrol.spaces import Ball, Box, Pool
 
 
 class Plan(NamedTuple):
-    """A sequence of examples, whose leading axis is time, and the expected squared error after it."""
+    """The expected squared error after a sequence of examples, whose leading axis is time."""
 
     cost: float
     examples: Examples

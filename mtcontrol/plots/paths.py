@@ -1,0 +1,163 @@
+"""A learner's way through parameter space, as a figure and as an animation of the loop."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.plots import style
+from mtcontrol.plots.curves import Results
+from mtcontrol.plots.geometry import _ELLIPSE_LEVEL, coordinate_pair, run_length
+from mtcontrol.results import Result
+from mtcontrol.results.comparison import named_results
+from mtcontrol.signals.gaussian import square_root
+
+if TYPE_CHECKING:
+    from matplotlib.animation import FuncAnimation
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_NUMBERED = 4
+_FRAME_MILLISECONDS = 120
+
+
+def paths(
+    results: Results, *, run: int = 0, coordinates: Sequence[int] = (0, -1), ax: Axes | None = None
+) -> Axes:
+    """Draw each teacher's learner on its way to the target, in the teacher's space.
+
+    A dot marks each example, so that close dots mean slow progress, and a few are numbered.
+
+    Parameters
+    ----------
+    results : Result, Comparison or mapping from a name to a Result
+    run : int
+        Which run of each to draw.
+    coordinates : (int, int)
+        Which two weights to show; by default the first, which may be a bias, and the last.
+    """
+    named = named_results(results)
+    pair, routes = _routes(named, run, coordinates)
+    ax = style.axes(ax)
+    for position, (name, route) in enumerate(routes.items()):
+        line = style.line_style(position)
+        ax.plot(*route.T, marker=".", markersize=5, label=style.literal(name), **line)
+        numbered = np.linspace(0, len(route) - 1, _NUMBERED + 1).round().astype(int)
+        for step in np.unique(numbered)[1:]:
+            offset = {"xytext": (6, -11 if position % 2 else 5), "textcoords": "offset points"}
+            ax.annotate(str(step), route[step], color=line["color"], fontsize="small", **offset)
+    return _landmarks(ax, named, routes, pair)
+
+
+def animate(
+    results: Results,
+    *,
+    run: int = 0,
+    coordinates: Sequence[int] = (0, -1),
+    figure: Figure | None = None,
+) -> FuncAnimation:
+    """Animate the loop: the example that is shown, the learner's move with the belief, the error.
+
+    There is a frame for each step. Keep the animation in a variable while it plays; in a notebook,
+    show it with ``IPython.display.HTML(animation.to_jshtml())``, and write it with
+    ``animation.save("loop.gif")``.
+
+    Parameters
+    ----------
+    results, run, coordinates
+        As for :func:`paths`. An example is drawn by its last two features.
+    figure : matplotlib.figure.Figure, optional
+        An empty figure for the three panels. The default is a new pyplot figure.
+    """
+    from matplotlib.animation import FuncAnimation
+
+    named = named_results(results)
+    pair, routes = _routes(named, run, coordinates)
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(12, 4), layout="constrained")
+    panels = inputs, weights, errors = figure.subplots(1, 3)
+    actors = [
+        _Actor(panels, position, result, name, run, pair)
+        for position, (name, result) in enumerate(named.items())
+    ]
+    d = len(next(iter(named.values())).target)
+    inputs.set_title("teacher shows: ▲ is +1, ▼ is −1")
+    style.finish(inputs, f"feature $x_{{{d - 2}}}$", f"feature $x_{{{d - 1}}}$")
+    _landmarks(weights, named, routes, pair).set_title("learner moves")
+    errors.set_yscale("log", nonpositive="mask")
+    style.finish(errors, style.STEPS, style.ERROR)
+
+    def draw(step: int) -> list[Any]:
+        errors.set_title(f"after {step} examples")
+        return [artist for actor in actors for artist in actor.move_to(step)]
+
+    frames = max(map(len, routes.values()))
+    return FuncAnimation(figure, draw, frames=frames, interval=_FRAME_MILLISECONDS)
+
+
+class _Actor:
+    """One teacher's lines. They are first drawn whole, which sets the axes' limits for good."""
+
+    def __init__(
+        self, panels: Any, position: int, result: Result, name: str, run: int, pair: list[int]
+    ) -> None:
+        inputs, weights, errors = panels
+        self._result, self._run, self._pair = result, run, pair
+        self._length, line = run_length(result, run), style.line_style(position)
+        self._shown = result.examples[run, : self._length, -2:]
+        self._route = result.teacher_states[run, : self._length + 1][:, pair]
+        dots = {"color": line["color"], "linestyle": "none"}
+        (self._earlier,) = inputs.plot(*self._shown.T, marker=".", alpha=0.4, **dots)
+        (self._latest,) = inputs.plot([], [], markersize=12, markeredgecolor="black", **dots)
+        (self._path,) = weights.plot(*self._route.T, marker="o", markevery=[-1], **line)
+        (self._error,) = errors.plot(result.error[run], label=style.literal(name), **line)
+        doubt = None if result.covariances is None or position else "95% belief"
+        (self._ellipse,) = weights.plot([], [], color=line["color"], linewidth=0.8, label=doubt)
+
+    def move_to(self, step: int) -> list[Any]:
+        """Show things as they stood after this many examples."""
+        result, run, step = self._result, self._run, min(step, self._length)
+        self._earlier.set_data(*self._shown[:step].T)
+        self._latest.set_data(*self._shown[:step][-1:].T)
+        if step:
+            self._latest.set_marker({1: "^", -1: "v"}.get(result.labels[run, step - 1], "X"))
+        self._path.set_data(*self._route[: step + 1].T)
+        self._error.set_data(range(step + 1), result.error[run, : step + 1])
+        if result.covariances is not None:
+            self._ellipse.set_data(*self._belief_ellipse(step))
+        return [self._earlier, self._latest, self._path, self._error, self._ellipse]
+
+    def _belief_ellipse(self, step: int) -> Array:
+        at, angles = (self._run, step), np.linspace(0, 2 * np.pi, 61)
+        doubt = self._result.covariances[at][np.ix_(self._pair, self._pair)]
+        rim = square_root(_ELLIPSE_LEVEL * doubt) @ np.array([np.cos(angles), np.sin(angles)])
+        return self._result.means[at][self._pair, None] + rim
+
+
+def _routes(
+    named: Mapping[str, Result], run: int, coordinates: Sequence[int]
+) -> tuple[list[int], dict[str, Array]]:
+    """The checked coordinates, and each learner's weights in them, shape (length + 1, 2)."""
+    pair, routes = [], {}
+    for name, result in named.items():
+        length, pair = run_length(result, run), coordinate_pair(coordinates, len(result.target))
+        routes[name] = result.teacher_states[run, : length + 1][:, pair]
+    if len({len(result.target) for result in named.values()}) > 1:
+        raise ValueError("results must all have the same dimension, to share a plane")
+    return pair, routes
+
+
+def _landmarks(
+    ax: Axes, named: Mapping[str, Result], routes: Mapping[str, Array], pair: list[int]
+) -> Axes:
+    starts = np.array([route[0] for route in routes.values()])
+    targets = np.array([result.target[pair] for result in named.values()])
+    ax.scatter(*starts.T, c="white", edgecolors="black", label="start", zorder=4)
+    ax.scatter(*targets.T, c="black", marker="*", s=130, label=r"target $\theta$", zorder=4)
+    ax.margins(0.1)
+    return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
