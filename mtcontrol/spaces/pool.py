@@ -15,6 +15,7 @@ from mtcontrol.spaces.space import SLACK, Space
 
 # Work on a whole pool goes through blocks of about this many entries, to bound its memory.
 _BLOCK_ENTRIES = 2**21
+_CACHED_ENTRIES, _HANDFUL = 2**15, 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,10 +67,9 @@ class Pool(Space):
         return self.X[np.ravel(index)].toarray().reshape(*np.shape(index), self.dim)
 
     def outputs(self, weights: Array) -> Array:
-        """wᵀx for each row: shape (..., N) for weights of shape (..., d), in one matrix product."""
+        """wᵀx for each row: shape (..., N) for weights of shape (..., d), in one pass over it."""
         flat = weights.reshape(-1, weights.shape[-1])
-        products = (self.X @ flat.T).T if _checks.is_sparse(self.X) else flat @ self.X.T
-        return products.reshape(*weights.shape[:-1], len(self))
+        return _products(flat, self.X).reshape(*weights.shape[:-1], len(self))
 
     def quadratic_forms(self, matrix: Array) -> Array:
         """xᵀAx for each row, shape (N,), for a (d, d) matrix A. It costs O(Nd²)."""
@@ -181,6 +181,24 @@ class PairedPool(Pool):
     def untranslated(self) -> Pool:
         """The pool as the teacher sees it."""
         return Pool(self.X, self.y, repeats=self.repeats)
+
+
+def _products(vectors: Array, X: Any) -> Array:
+    """vectors @ Xᵀ.
+
+    For a handful of vectors the time goes into reading X, which a matrix product first copies. It
+    is over twice as fast to let each of them visit a block of rows while that is in the cache.
+    """
+    if _checks.is_sparse(X):
+        return (X @ vectors.T).T
+    size = _CACHED_ENTRIES // X.shape[1] + 1
+    blocks = len(X) // size
+    if not (blocks and 1 < len(vectors) <= _HANDFUL):
+        return vectors @ X.T
+    whole = X[: blocks * size].reshape(blocks, 1, size, -1) @ vectors[..., None]
+    return np.hstack(
+        [whole.swapaxes(0, 1).reshape(len(vectors), -1), vectors @ X[blocks * size :].T]
+    )
 
 
 def _row_products(left: Any, right: Any) -> Array:
