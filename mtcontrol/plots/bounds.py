@@ -31,9 +31,9 @@ def bounds(
     squared = {name: result.error[:, : steps + 1] ** 2 for name, result in named.items()}
     ax = curves(squared, _SQUARED_ERROR, log=True, ax=ax)
     if upper is not None:
-        ax.plot(upper, color="black", linewidth=1, label="R1: greedy teachers stay below")
+        ax.plot(upper, color="black", linewidth=1, label="R1: guaranteed to a greedy teacher")
     if lower is not None:
-        label = "R3: without feedback, all stay above"
+        label = "R3: limit without feedback"
         ax.plot(lower, color=style.GREY, linewidth=1, dashes=(6, 2), label=label)
     ax.set_yscale("log", nonpositive="mask")
     return style.finish(ax, style.STEPS, _SQUARED_ERROR)

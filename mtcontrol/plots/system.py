@@ -58,6 +58,6 @@ def _on_log_axis(ax: Axes, steps: Array, values: Array, label: str, position: in
         ax.set_yscale("log")
     else:
         label += ": always 0"
-    line = style.line_style(position) | {"marker": "." if len(steps) <= _MOST_MARKERS else ""}
-    ax.plot(steps, np.where(values > 0, values, np.nan), label=label, **line)
+    line, marker = style.line_style(position), "." if len(steps) <= _MOST_MARKERS else ""
+    ax.plot(steps, np.where(values > 0, values, np.nan), label=label, marker=marker, **line)
     ax.locator_params(axis="x", integer=True)
