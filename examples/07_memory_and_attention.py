@@ -107,7 +107,8 @@ assert np.allclose(gain, 1 / (1 - momentum.momentum))
 # %% [markdown]
 # ### Solution
 #
-# No. At the same gain the plain learner is ahead: the lag only delays the teacher's corrections.
+# Most of it goes. At the same gain the plain learner starts faster, since it has no lag. JEDI
+# passes it after some 20 examples, and ends a few times nearer the target.
 
 # %%
 fast = mt.LogisticLearner(rate / (1 - momentum.momentum))
@@ -116,8 +117,9 @@ fair = mt.compare(problem, fair, steps=80, runs=8, rng=0)
 mt.plots.error(fair)
 plt.show()
 
-early = {name: result.error[:, 20].mean() for name, result in fair.items()}
+early, late = ({name: each.error[:, i].mean() for name, each in fair.items()} for i in (10, 80))
 assert early["IMT, rate × 10"] < early["JEDI"] < early["IMT"]
+assert late["JEDI"] < late["IMT, rate × 10"] < late["IMT"]
 
 # %% [markdown]
 # ## Exercise 3

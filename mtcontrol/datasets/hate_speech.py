@@ -110,6 +110,8 @@ def load_hate_speech(data: PathLike | None = None) -> HateSpeech:
                 f"{table.source} has {count} tweets of class {kind} ({name}); "
                 f"expected at least {_FEWEST}"
             )
+    if not any(tweet.strip() for tweet in tweets):
+        raise ValueError(f"{table.source}: the column 'tweet' is empty")
     kept = classes != _NEITHER
     text = np.array([composed(tweet) for tweet in tweets], dtype=object)
     return HateSpeech(text[kept], _checks.read_only(np.where(classes[kept] == _HATE, 1.0, -1.0)))

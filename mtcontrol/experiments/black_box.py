@@ -28,8 +28,6 @@ from mtcontrol.teachers import black_box_amt, black_box_jedi, omniscient, random
 
 T = TypeVar("T")
 
-_JEDI, _AMT = "black-box JEDI", "black-box AMT"
-
 
 def run(
     *,
@@ -42,7 +40,7 @@ def run(
 ) -> Report:
     """Black-box JEDI and black-box AMT on hate speech, from the learner's answers alone.
 
-    Each is set beside random examples for the same learner, and beside the other's estimator.
+    The attentive learner is also given random examples, and is taught by AMT with JEDI's estimator.
 
     Parameters
     ----------
@@ -67,22 +65,22 @@ def run(
     # Starting a lesson builds the pool's graph, which every later teacher finds ready.
     starts = [partial(black_box_jedi().start, trial.problem(momentum)) for trial in trials]
     milliseconds = {"the graph, once": [_timed(start)[1] for start in starts]}
-    jedi, milliseconds["a step with the harmonic estimate"] = _teach_timed(
-        trials, momentum, black_box_jedi(), steps
+    # The two estimators are timed with the same learner and the same controller.
+    harmonic, milliseconds["a step with the harmonic estimate"] = _teach_timed(
+        trials, attentive, mt.Teacher(mt.observers.Harmonic(), black_box_amt().controller), steps
     )
     amt, milliseconds["a step with the GCN"] = _teach_timed(
         trials, attentive, black_box_amt(), steps
     )
     paper = {
         "SGD": teach(trials, LogisticLearner(rate), random(), steps),
-        _JEDI: jedi,
-        _AMT: amt,
+        "black-box JEDI": teach(trials, momentum, black_box_jedi(), steps),
+        "black-box AMT": amt,
     }
-    harmonic = mt.Teacher(mt.observers.Harmonic(), black_box_amt().controller)
     one_learner = {
         "random examples": teach(trials, attentive, random(), steps),
-        "harmonic estimate for the GCN": teach(trials, attentive, harmonic, steps),
-        _AMT: amt,
+        "black-box AMT, harmonic estimate": harmonic,
+        "black-box AMT": amt,
         "omniscient AMT": teach(trials, attentive, omniscient(), steps),
     }
 

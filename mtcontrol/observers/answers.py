@@ -77,8 +77,8 @@ class AnswerObserver(ABC):
             outputs[run] = np.clip(log_odds, -_SUREST, _SUREST)
         # On a row of zeros the output is 0 for ever, however often the answer there is wrong.
         outputs[:, context.space.squared_norms == 0] = 0
-        memory = {"velocity": moved.velocity, "information": moved.information}
-        return replace(belief, outputs=outputs, answers=answers, fit=fit, **memory)
+        belief = replace(belief, velocity=moved.velocity, information=moved.information)
+        return replace(belief, outputs=outputs, answers=answers, fit=fit)
 
     @abstractmethod
     def _first_fit(self, context: Context) -> Array:

@@ -58,8 +58,9 @@ def test_a_resaved_file_gives_the_same_features(tmp_path, text, encoding):
         (TEXT.replace("\n1,3,0,", "\n1,3,7,"), "line 4: class must be 0"),
         (TEXT + "99,3\n", "line 132: it has 2"),
         (invented_tweets((2, 20, 0)), "has 2 tweets of class 0"),
+        ("class,tweet\n" + "0,\n1,\n" * 5, "'tweet' is empty"),
     ],
-    ids=["no header", "swapped", "unknown class", "cut short", "too few"],
+    ids=["no header", "swapped", "unknown class", "cut short", "too few", "no text"],
 )
 def test_a_bad_file_is_named_and_never_quoted(tmp_path, text, message):
     with pytest.raises(ValueError, match=message) as caught:

@@ -68,7 +68,8 @@ def with_better_label(scores: Array, labels: Array, context: Context) -> Candida
     """Each row with the label that scores more, and with +1 in a tie."""
     if len(labels) == 1:
         return Candidates.of(scores[0], labels[0], context)
-    return Candidates.of(scores.max(axis=0), np.where(scores[0] >= scores[1], *labels), context)
+    better = np.where(scores[0] >= scores[1], labels[0], labels[1])
+    return Candidates.of(scores.max(axis=0), better, context)
 
 
 def believed_state(belief: Belief, weights: Array, context: Context) -> LearnerState:
