@@ -144,7 +144,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all three")
     parser.add_argument("--dims", type=int, nargs="+", default=[2, 5, 10, 20])
     parser.add_argument("--problems", type=int, default=2, help="for each space and dimension")
-    parser.add_argument("--runs", type=int, default=3, help="learners in a random problem")
+    parser.add_argument("--runs", type=int, default=2, help="learners in a random problem")
     options = parser.parse_args()
     if not set(options.parts) <= set(PARTS):
         parser.error(f"PART must be one of {list(PARTS)}")

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 0.01
 _GREEDY_PATIENCE = 1000
+# Long weights that point the wrong way, which is where a detour pays most.
+_DETOUR_START = (-0.2, -0.8, -0.9)
 _RATE_FACTORS = (0.9, 1.0, 1.1)
 
 # The results of greedy and planned teaching, by the true rate as a multiple of the assumed one.
@@ -51,7 +53,7 @@ def run(*, steps: int = 250, runs: int = 20, seed: int = 0) -> Report:
         "omniscient": (FullState(), max(steps // 5, 1)),
     }
     studies = {name: _study(problem, *each, initial, seed) for name, each in settings.items()}
-    race = _race(problem, initial, seed)
+    race = _race(problem, seed)
     figures = {
         "paths": _paths_figure(race),
         "errors": _errors_figure(problem, studies),
@@ -84,10 +86,9 @@ def _study(
     }
 
 
-def _race(problem: mt.Problem, initial: Array, seed: int) -> dict[str, mt.Result]:
-    """Both teachers on the learner whose bias is farthest off, as the bias is slowest to teach."""
-    start = initial[np.abs(initial[:, 0] - problem.target[0]).argmax()]
-    greedy = mt.teachers.omniscient()
+def _race(problem: mt.Problem, seed: int) -> dict[str, mt.Result]:
+    """Both omniscient teachers on one learner, until it is within the tolerance."""
+    greedy, start = mt.teachers.omniscient(), _DETOUR_START
     return {
         "greedy": mt.simulate(
             problem, greedy, _GREEDY_PATIENCE, initial=start, tolerance=_TOLERANCE, rng=seed
@@ -97,12 +98,20 @@ def _race(problem: mt.Problem, initial: Array, seed: int) -> dict[str, mt.Result
 
 
 def _paths_figure(race: Mapping[str, mt.Result]) -> Figure:
-    title = f"To an error of {_TOLERANCE}: one learner, seen from two sides, with a dot an example"
-    figure, panels = new_figure(title, columns=2)
-    named = {f"{name}: {result.lengths[0]} examples": result for name, result in race.items()}
-    for ax, other in zip(panels, (1, 2), strict=True):
-        plots.paths(named, coordinates=(0, other), ax=ax)
-        ax.set_xlabel(ax.get_xlabel() + ", the bias")
+    title = "Weights shrink fast and grow slowly: greedy cuts through, and the plan goes round"
+    figure, (plane, lengths) = new_figure(title, columns=2)
+    named = {f"{name}, {result.lengths[0]} examples": result for name, result in race.items()}
+    plane.scatter(0, 0, c=style.GREY, marker="+", s=90, label="origin")
+    plots.paths(named, ax=plane).set_title(f"to an error of {_TOLERANCE}, a dot an example")
+    plane.set_aspect("equal", adjustable="datalim")
+    norms = {
+        name: np.linalg.norm(result.states[:, : result.lengths[0] + 1], axis=-1)
+        for name, result in race.items()
+    }
+    plots.curves(norms, r"length of the weights $\|\hat\theta\|$", ax=lengths)
+    lengths.axhline(np.linalg.norm(race["greedy"].target), color="black", lw=1, label="target's")
+    lengths.set_title(r"an example adds at most $\tau / (2 - \tau\|x\|^2)$ to $\|\hat\theta\|^2$")
+    lengths.legend(fontsize="small")
     return figure
 
 

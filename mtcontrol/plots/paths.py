@@ -25,7 +25,7 @@ _FRAME_MILLISECONDS = 120
 
 
 def paths(
-    results: Results, *, run: int = 0, coordinates: Sequence[int] = (0, -1), ax: Axes | None = None
+    results: Results, *, run: int = 0, coordinates: Sequence[int] = (-2, -1), ax: Axes | None = None
 ) -> Axes:
     """Draw each teacher's learner on its way to the target, in the teacher's space.
 
@@ -37,7 +37,7 @@ def paths(
     run : int
         Which run of each to draw.
     coordinates : (int, int)
-        Which two weights to show; by default the first, which may be a bias, and the last.
+        Which two weights to show; by default the last two.
     """
     named = named_results(results)
     pair, routes = _routes(named, run, coordinates)
@@ -45,10 +45,10 @@ def paths(
     for position, (name, route) in enumerate(routes.items()):
         line = style.line_style(position)
         ax.plot(*route.T, marker=".", markersize=5, label=style.literal(name), **line)
+        offset, text = (6, -11 if position % 2 else 5), {"color": line["color"], "size": "small"}
         numbered = np.linspace(0, len(route) - 1, _NUMBERED + 1).round().astype(int)
         for step in np.unique(numbered)[1:]:
-            offset = {"xytext": (6, -11 if position % 2 else 5), "textcoords": "offset points"}
-            ax.annotate(str(step), route[step], color=line["color"], fontsize="small", **offset)
+            ax.annotate(str(step), tuple(route[step]), offset, "data", "offset points", **text)
     return _landmarks(ax, named, routes, pair)
 
 
@@ -56,7 +56,7 @@ def animate(
     results: Results,
     *,
     run: int = 0,
-    coordinates: Sequence[int] = (0, -1),
+    coordinates: Sequence[int] = (-2, -1),
     figure: Figure | None = None,
 ) -> FuncAnimation:
     """Animate the loop: the example that is shown, the learner's move with the belief, the error.
@@ -91,6 +91,9 @@ def animate(
     _landmarks(weights, named, routes, pair).set_title("learner moves")
     errors.set_yscale("log", nonpositive="mask")
     style.finish(errors, style.STEPS, style.ERROR)
+    for ax in (weights, errors):
+        # A legend left to find its own place would jump about from frame to frame.
+        ax.legend(fontsize="x-small", loc="upper left" if ax is weights else "lower left")
 
     def draw(step: int) -> list[Any]:
         errors.set_title(f"after {step} examples")
@@ -115,9 +118,11 @@ class _Actor:
         (self._earlier,) = inputs.plot(*self._shown.T, marker=".", alpha=0.4, **dots)
         (self._latest,) = inputs.plot([], [], markersize=12, markeredgecolor="black", **dots)
         (self._path,) = weights.plot(*self._route.T, marker="o", markevery=[-1], **line)
-        (self._error,) = errors.plot(result.error[run], label=style.literal(name), **line)
-        doubt = None if result.covariances is None or position else "95% belief"
-        (self._ellipse,) = weights.plot([], [], color=line["color"], linewidth=0.8, label=doubt)
+        error = result.error[run, : self._length + 1]
+        (self._error,) = errors.plot(error, label=style.literal(name), **line)
+        (self._ellipse,) = weights.plot(*self._belief_ellipse(0), color=line["color"], lw=0.8)
+        if result.covariances is not None:
+            self._ellipse.set_label(f"95% belief, {style.literal(name)}")
 
     def move_to(self, step: int) -> list[Any]:
         """Show things as they stood after this many examples."""
@@ -128,11 +133,12 @@ class _Actor:
             self._latest.set_marker({1: "^", -1: "v"}.get(result.labels[run, step - 1], "X"))
         self._path.set_data(*self._route[: step + 1].T)
         self._error.set_data(range(step + 1), result.error[run, : step + 1])
-        if result.covariances is not None:
-            self._ellipse.set_data(*self._belief_ellipse(step))
+        self._ellipse.set_data(*self._belief_ellipse(step))
         return [self._earlier, self._latest, self._path, self._error, self._ellipse]
 
     def _belief_ellipse(self, step: int) -> Array:
+        if self._result.covariances is None:
+            return np.empty((2, 0))
         at, angles = (self._run, step), np.linspace(0, 2 * np.pi, 61)
         doubt = self._result.covariances[at][np.ix_(self._pair, self._pair)]
         rim = square_root(_ELLIPSE_LEVEL * doubt) @ np.array([np.cos(angles), np.sin(angles)])
@@ -157,7 +163,7 @@ def _landmarks(
 ) -> Axes:
     starts = np.array([route[0] for route in routes.values()])
     targets = np.array([result.target[pair] for result in named.values()])
-    ax.scatter(*starts.T, c="white", edgecolors="black", label="start", zorder=4)
-    ax.scatter(*targets.T, c="black", marker="*", s=130, label=r"target $\theta$", zorder=4)
+    ax.scatter(starts[:, 0], starts[:, 1], c="white", edgecolors="black", label="start", zorder=4)
+    ax.scatter(targets[:, 0], targets[:, 1], 130, "black", marker="*", label="target", zorder=4)
     ax.margins(0.1)
     return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))

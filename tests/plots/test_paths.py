@@ -27,9 +27,9 @@ def test_the_animation_has_a_frame_a_step_and_ends_on_the_whole_path(results, tm
     with Image.open(tmp_path / "loop.gif") as film:
         assert film.n_frames == 4
     result, (path, ellipse) = results["$SMTL-F"], figure.axes[1].lines[:2]
-    np.testing.assert_allclose(path.get_xydata(), result.teacher_states[0][:, [0, 2]])
-    rim = ellipse.get_xydata() - result.means[0, -1, [0, 2]]
-    precision = np.linalg.inv(result.covariances[0, -1][np.ix_([0, 2], [0, 2])])
+    np.testing.assert_allclose(path.get_xydata(), result.teacher_states[0][:, [1, 2]])
+    rim = ellipse.get_xydata() - result.means[0, -1, [1, 2]]
+    precision = np.linalg.inv(result.covariances[0, -1][np.ix_([1, 2], [1, 2])])
     np.testing.assert_allclose(((rim @ precision) * rim).sum(axis=1), 5.9915, rtol=1e-4)
 
 

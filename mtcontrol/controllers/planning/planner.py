@@ -85,8 +85,9 @@ class Planner(BatchController):
         if memory.planned.all():
             return examples, memory
         waiting = np.flatnonzero(~memory.planned)
-        parts = (belief, memory.greedy, context)
-        greedy, _ = Greedy()._step(*(part.select(waiting) for part in parts))
+        greedy, _ = Greedy()._step(
+            belief.select(waiting), memory.greedy.select(waiting), context.select(waiting)
+        )
         return examples.overwritten(waiting, greedy), memory
 
     def _exploring(self, belief: Belief, context: Context) -> Array:
@@ -114,7 +115,7 @@ class Planner(BatchController):
         leaders = np.array([group[0] for group in alike.values()])
         rollout = greedy_steps(belief.select(leaders), context.select(leaders))
         greedy = [examples for examples, _ in islice(rollout, self.horizon - context.step)]
-        plans = {}
+        plans: dict[int, Examples] = {}
         for position, group in enumerate(alike.values()):
             # Every run draws the starts of run 0, or sharing a search would change a result.
             rng = generator(context.seed, 0, Stream.CONTROLLER, context.step)

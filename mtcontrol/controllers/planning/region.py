@@ -48,8 +48,8 @@ class RegionSearch:
 
     def __init__(self, task: Task, goal: float, effort: Effort) -> None:
         self._space, self._goal, self._effort = task.space, goal, effort
-        known = task.covariance is None
-        factor = np.empty((task.space.dim, 0)) if known else square_root(task.covariance)
+        C = task.covariance
+        factor = np.empty((task.space.dim, 0)) if C is None else square_root(C)
         self._cost = FinalError(task.rate, task.target, task.mean, factor, task.process_noise)
         kind = BoxCoordinates if isinstance(task.space, Box) else BallCoordinates
         self._coordinates = kind(task.space)

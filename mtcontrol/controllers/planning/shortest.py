@@ -26,7 +26,8 @@ def shortest_sequence(
     """
     one, goal = context.select(0), ((1 - _MARGIN) * tolerance) ** 2
     search = search_for(Task.of(belief.select(0), one), goal)
-    rollout, greedy, failures = greedy_steps(belief, context), [], []
+    rollout, failures = greedy_steps(belief, context), []
+    greedy: list[Examples] = []
     while len(greedy) < max_steps:
         horizon = min(max(2 * len(greedy), _FIRST_HORIZON), max_steps)
         for examples, after in islice(rollout, horizon - len(greedy)):
