@@ -8,6 +8,7 @@ cross-lingual  the pool of Spanish words, from MTCONTROL_DATA
 import argparse
 import os
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -81,23 +82,31 @@ def random_problem(kind, dim, seed):
 
 
 def random(options):
-    print(f"planned / greedy, over {options.runs} learners")
+    print(f"planned / greedy, over {options.runs} learners, or over the prior without feedback")
     print("space  d  pinned  examples to 0.01  no feedback, 10d  feedback, 20 + 2d")
-    for kind in ("ball", "box"):
-        for dim in options.dims:
-            for seed in range(options.problems):
-                problem, rng = random_problem(kind, dim, seed)
-                initial = np.array([problem.prior.sample(rng) for _ in range(options.runs)])
-                race = (problem, initial, TOLERANCE)
-                ratios = [shortest_lengths(*race).mean() / greedy_lengths(*race).mean()]
-                for observer, steps in ((OpenLoop(), 10 * dim), (Kalman(), 20 + 2 * dim)):
-                    planned, greedy = (
-                        final_error(problem, observer, controller, steps, initial)
-                        for controller in (Planner(steps), Greedy())
-                    )
-                    ratios.append(planned / greedy)
-                row = f"{kind:5} {dim:2}  {'yes' if problem.examples.bias else 'no':6}"
-                print(row, *(f"{ratio:17.2f}" for ratio in ratios), flush=True)
+    for kind, dim, seed in product(("ball", "box"), options.dims, range(options.problems)):
+        problem, rng = random_problem(kind, dim, seed)
+        initial = np.array([problem.prior.sample(rng) for _ in range(options.runs)])
+        race = (problem, initial, TOLERANCE)
+        ratios = [
+            shortest_lengths(*race).mean() / greedy_lengths(*race).mean(),
+            blind_ratio(problem, 10 * dim),
+            feedback_ratio(problem, 20 + 2 * dim, initial),
+        ]
+        row = f"{kind:5} {dim:2}  {'yes' if problem.examples.bias else 'no':6}"
+        print(row, *(f"{ratio:17.2f}" for ratio in ratios), flush=True)
+
+
+def blind_ratio(problem, steps):
+    """Without feedback the root-mean-square error over the prior is known exactly."""
+    teachers = (mt.Teacher(OpenLoop(), controller) for controller in (Planner(steps), Greedy()))
+    planned, greedy = (mt.simulate(problem, teacher, steps, rng=0) for teacher in teachers)
+    return (planned.expected_squared_error[0, -1] / greedy.expected_squared_error[0, -1]) ** 0.5
+
+
+def feedback_ratio(problem, steps, initial):
+    planned = final_error(problem, Kalman(), Planner(steps), steps, initial)
+    return planned / final_error(problem, Kalman(), Greedy(), steps, initial)
 
 
 def cross_lingual(options):

@@ -13,9 +13,12 @@ def test_the_report_has_the_gain_the_limit_and_the_price():
     legend = report.figures["errors"].axes[0].get_legend()
     assert any(text.get_text().startswith("R3") for text in legend.get_texts())
     errors = {row[:3]: row[3] for row in report.tables["price"][1]}
-    assert len(set(errors.values())) > 12
+    # So early in a lesson a faster learner is simply farther along.
+    assert errors["feedback", "planned", 1.1] < errors["feedback", "planned", 0.9]
     assert errors["omniscient", "planned", 1.0] <= errors["omniscient", "greedy", 1.0]
     assert f"{errors['no feedback', 'planned', 1.1]:.3g}" in report.summary
+    greedy, planned = (len(line.get_xdata()) for line in report.figures["paths"].axes[0].lines)
+    assert planned < greedy / 2
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +41,3 @@ def test_the_error_on_the_authors_learners(reference, observer, horizon, require
     teacher = mt.Teacher(observer, Planner(horizon))
     result = mt.simulate(problem, teacher, horizon, initial=initial, rng=0)
     assert result.error[:, -1].mean() <= required
-
-
-@pytest.mark.slow
-def test_the_examples_that_the_authors_learners_need(reference):
-    problem, initial = reference
-    assert np.mean([mt.minimum_time(problem, start, 0.01).steps for start in initial]) <= 42

@@ -10,8 +10,10 @@ steps, and is optimised in that form before it is let go ("move blocking").
 from __future__ import annotations
 
 import math
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,7 +118,7 @@ class RegionSearch:
                 raise _Finished
             return math.log(cost), gradient.ravel() / cost
 
-        with suppress(_Finished), np.errstate(all="ignore"):
+        with suppress(_Finished), _small_arithmetic():
             minimize(
                 objective,
                 start.ravel(),
@@ -140,9 +142,28 @@ class RegionSearch:
         return cost, np.concatenate([self._coordinates.pull_back(z, in_x), in_y[:, None]], axis=1)
 
     def _priced(self, x: Array, y: Array) -> Plan:
-        with np.errstate(all="ignore"):
+        with _small_arithmetic():
             cost = self._cost(x, y)
         return Plan(cost if math.isfinite(cost) else math.inf, Examples.synthesised(x, y))
+
+
+@contextmanager
+def _small_arithmetic() -> Iterator[None]:
+    """Let an unstable sequence overflow quietly, and keep BLAS to one thread.
+
+    numpy and scipy each bring a pool of threads. On matrices this small the two get in each other's
+    way, and make a search several times slower.
+    """
+    with np.errstate(all="ignore"), _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  Its BLAS must be loaded to be found.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _roundings(y: Array) -> tuple[Array, Array]:

@@ -165,6 +165,13 @@ def test_a_lesson_and_choose_agree_with_the_simulation():
         lesson.tell()
 
 
+def test_the_plan_survives_the_export_to_python_control():
+    setting, teacher = problem(noise_variance=1e-4), mt.Teacher(Kalman(), Planner(4))
+    response = mt.interop.closed_loop(setting, teacher, rng=0).response(steps=5)
+    result = mt.simulate(setting, teacher, 5, rng=0)
+    np.testing.assert_allclose(response.outputs["weights[1]"], result.states[0, :, 1])
+
+
 def test_runs_may_stop_early_lose_feedback_and_be_translated():
     setting = problem(loss_probability=0.5)
     whole = planned(setting, Kalman(), 6, runs=3)
