@@ -18,6 +18,8 @@ from mtcontrol.signals import Belief, Context
 from mtcontrol.signals.batch import for_each_run
 
 _NEGLIGIBLE = 1e-13
+# Round-off may grow this much and still be well below the negligible share.
+_SPARE = 10
 _REPAIR_BELOW = 0.1
 _REPAIR_EVERY = 1000
 # Far below anything that can move a weight, and far above the slow subnormal numbers.
@@ -47,6 +49,19 @@ def from_prior(context: Context) -> GaussianBelief:
 def round_off_variance(belief: GaussianBelief, x: Array) -> Array:
     """The innovation variance S, for each run, up to which a score has nothing to tell."""
     return _NEGLIGIBLE * belief.peak_trace * (x * x).sum(axis=-1)
+
+
+def with_magnified_round_off(
+    before: GaussianBelief, after: GaussianBelief, x: Array
+) -> GaussianBelief:
+    """Note that an exact score magnifies the round-off in C by up to ‖K‖²‖x‖².
+
+    That is large where x lies almost within what is known already. It is read off the fall in
+    trace, which is ‖K‖²S.
+    """
+    old, new = (belief.covariance.trace(axis1=-2, axis2=-1) for belief in (before, after))
+    gain = np.nan_to_num((old - new) * (x * x).sum(axis=-1) / after.innovation_variance)
+    return replace(after, peak_trace=np.maximum(after.peak_trace, old * gain / _SPARE))
 
 
 def tidy(belief: GaussianBelief, context: Context) -> GaussianBelief:

@@ -11,7 +11,12 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.observers import filterpy_form, rank_one_form
-from mtcontrol.observers.gaussian_belief import GaussianBelief, from_prior, tidy
+from mtcontrol.observers.gaussian_belief import (
+    GaussianBelief,
+    from_prior,
+    tidy,
+    with_magnified_round_off,
+)
 from mtcontrol.observers.protocol import Measure
 from mtcontrol.signals import Belief, Context, Examples
 
@@ -54,7 +59,10 @@ class GaussianObserver:
         assert isinstance(belief, GaussianBelief)
         scores = np.full(len(examples.y), np.nan) if measurement is None else measurement
         form = filterpy_form if self._uses_filterpy(context) else rank_one_form
-        return tidy(form.step(belief, examples, scores, self.process_noise, context), context)
+        stepped = form.step(belief, examples, scores, self.process_noise, context)
+        if context.noise_variance == 0:
+            stepped = with_magnified_round_off(belief, stepped, examples.x)
+        return tidy(stepped, context)
 
     def _uses_filterpy(self, context: Context) -> bool:
         if self.method == "auto":

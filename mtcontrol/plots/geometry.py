@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.analysis.reading import span
 from mtcontrol.plots import style
 from mtcontrol.results import Result
 from mtcontrol.signals.gaussian import square_root
@@ -111,10 +112,7 @@ def belief_ellipses(
 
 def run_length(result: Result, run: int) -> int:
     """The steps that a run took, once both arguments are checked."""
-    _checks.instance("result", result, Result, "a single Result")
-    if _checks.integer("run", run, at_least=0) >= result.runs:
-        raise ValueError(f"run must be below the result's {result.runs} runs, got {run}")
-    return int(result.lengths[run])
+    return int(span(result, run).stop)
 
 
 def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:

@@ -114,6 +114,14 @@ def test_exact_feedback_finds_the_learner_and_stays_finite(scales, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
+def test_exact_feedback_makes_d_corrections_and_none_on_round_off(method):
+    problem = problems.problem(problems.pool(10, dim=6), noise_variance=0, loss_probability=0.5)
+    result = mt.simulate(problem, filtering(method=method), 60, runs=30, rng=0)
+    assert ((~np.isnan(result.innovations)).sum(axis=1) == 6).all()
+    assert 0.001 < chi_square_probability(result) < 0.999
+
+
+@pytest.mark.parametrize("method", METHODS)
 def test_a_vast_prior_does_not_deafen_the_filter(method):
     problem = problems.problem(noise_variance=1e-3)
     vast = filtering(method=method, prior=mt.Gaussian(np.zeros(3), 1e8 * problems.covariance(3)))
