@@ -90,6 +90,8 @@ def named(name: str, value: Any) -> Mapping[str, Any]:
 
 def numeric(name: str, value: Any) -> Array:
     """A private float copy of any shape, which may still hold NaN."""
+    if type(value) is np.ndarray and value.dtype == float:
+        return value.copy()
     if np.ma.is_masked(value):
         raise ValueError(f"{name} must not have masked entries")
     try:
@@ -107,18 +109,13 @@ def numeric(name: str, value: Any) -> Array:
 
 def array(name: str, value: Any, shape: tuple[int | str, ...]) -> Array:
     """A finite, read-only float copy. A word in ``shape`` stands for any positive length."""
-    clean = numeric(name, value)
-    _check_shape(name, clean.shape, shape)
-    if not np.isfinite(clean).all():
-        where = np.argwhere(~np.isfinite(clean))[0]
-        raise ValueError(f"{name} must be finite, got {clean[tuple(where)]} at {where.tolist()}")
-    return read_only(clean)
+    return _finite(name, numeric(name, value), shape)
 
 
 def vectors(name: str, value: Any, dim: int | str = "d") -> Array:
     """Finite vectors of shape (..., dim), with any leading axes."""
     clean = numeric(name, value)
-    return array(name, clean, (*clean.shape[:-1], dim))
+    return _finite(name, clean, (*clean.shape[:-1], dim))
 
 
 def labelled(x: Any, y: Any, dim: int) -> tuple[Array, Array]:
@@ -207,14 +204,26 @@ def settle(block: Any, **fields: Any) -> None:
         object.__setattr__(block, name, value)
 
 
+def _finite(name: str, clean: Array, shape: tuple[int | str, ...]) -> Array:
+    _check_shape(name, clean.shape, shape)
+    if not np.isfinite(clean).all():
+        where = np.argwhere(~np.isfinite(clean))[0]
+        raise ValueError(f"{name} must be finite, got {clean[tuple(where)]} at {where.tolist()}")
+    clean.flags.writeable = False
+    return clean
+
+
 def _check_shape(name: str, actual: tuple[int, ...], wanted: tuple[int | str, ...]) -> None:
+    fits = actual == wanted or (
+        len(actual) == len(wanted)
+        and all(isinstance(w, str) or a == w for a, w in zip(actual, wanted, strict=True))
+    )
+    if fits and 0 not in actual:
+        return
     text = "(" + ", ".join(map(str, wanted)) + ("," if len(wanted) == 1 else "") + ")"
     if 0 in actual:
         raise ValueError(f"{name} is empty; expected shape {text}")
-    if len(actual) != len(wanted) or any(
-        isinstance(want, int) and have != want for have, want in zip(actual, wanted, strict=True)
-    ):
-        raise ValueError(f"{name} must have shape {text}, got {actual}")
+    raise ValueError(f"{name} must have shape {text}, got {actual}")
 
 
 def _brief(value: Any) -> str:

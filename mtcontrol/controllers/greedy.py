@@ -98,6 +98,10 @@ def _require_fixed_rows(context: Context) -> None:
 
 def _synthesise(belief: Belief, context: Context) -> Examples:
     """Maximise T for each label, and keep the better one."""
+    runs = len(belief.mean)
+    if runs > 1 and all((part == part[0]).all() for part in (belief.mean, belief.covariance)):
+        # Without feedback all runs hold one belief, and one search serves them.
+        return _synthesise(belief.select(np.array([0])), context).select(np.zeros(runs, dtype=int))
     T, space = _improvement(belief, context, _LABELS), context.space
     if isinstance(space, Box):
         x = best_in_box(T, space)

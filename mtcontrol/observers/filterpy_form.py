@@ -59,6 +59,7 @@ def loaded_filters(
     F, B = context.learner.transition(taught), context.learner.input_gain(taught)
     Q = process_noise if np.ndim(process_noise) else process_noise * np.eye(dim)
     kf = KalmanFilter(dim_x=dim, dim_z=1, dim_u=1)
+    kf.inv = np.reciprocal  # S is 1 × 1
     kf.R = np.array([[context.noise_variance]])
     for run in range(len(taught)):
         kf.x, kf.P = belief.mean[run].copy(), belief.covariance[run].copy()

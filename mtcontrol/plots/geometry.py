@@ -48,18 +48,16 @@ def examples(
     shown, labels = result.examples[run, :length], result.labels[run, :length]
     if (X is None) != (y is None):
         raise ValueError("X and y must be given together")
-    data = shown[:0] if X is None else _checks.rows("X", X, len(result.target))
+    data: Any = shown[:0] if X is None else _checks.rows("X", X, len(result.target))
     data = data.toarray() if _checks.is_sparse(data) else data
     points = _in_the_plane(np.concatenate([shown, data]))
     ax = style.axes(ax)
     if y is not None:
         _scatter_data(ax, data[:, -2:], _checks.labels("y", y, len(data)))
     for label, name, colour, marker in _CLASSES:
-        chosen = shown[labels == label, -2:].T
-        look = {"c": colour, "marker": marker, "edgecolors": "black", "zorder": 3}
-        ax.scatter(*chosen, s=28, linewidths=0.6, label=f"taught as {name}", **look)
+        _mark(ax, shown[labels == label], s=28, c=colour, marker=marker, label=f"taught as {name}")
     if np.isnan(labels).any():
-        ax.scatter(*shown[np.isnan(labels), -2:].T, c="black", marker="x", label="probe", zorder=3)
+        _mark(ax, shown[np.isnan(labels)], c="white", marker="D", label="probe")
     reach = 1.12 * (np.abs(points).max() or 1)
     steps, colours = _snapshots(ax, length)
     for step, colour in zip(steps, colours, strict=True):
@@ -102,10 +100,8 @@ def belief_ellipses(
     ax.plot([], [], color=colours[len(colours) // 2], linewidth=1.2, label="95% belief ellipse")
     ax.plot(*states.T, color=style.VERMILION, label=r"learner $\hat\theta$")
     ax.plot(*means.T, color=style.GREY, linestyle=":", label=r"estimate $\mu$")
-    ax.scatter(*states[steps].T, c=colours, s=22, edgecolors="black", linewidths=0.4, zorder=3)
-    ax.scatter(
-        *result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$", zorder=4
-    )
+    _mark(ax, states[steps], c=colours, s=22)
+    _mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
     ax.set_aspect("equal", adjustable="datalim")
     return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
 
@@ -132,8 +128,16 @@ def _in_the_plane(x: Array) -> Array:
 
 def _scatter_data(ax: Axes, points: Array, y: Array) -> None:
     for label, name, colour, marker in _CLASSES:
-        look = {"c": colour, "marker": marker, "linewidths": 0}
-        ax.scatter(*points[y == label].T, s=7, alpha=0.3, label=f"data, class {name}", **look)
+        x1, x2 = points[y == label].T
+        text = f"data, class {name}"
+        ax.scatter(x1, x2, s=7, c=colour, marker=marker, alpha=0.3, linewidths=0, label=text)
+
+
+def _mark(ax: Axes, points: Array, **look: Any) -> None:
+    """Outlined markers, above all lines, at the last two coordinates."""
+    ax.scatter(
+        points[..., -2], points[..., -1], edgecolors="black", linewidths=0.5, zorder=3, **look
+    )
 
 
 def _snapshots(ax: Axes, length: int) -> tuple[Array, Any]:

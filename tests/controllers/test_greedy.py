@@ -1,10 +1,9 @@
-import itertools
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, sparse
+from scipy import sparse
 
 import mtcontrol as mt
 from mtcontrol.spaces.box_geometry import margin_points
@@ -13,6 +12,7 @@ from tests.support.dense_search import (
     dense_maximum,
     greedy_value,
     improvement,
+    local_maximum,
     random_plane_problem,
 )
 
@@ -45,29 +45,11 @@ def test_a_plane_problem_turned_into_forty_dimensions_keeps_its_maximum(error, g
     assert greedy_value(lifted) == pytest.approx(dense_maximum(plane), rel=1e-8 + 1e-15 / error)
 
 
-def best_of_local_searches(problem, starts=12):
-    space, rng, best = problem.examples, np.random.default_rng(0), -np.inf
-    if isinstance(space, mt.Box):
-        limits = {"bounds": np.transpose([space.free(corner) for corner in space.limits])}
-    else:
-        limits = {"constraints": {"type": "ineq", "fun": lambda u: space.free_radius**2 - u @ u}}
-    for y, _ in itertools.product((1, -1), range(starts)):
-        fit = optimize.minimize(
-            lambda u, y=y: -float(improvement(problem, space.embed(u), y)),
-            space.free(space.sample(rng)),
-            method="SLSQP",
-            options={"ftol": 1e-12},
-            **limits,
-        )
-        best = max(best, improvement(problem, space.project(space.embed(fit.x)), y))
-    return best
-
-
 @pytest.mark.parametrize("gain", [0.2, 1.9])
 @pytest.mark.parametrize(("dim", "bias"), [(3, False), (5, True), (8, False)])
 def test_no_local_solver_beats_the_choice_in_a_ball(dim, bias, gain):
     problem = problems.problem(mt.Ball(2, dim, bias), rate=gain / 4)
-    assert_as_good(greedy_value(problem), best_of_local_searches(problem))
+    assert_as_good(greedy_value(problem), local_maximum(problem))
 
 
 @pytest.mark.parametrize("gain", [0.2, 1.9])
@@ -75,7 +57,7 @@ def test_no_local_solver_beats_the_choice_in_a_ball(dim, bias, gain):
 def test_the_heuristic_on_a_larger_box_is_near_a_multi_start_solver(dim, bias, gain):
     box = mt.Box(-1, 2, dim, bias)
     problem = problems.problem(box, rate=gain / box.max_squared_norm)
-    assert_as_good(greedy_value(problem), best_of_local_searches(problem), rtol=0.01)
+    assert_as_good(greedy_value(problem), local_maximum(problem), rtol=0.01)
 
 
 def test_a_larger_box_is_searched_at_least_as_well_as_its_margin_points():

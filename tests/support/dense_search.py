@@ -1,6 +1,9 @@
 """A slow search for the greedy example that shares no code and no idea with the package's."""
 
+import itertools
+
 import numpy as np
+from scipy import optimize
 
 import mtcontrol as mt
 
@@ -27,6 +30,25 @@ def dense_maximum(problem):
     near_origin = 4 * np.linalg.norm(problem.prior.mean - problem.target) / problem.learner.rate
     windows = [np.inf] if problem.examples.bias else [np.inf, near_origin]
     return max(_plane_maximum(problem, y, window) for y in (1, -1) for window in windows)
+
+
+def local_maximum(problem, starts=12):
+    """The best T that SLSQP reaches, from this many random starts for each label."""
+    space, rng, best = problem.examples, np.random.default_rng(0), -np.inf
+    if isinstance(space, mt.Box):
+        limits = {"bounds": np.transpose([space.free(corner) for corner in space.limits])}
+    else:
+        limits = {"constraints": {"type": "ineq", "fun": lambda u: space.free_radius**2 - u @ u}}
+    for y, _ in itertools.product((1, -1), range(starts)):
+        fit = optimize.minimize(
+            lambda u, y=y: -float(improvement(problem, space.embed(u), y)),
+            space.free(space.sample(rng)),
+            method="SLSQP",
+            options={"ftol": 1e-12},
+            **limits,
+        )
+        best = max(best, improvement(problem, space.project(space.embed(fit.x)), y))
+    return best
 
 
 def _plane_maximum(problem, y, window):
