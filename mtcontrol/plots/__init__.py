@@ -3,7 +3,8 @@
 Where a function takes ``results``, that is a Result, a Comparison or a dictionary of results.
 """
 
-from mtcontrol.plots.curves import (
+from mtcontrol.plots.geometry import belief_ellipses, examples
+from mtcontrol.plots.learning import (
     accuracy,
     accuracy_against_error,
     covariance_norm,
@@ -11,7 +12,6 @@ from mtcontrol.plots.curves import (
     error,
     error_sources,
 )
-from mtcontrol.plots.geometry import belief_ellipses, examples
 from mtcontrol.plots.paths import animate, paths
 
 __all__ = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mtcontrol.plots import style
-from mtcontrol.plots.curves import Results, curves
+from mtcontrol.plots.learning import Results, curves
 from mtcontrol.results.comparison import named_results
 
 if TYPE_CHECKING:

@@ -91,12 +91,9 @@ def belief_ellipses(
         path[run, : length + 1][:, pair] for path in (result.teacher_states, result.means)
     )
     ax = style.axes(ax)
-    angles = np.linspace(0, 2 * np.pi, 121)
-    circle = np.sqrt(_ELLIPSE_LEVEL) * np.array([np.cos(angles), np.sin(angles)])
     steps, colours = _snapshots(ax, length)
     for step, colour in zip(steps, colours, strict=True):
-        root = square_root(result.covariances[run, step][np.ix_(pair, pair)])
-        ax.plot(*(means[step, :, None] + root @ circle), color=colour, linewidth=1.2)
+        ax.plot(*belief_ellipse(result, run, step, pair), color=colour, linewidth=1.2)
     ax.plot([], [], color=colours[len(colours) // 2], linewidth=1.2, label="95% belief ellipse")
     ax.plot(*states.T, color=style.VERMILION, label=r"learner $\hat\theta$")
     ax.plot(*means.T, color=style.GREY, linestyle=":", label=r"estimate $\mu$")
@@ -104,6 +101,13 @@ def belief_ellipses(
     _mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
     ax.set_aspect("equal", adjustable="datalim")
     return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
+
+
+def belief_ellipse(result: Result, run: int, step: int, pair: list[int]) -> Array:
+    """Points on the belief's 95% contour in two coordinates, shape (2, 121)."""
+    angles = np.linspace(0, 2 * np.pi, 121)
+    root = square_root(_ELLIPSE_LEVEL * result.covariances[run, step][np.ix_(pair, pair)])
+    return result.means[run, step][pair, None] + root @ np.array([np.cos(angles), np.sin(angles)])
 
 
 def run_length(result: Result, run: int) -> int:

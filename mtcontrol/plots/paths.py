@@ -9,11 +9,10 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.plots import style
-from mtcontrol.plots.curves import Results
-from mtcontrol.plots.geometry import _ELLIPSE_LEVEL, coordinate_pair, run_length
+from mtcontrol.plots.geometry import belief_ellipse, coordinate_pair, run_length
+from mtcontrol.plots.learning import Results
 from mtcontrol.results import Result
 from mtcontrol.results.comparison import named_results
-from mtcontrol.signals.gaussian import square_root
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
@@ -139,10 +138,7 @@ class _Actor:
     def _belief_ellipse(self, step: int) -> Array:
         if self._result.covariances is None:
             return np.empty((2, 0))
-        at, angles = (self._run, step), np.linspace(0, 2 * np.pi, 61)
-        doubt = self._result.covariances[at][np.ix_(self._pair, self._pair)]
-        rim = square_root(_ELLIPSE_LEVEL * doubt) @ np.array([np.cos(angles), np.sin(angles)])
-        return self._result.means[at][self._pair, None] + rim
+        return belief_ellipse(self._result, self._run, step, self._pair)
 
 
 def _routes(

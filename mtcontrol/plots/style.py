@@ -8,15 +8,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's colour-blind-safe palette, without its pale yellow.
-BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-)
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+BLUE, VERMILION, GREEN = COLOURS[:3]
 GREY = "#777777"
 _DASHES = ("-", "--", "-.", ":")
 
