@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 # Asymmetry and negative eigenvalues below this share of a matrix's size count as round-off.
 ROUND_OFF = 1e-10
+_SINGLE_ROUND_OFF = 1e-5
 
 
 def number(
@@ -158,7 +159,8 @@ def labels(name: str, value: Any, count: int) -> Array:
 def covariance(name: str, value: Any, dim: int | None = None) -> Array:
     """A symmetric positive semidefinite matrix, to round-off."""
     matrix = square(name, value, dim)
-    slack = ROUND_OFF * np.abs(matrix).max()
+    single = np.asarray(value).dtype == np.float32
+    slack = (_SINGLE_ROUND_OFF if single else ROUND_OFF) * np.abs(matrix).max()
     if np.abs(matrix - matrix.T).max() > slack:
         raise ValueError(f"{name} must be symmetric")
     matrix = (matrix + matrix.T) / 2
@@ -167,7 +169,8 @@ def covariance(name: str, value: Any, dim: int | None = None) -> Array:
         raise ValueError(
             f"{name} must be positive semidefinite, but has the eigenvalue {lowest:.3g}"
         )
-    return read_only(matrix)
+    # What was round-off in single precision would be a negative variance in double.
+    return read_only(matrix - min(lowest, 0) * np.eye(len(matrix)) if single else matrix)
 
 
 def square(name: str, value: Any, dim: int | None = None) -> Array:

@@ -137,6 +137,11 @@ def draw_disturbances(channel: Channel, seed: int, runs: int, steps: int, dim: i
     )
 
 
+def mapped(maps: Array | None, vectors: Array) -> Array:
+    """Gx for each run, shape (runs, d)."""
+    return vectors if maps is None else (maps @ vectors[..., None])[..., 0]
+
+
 def rotate(x: Array, angle: Array) -> Array:
     """Turn the last two coordinates of vectors of shape (..., d) anticlockwise."""
     cos, sin = np.cos(angle), np.sin(angle)

@@ -12,6 +12,19 @@ from tests.support import problems
 PROBLEM, PAIRED, SMTL = problems.problem(), problems.paired_problem(), mt.teachers.smtl()
 GREEDY, I3 = mt.controllers.Greedy(), np.eye(3)
 
+
+class Unbatched:
+    """A student's observer, or learner, that forgets the axis of runs."""
+
+    measures = "nothing"
+
+    def init(self, first, context=None):
+        return mt.Belief(np.zeros(3), I3) if context else mt.learners.LearnerState(first)
+
+    def step(self, state, x, y):
+        return mt.learners.LearnerState(state.weights[0])
+
+
 MISTAKES = [
     ("rate", lambda: mt.QuadraticLearner(-0.1)),
     ("rate", lambda: mt.QuadraticLearner(np.nan)),
@@ -30,6 +43,7 @@ MISTAKES = [
     ("high", lambda: mt.Box(0, np.inf, 2)),
     ("dim", lambda: mt.Box(0, 1, 2.5)),
     ("bias", lambda: mt.Box(0, 1, 2, bias="no")),
+    ("x must have shape", lambda: mt.Box(-1, 1, 3).project(5.0)),
     ("radius", lambda: mt.Ball(-1, 2)),
     ("radius must be at least 1", lambda: mt.Ball(0.5, 2, bias=True)),
     ("X is empty", lambda: mt.Pool(np.empty((0, 3)))),
@@ -90,6 +104,18 @@ MISTAKES = [
     ("rng", lambda: mt.simulate(PROBLEM, SMTL, 1, rng=-1)),
     ("tolerance", lambda: mt.simulate(PROBLEM, SMTL, 1, tolerance=-1)),
     ("teacher must be", lambda: mt.simulate(PROBLEM, mt.teachers.smtl, 1)),
+    (
+        "mean of observer Unbatched",
+        lambda: mt.simulate(PROBLEM, mt.Teacher(Unbatched(), GREEDY), 1, runs=3),
+    ),
+    (
+        "Unbatched.step",
+        lambda: mt.simulate(replace(PROBLEM, learner=Unbatched()), mt.teachers.random(), 1),
+    ),
+    (
+        "belief's covariance",
+        lambda: GREEDY.choose(mt.Belief([0, 0, 0], np.nan * I3), SMTL.start(PROBLEM).context),
+    ),
     ("teachers is empty", lambda: mt.compare(PROBLEM, {}, 1)),
     (r"teachers\['a'\]", lambda: mt.compare(PROBLEM, {"a": (SMTL, PROBLEM)}, 1)),
 ]
@@ -111,6 +137,13 @@ def test_lists_integers_and_round_off_are_fine():
     )
     result = mt.simulate(problem, mt.teachers.omniscient(), np.int64(2), initial=[0, 0])
     assert result.error[0, -1] == 0
+
+
+def test_round_off_in_single_precision_is_fine():
+    for factor in np.random.default_rng(0).normal(size=(10, 3, 2)).astype(np.float32):
+        covariance = mt.Gaussian(np.zeros(3), factor @ factor.T).covariance
+        assert np.linalg.eigvalsh(covariance)[0] > -1e-14
+        np.testing.assert_allclose(covariance, factor @ factor.T, atol=1e-6)
 
 
 def test_a_block_keeps_its_own_copy_of_an_array():

@@ -6,6 +6,11 @@ from numpy.testing import assert_allclose
 import mtcontrol as mt
 from tests.support import problems
 
+
+def logistic(learner):
+    return problems.problem(problems.pool(labelled=True), learner=learner)
+
+
 NOISY = {
     "loss_probability": 0.3,
     "process_noise": 1e-4 * problems.covariance(3, seed=1),
@@ -23,6 +28,11 @@ LOOPS = {
         problems.problem(problems.pool(dim=10, repeats=False)),
         mt.teachers.smtl_f(1e-4),
     ),
+    "used up": (problems.problem(problems.pool(12, repeats=False)), mt.teachers.smtl_f()),
+    "planner": (problems.problem(), mt.Teacher(mt.observers.Kalman(), mt.controllers.Planner(8))),
+    "imt": (logistic(mt.LogisticLearner(0.3)), mt.teachers.surrogate()),
+    "jedi": (logistic(mt.MomentumLearner(0.1, 0.8)), mt.teachers.black_box_jedi()),
+    "amt": (logistic(mt.AttentiveLearner(0.1, 0.8, 0.7)), mt.teachers.omniscient()),
     "paired": (problems.paired_problem(), mt.teachers.smtl_f()),
 }
 
@@ -78,6 +88,12 @@ def test_the_frozen_system_follows_the_learner_and_sees_one_direction():
     assert_allclose(np.sort(system.poles().real), [1 - 0.1 * x @ x, 1, 1])
     assert np.linalg.matrix_rank(control.obsv(system.A, system.C), tol=1e-9) == 1
     assert np.linalg.matrix_rank(control.ctrb(system.A, system.B), tol=1e-9) == 1
+
+
+def test_a_score_is_not_taken_for_an_answer():
+    teacher = mt.interop.teacher_system(*LOOPS["jedi"])
+    with pytest.raises(ValueError, match="must be the label"):
+        teacher.dynamics(0, np.zeros(teacher.nstates), [0.3, 0])
 
 
 def test_nan_feedback_is_refused_in_favour_of_the_flag():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from mtcontrol import _checks
@@ -63,7 +63,10 @@ class _OneRunAtATime(BatchController):
         except ValueError as error:
             raise ValueError(f"{name}, at step {context.step}: {error}") from None
         if not (context.available is None or example.probe or context.available[example.index]):
-            raise ValueError(f"{name} repeats row {example.index}, which the pool forbids")
+            raise ValueError(
+                f"{name} repeats row {example.index}, which the pool forbids; "
+                "where rows are equal, give the example's index"
+            )
         return example
 
 
@@ -83,5 +86,10 @@ def as_batch(belief: Belief | Gaussian, context: Context) -> tuple[Belief, Conte
     _checks.instance("belief", belief, Belief, "a Belief or a Gaussian")
     _checks.instance("context", context, Context, "a Context, such as lesson.context")
     if belief.mean is not None:
-        _checks.array("the belief's mean", belief.mean, (context.space.dim,))
+        belief = replace(
+            belief, mean=_checks.array("the belief's mean", belief.mean, (context.space.dim,))
+        )
+    if belief.covariance is not None and not belief.certain:
+        matrix = _checks.square("the belief's covariance", belief.covariance, context.space.dim)
+        belief = replace(belief, covariance=matrix)
     return belief.as_batch(), context.select(None)

@@ -17,6 +17,7 @@ from mtcontrol.interop.vectors import Layout, signal_names
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Examples
 from mtcontrol.teachers import Teacher
+from mtcontrol.teachers.lesson import checked_feedback
 from mtcontrol.teachers.tutor import TeacherState, Tutor
 
 
@@ -29,6 +30,7 @@ def teacher_system(
       its prior whatever the other states hold, so the zero state is the right start.
     - Inputs: ``feedback`` and ``lost`` (1 where it was lost), unless the observer measures nothing.
     - Outputs: ``x[j]``, ``y`` (0 for a probe), ``index``, and ``mean[j]`` where there is one.
+      Once a pool without repeats is used up, it gives the probe x = 0.
 
     Parameters
     ----------
@@ -44,7 +46,7 @@ def teacher_system(
 
 def tutor_system(tutor: Tutor, start: TeacherState) -> control.NonlinearIOSystem:
     """A tutor as a system that begins at ``start``, a batch of one run."""
-    layout, shape = Layout(_changing(start)), tutor.measurement_shape()
+    layout, shape, space = Layout(_changing(start)), tutor.measurement_shape(), tutor.assumed.space
 
     # python-control asks for the outputs several times a step, and the choice is the costly part.
     @lru_cache(maxsize=1)
@@ -58,14 +60,17 @@ def tutor_system(tutor: Tutor, start: TeacherState) -> control.NonlinearIOSystem
             if start.belief.certain
             else state.belief
         )
-        return tutor.ask(replace(state, step=round(vector[0]), run=start.run, belief=belief))
+        state = replace(state, step=round(vector[0]), run=start.run, belief=belief)
+        if state.available is not None and not state.available.any():
+            return Examples(np.zeros((1, space.dim)), np.array([np.nan]), np.array([0])), state
+        return tutor.ask(state)
 
     def update(time: float, vector: Array, signals: Array, params: Any) -> Array:
         examples, state = choose(vector.astype(float).tobytes())
-        measurement = None
-        if tutor.measures != "nothing":
-            feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(1, *shape)
-            measurement = tutor.heard(examples, np.where(signals[-1] != 0, np.nan, feedback))
+        feedback = None
+        if tutor.measures != "nothing" and not signals[-1]:
+            feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
+        measurement = tutor.heard(examples, checked_feedback(tutor, feedback))
         state = tutor.tell(state, examples, measurement)
         return np.append(state.step, layout.pack(_changing(state)))
 
@@ -74,7 +79,7 @@ def tutor_system(tutor: Tutor, start: TeacherState) -> control.NonlinearIOSystem
         mean = [] if state.belief.mean is None else state.belief.mean[0]
         return np.concatenate([examples.x[0], np.nan_to_num(examples.y), examples.index, mean])
 
-    vector_shape = (tutor.assumed.space.dim,)
+    vector_shape = (space.dim,)
     means = [] if start.belief.mean is None else signal_names("mean", vector_shape)
     return control.nlsys(
         update,

@@ -25,9 +25,14 @@ class Learner(Protocol):
 def learn(learner: Learner, state: LearnerState, examples: Examples) -> LearnerState:
     """Step a batch of learners. Those that were only probed stay as they were."""
     probe = examples.probe
-    if not probe.any():
-        return learner.step(state, examples.x, examples.y)
     stepped = learner.step(state, examples.x, np.where(probe, 1.0, examples.y))
+    if not isinstance(stepped, LearnerState) or np.shape(stepped.weights) != state.weights.shape:
+        raise ValueError(
+            f"{type(learner).__name__}.step must return a LearnerState with weights of shape "
+            f"{state.weights.shape}, a row for each run"
+        )
+    if not probe.any():
+        return stepped
     kept = {
         name: np.where(probe[:, None], before, getattr(stepped, name))
         for name, before in vars(state).items()

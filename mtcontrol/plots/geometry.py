@@ -58,7 +58,7 @@ def examples(
         _mark(ax, shown[labels == label], s=28, c=colour, marker=marker, label=f"taught as {name}")
     if np.isnan(labels).any():
         _mark(ax, shown[np.isnan(labels)], c="white", marker="D", label="probe")
-    reach = 1.12 * (np.abs(points).max() or 1)
+    reach = 1.12 * (np.abs(points).max(initial=0) or 1)
     steps, colours = _snapshots(ax, length)
     for step, colour in zip(steps, colours, strict=True):
         _boundary(ax, result.teacher_states[run, step], reach, color=colour)
@@ -117,6 +117,8 @@ def run_length(result: Result, run: int) -> int:
 
 def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:
     """Two different coordinates, counted from 0."""
+    if dim < 2:
+        raise ValueError("result must have at least two weights to be drawn in a plane")
     pair = [_checks.integer("coordinates", j, at_least=-dim) for j in coordinates]
     if len(pair) != 2 or max(pair) >= dim or pair[0] % dim == pair[1] % dim:
         raise ValueError(f"coordinates must be two different ones of {dim}, got {coordinates}")
@@ -125,7 +127,7 @@ def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:
 
 def _in_the_plane(x: Array) -> Array:
     pinned = x.shape[1] == 3 and np.allclose(x[:, 0], 1)
-    if not len(x) or not (x.shape[1] == 2 or pinned):
+    if not (x.shape[1] == 2 or pinned):
         raise ValueError("result must have examples in the plane: d = 2, or d = 3 with a leading 1")
     return x[:, -2:]
 

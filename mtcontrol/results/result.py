@@ -180,8 +180,9 @@ class Result(Record):
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
         in_teachers = _checks.one_of("space", space, ("learner", "teacher")) == "teacher"
-        if not in_teachers and self.maps is not None and (self.maps != self.maps[0]).any():
-            raise ValueError('each run has a space of its own: give X with space="teacher"')
+        rotation = self.settings["problem"]["channel"]["rotation"]
+        if not in_teachers and rotation and rotation["angle"] is None:
+            raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
         X = _checks.rows("X", X, states.shape[-1])
         y = _checks.labels("y", y, X.shape[0])

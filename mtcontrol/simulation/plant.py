@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
-from mtcontrol.channel import Disturbance, draw_maps, rotate
+from mtcontrol.channel import Disturbance, draw_maps, mapped, rotate
 from mtcontrol.learners.protocol import learn
 from mtcontrol.observers.protocol import Measure
 from mtcontrol.problem import Problem
@@ -53,9 +53,9 @@ class Plant:
             raise ValueError("initial must be given: the prior is not of the learner's dimension")
         else:
             streams = (generator(seed, run, Stream.START) for run in range(runs))
-            weights = _mapped(maps, np.array([problem.prior.sample(rng) for rng in streams]))
+            weights = mapped(maps, np.array([problem.prior.sample(rng) for rng in streams]))
         if problem.learner_target is None:
-            target = _mapped(maps, for_each_run(problem.target, runs))
+            target = mapped(maps, for_each_run(problem.target, runs))
         else:
             target = for_each_run(problem.learner_target, runs)
         return PlantState(problem.learner.init(weights), maps, target)
@@ -80,7 +80,7 @@ class Plant:
         """What can be measured without an example: the weights, or the outputs on the pool."""
         if self.measures not in ("weights", "outputs"):
             return None
-        weights = _mapped(None if state.G is None else state.G.mT, state.learner.weights)
+        weights = mapped(None if state.G is None else state.G.mT, state.learner.weights)
         if self.measures == "weights":
             return weights
         pool: Any = self.source
@@ -89,12 +89,8 @@ class Plant:
     def _as_seen(self, state: PlantState, examples: Examples, noise: Disturbance) -> Array:
         if isinstance(self.source, PairedPool):
             return self.source.translated.rows(examples.index)
-        x = _mapped(state.G, examples.x)
+        x = mapped(state.G, examples.x)
         return rotate(x, noise.angle_noise) if self.problem.channel.rotation else x
-
-
-def _mapped(maps: Array | None, vectors: Array) -> Array:
-    return vectors if maps is None else (maps @ vectors[..., None])[..., 0]
 
 
 def _starting_weights(initial: ArrayLike, runs: int, dim: int) -> Array:

@@ -49,9 +49,8 @@ class Ball(Region):
         """The bound on the length of the free coordinates."""
         return float(np.sqrt(self.radius**2 - self.bias))
 
-    def project(self, x: Array) -> Array:
-        """The nearest points of the ball, shape (..., d)."""
-        free = self.free(np.asarray(x, dtype=float))
+    def _nearest(self, x: Array) -> Array:
+        free = self.free(x)
         length = np.linalg.norm(free, axis=-1, keepdims=True)
         outside = length > self.free_radius
         return self.embed(

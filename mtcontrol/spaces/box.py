@@ -57,8 +57,7 @@ class Box(Region):
         """Pₓ, which the farthest corner attains."""
         return float(np.square(self.limits).max(axis=0).sum())
 
-    def project(self, x: Array) -> Array:
-        """The nearest points of the box, shape (..., d)."""
+    def _nearest(self, x: Array) -> Array:
         low, high = self.limits
         return np.minimum(np.maximum(x, low), high)
 

@@ -45,9 +45,15 @@ class Region(Space):
         """The number of coordinates that the teacher can choose."""
         return self.dim - self.bias
 
-    @abstractmethod
     def project(self, x: Array) -> Array:
-        """The nearest points of the region, shape (..., d)."""
+        """The nearest points of the region, for points of shape (..., d)."""
+        x = np.asarray(x, dtype=float)
+        if x.shape[-1:] != (self.dim,):
+            raise ValueError(f"x must have shape (..., {self.dim}), got {x.shape}")
+        return self._nearest(x)
+
+    @abstractmethod
+    def _nearest(self, x: Array) -> Array: ...
 
     @abstractmethod
     def sample(self, rng: np.random.Generator) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -82,7 +83,9 @@ def sweep(
     _check_makers(problem, teachers)
     _check_workers(jobs, client)
     settings = points({} if grid is None else grid, [problem, *teachers.values()])
-    planned = list(_plan(problem, teachers, settings, _checked_seeds(seeds), options))
+    planned = list(
+        _plan(problem, teachers, settings, _checked_seeds(seeds), options, folder is not None)
+    )
     tasks = {key: task for _, key, task in planned if task is not None}
 
     place = None if folder is None else make_folder(folder)
@@ -128,6 +131,7 @@ def _plan(
     grid: list[dict[str, Any]],
     seeds: list[int],
     options: dict[str, Any],
+    saving: bool,
 ) -> Iterator[tuple[Cell, str, Task | None]]:
     """Each cell with its key and its task; one that cannot be built has an error instead."""
     for settings in grid:
@@ -136,14 +140,26 @@ def _plan(
             try:
                 built = built or made(problem, settings)
                 blocks = built, made(teacher, settings)
-                digest = fingerprint((*blocks, options, __version__))
             except Exception:
                 error = traceback.format_exc()
                 yield from ((Cell(settings, name, seed, error=error), "", None) for seed in seeds)
                 continue
+            digest = _digest(name, blocks, options) if saving else uuid.uuid4().hex
             for seed in seeds:
                 task = Task(*blocks, options | {"rng": seed})
                 yield Cell(settings, name, seed), f"{digest}-{seed}", task
+
+
+def _digest(name: str, blocks: tuple[Problem, Teacher], options: dict[str, Any]) -> str:
+    """What cannot be inspected may have changed, so it gets a name that no later call finds."""
+    try:
+        return fingerprint((*blocks, options, __version__))
+    except (TypeError, ValueError, RecursionError) as error:
+        message = (
+            f"the cells of {name} cannot be inspected for changes, so are never reused: {error}"
+        )
+        warnings.warn(message, stacklevel=4)
+        return uuid.uuid4().hex
 
 
 def _saved(folder: Path | None, key: str) -> Result | None:

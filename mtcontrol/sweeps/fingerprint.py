@@ -6,15 +6,17 @@ would pass for the old one.
 
 from __future__ import annotations
 
+import contextlib
 import copyreg
 import dataclasses
+import dis
 import functools
 import hashlib
+import io
 import sys
 import sysconfig
 import types
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,10 +35,15 @@ def fingerprint(value: Any) -> str:
 class _Digests:
     def __init__(self) -> None:
         self._open: set[int] = set()
+        self._code_seen: dict[Any, int] = {}
 
     def __call__(self, value: Any) -> str:
         if type(value) in _PLAIN:
             return _hash(repr(value).encode())
+        if isinstance(value, type | types.FunctionType | types.ModuleType):
+            if value in self._code_seen:
+                return f"code {self._code_seen[value]}"
+            self._code_seen[value] = len(self._code_seen)
         if id(value) in self._open:
             return "cycle"
         self._open.add(id(value))
@@ -50,7 +57,7 @@ class _Digests:
         if isinstance(value, dict | types.MappingProxyType):
             return list(value.items())
         if isinstance(value, set | frozenset):
-            return sorted(map(self, value))
+            return sorted(map(fingerprint, value))
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return [
                 str(value.dtype),
@@ -61,7 +68,10 @@ class _Digests:
             rows = value.tocsr()
             return [rows.shape, rows.data, rows.indices, rows.indptr]
         if isinstance(value, types.ModuleType):
-            return [value.__name__, None if _is_library(value.__name__) else _source(value)]
+            own = {} if _is_library(value.__name__) else vars(value)
+            return [value.__name__, {n: own[n] for n in sorted(own) if not n.startswith("__")}]
+        if isinstance(value, io.TextIOWrapper) and value.writable():
+            return []
         if isinstance(value, type | types.FunctionType) and not _is_own_code(value):
             return [value.__module__, value.__qualname__]
         return _code_parts(value) or _object_parts(value)
@@ -78,13 +88,23 @@ def _code_parts(value: Any) -> list[Any]:
         }
         return [value.__qualname__, value.__bases__, members]
     if isinstance(value, types.FunctionType):
-        used = {n: value.__globals__[n] for n in _names(value.__code__) if n in value.__globals__}
+        names = [name for code in _nested(value.__code__) for name in code.co_names]
+        used = {name: value.__globals__[name] for name in names if name in value.__globals__}
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used]
+        return [
+            value.__code__,
+            value.__defaults__,
+            value.__kwdefaults__,
+            closure,
+            used,
+            list(_imports(value)),
+        ]
     if isinstance(value, types.CodeType):
         return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
     if isinstance(value, types.MethodType):
         return [value.__func__, value.__self__]
+    if isinstance(value, classmethod):
+        return [value.__func__]
     if isinstance(value, property):
         return [value.fget]
     if isinstance(value, functools.cached_property):
@@ -105,11 +125,23 @@ def _object_parts(value: Any) -> list[Any]:
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _names(constant)
+            yield from _nested(constant)
+
+
+def _imports(function: types.FunctionType) -> Iterator[types.ModuleType]:
+    """The modules that a function imports in its body. Each import follows its level and names."""
+    for code in _nested(function.__code__):
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                with contextlib.suppress(ImportError):
+                    yield __import__(
+                        step.argval, function.__globals__, {}, names.argval, level.argval
+                    )
 
 
 def _is_own_code(value: Any) -> bool:
@@ -122,11 +154,6 @@ def _is_library(module: str) -> bool:
         return True
     file = getattr(sys.modules.get(module), "__file__", None) or ""
     return module != "__main__" and (file.startswith(_LIBRARY_FOLDERS) or "-packages" in file)
-
-
-def _source(module: types.ModuleType) -> bytes | None:
-    file = getattr(module, "__file__", None)
-    return Path(file).read_bytes() if file else None
 
 
 def _hash(data: Any) -> str:

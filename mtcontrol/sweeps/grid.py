@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mtcontrol import _checks
+from mtcontrol.teachers.teacher import Assumptions
 
 
 def values_of(name: str, values: Any) -> list[Any]:
@@ -46,11 +48,14 @@ def _taken(maker: Any, names: Iterable[str]) -> list[str]:
     if not callable(maker):
         return []
     parameters = inspect.signature(maker).parameters
-    kinds = [parameter.kind for parameter in parameters.values()]
-    takes_all = inspect.Parameter.VAR_KEYWORD in kinds and not _is_ours(maker)
-    return [name for name in names if takes_all or name in parameters]
+    if not any(p.kind is inspect.Parameter.VAR_KEYWORD for p in parameters.values()):
+        return [name for name in names if name in parameters]
+    if _is_ours(maker):
+        return [name for name in names if name in (*parameters, *Assumptions.__annotations__)]
+    return list(names)
 
 
 def _is_ours(maker: Any) -> bool:
     """The keywords of our teacher factories are their assumptions, and no place for other names."""
+    maker = maker.func if isinstance(maker, functools.partial) else maker
     return str(getattr(maker, "__module__", "")).startswith("mtcontrol.")

@@ -21,7 +21,8 @@ def vector(name: str, *, dim: str = "d") -> Expression:
 
     Returns
     -------
-    Expression, shape (dim, 1)
+    Expression
+        Of shape (dim, 1).
     """
     return from_letter(Letter(_name(name), _size("dim", dim), ONE))
 
@@ -79,7 +80,8 @@ def identity(*, dim: str = "d") -> Expression:
 
     Returns
     -------
-    Expression, shape (dim, dim)
+    Expression
+        Of shape (dim, dim).
     """
     size = _size("dim", dim)
     return Expression((size, size), [((), sympy.Integer(1))])

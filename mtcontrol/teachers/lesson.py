@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.channel import mapped
 from mtcontrol.controllers import Candidates, Greedy, Terms
 from mtcontrol.observers.filterpy_form import loaded_filters
 from mtcontrol.observers.kalman import GaussianObserver
@@ -26,9 +27,9 @@ class Lesson:
     A lesson comes from :meth:`Teacher.start`. A call that raises leaves it as it was.
     """
 
-    def __init__(self, tutor: Tutor, initial: ArrayLike | None) -> None:
-        self._tutor = tutor
-        self._state = tutor.init(1, _first_measurement(tutor, initial))
+    def __init__(self, tutor: Tutor, initial: ArrayLike | None, maps: Array | None) -> None:
+        self._tutor, self._maps = tutor, maps if tutor.measures == "weights" else None
+        self._state = tutor.init(1, self._mapped_back(_first_measurement(tutor, initial)))
         self._choice: tuple[Examples, TeacherState] | None = None
         self._asked: Example | None = None
 
@@ -72,13 +73,14 @@ class Lesson:
         Parameters
         ----------
         feedback : float, array_like or None
-            What :attr:`expects` names; None or NaN where it was lost. A teacher that expects
-            nothing ignores a score.
+            What :attr:`expects` names; None or NaN where it was lost. Weights are in the
+            learner's space. A teacher that expects nothing ignores a score.
         """
         if self._asked is None:
             raise RuntimeError("tell() was called before ask(): there is no example to report on")
         examples, state = self._next()
-        measurement = self._tutor.heard(examples, _measurement(self._tutor, feedback))
+        measurement = self._mapped_back(checked_feedback(self._tutor, feedback))
+        measurement = self._tutor.heard(examples, measurement)
         with np.errstate(over="raise", invalid="raise"):
             self._state = self._tutor.tell(state, examples, measurement)
         self._choice = self._asked = None
@@ -105,6 +107,10 @@ class Lesson:
         belief, context = self._state.belief, self._tutor.context(self._state)
         return next(loaded_filters(belief, self._next()[0], observer.process_noise, context))
 
+    def _mapped_back(self, measurement: Any) -> Any:
+        """Weights reach the observer as Gᵀθ̂, just as in a simulation, and it never sees G."""
+        return measurement if self._maps is None else mapped(self._maps.mT, measurement)
+
     def _next(self) -> tuple[Examples, TeacherState]:
         if self._choice is None:
             self._choice = self._tutor.ask(self._state)
@@ -122,7 +128,7 @@ def _first_measurement(tutor: Tutor, initial: ArrayLike | None) -> Array | None:
     return _checks.array(f"initial (the learner's {tutor.measures})", initial, shape)[None]
 
 
-def _measurement(tutor: Tutor, feedback: Any) -> Array | None:
+def checked_feedback(tutor: Tutor, feedback: Any) -> Array | None:
     """The feedback as a batch of one, with NaN where it was lost."""
     name, shape = f"feedback (the learner's {tutor.measures})", tutor.measurement_shape()
     if tutor.measures == "nothing":

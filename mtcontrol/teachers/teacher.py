@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._random import Seed, as_seed
+from mtcontrol.channel import draw_maps
 from mtcontrol.controllers import Controller
 from mtcontrol.learners import Learner
 from mtcontrol.observers.protocol import Measure, NoObserver, Observer
@@ -74,10 +75,13 @@ class Teacher:
         ----------
         problem : Problem
         initial : array_like, optional
-            The first measurement, for an observer that takes one: the learner's weights in the
-            teacher's space, shape (d,), for ``FullState``; its outputs on the pool, shape (N,),
+            The first measurement, for an observer that takes one: the learner's weights in its
+            own space, shape (d,), for ``FullState``; its outputs on the pool, shape (N,),
             for ``Outputs``.
         rng : int or numpy.random.Generator, optional
             The seed of the teacher's own draws, which are those of run 0 in a simulation.
         """
-        return Lesson(Tutor(problem, self, as_seed(rng)), initial)
+        tutor = Tutor(problem, self, as_seed(rng))
+        return Lesson(
+            tutor, initial, draw_maps(problem.channel, tutor.assumed.seed, 1, problem.dim)
+        )

@@ -78,7 +78,7 @@ class Tutor:
         if isinstance(space, Pool) and not space.repeats:
             available = np.ones((runs, len(space)), dtype=bool)
         context = replace(self.assumed, run=np.arange(runs), available=available)
-        belief = self.observer.init(measurement, context)
+        belief = self._checked(self.observer.init(measurement, context), runs)
         memory = self.controller._init(belief, context)
         return TeacherState(0, context.run, belief, memory, available)
 
@@ -97,8 +97,21 @@ class Tutor:
         """The state after these examples, and what the observer measured of their effect."""
         context = self.context(state)
         belief = self.observer.step(state.belief, examples, measurement, context)
-        available = context.left_after(examples)
+        belief, available = self._checked(belief, len(state.run)), context.left_after(examples)
         return replace(state, step=state.step + 1, belief=belief, available=available)
+
+    def _checked(self, belief: Belief, runs: int) -> Belief:
+        """Refuse an observer's belief that would be broadcast over the runs."""
+        name, dim = type(self.observer).__name__, self.assumed.space.dim
+        _checks.instance(f"the belief of observer {name}", belief, Belief, "a Belief")
+        for part, shape in (("mean", (runs, dim)), ("covariance", (runs, dim, dim))):
+            values = getattr(belief, part)
+            if values is not None and np.shape(values) != shape:
+                raise ValueError(
+                    f"the {part} of observer {name} must have shape {shape}, with a leading axis "
+                    f"of runs; got {np.shape(values)}"
+                )
+        return belief
 
     def heard(self, examples: Examples, measurement: Any) -> Any:
         """The measurement, less the scores that this teacher does not listen to."""

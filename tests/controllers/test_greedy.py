@@ -32,6 +32,12 @@ def test_the_choice_in_the_plane_equals_a_dense_search(kind, bias, error, gain):
     assert greedy_value(problem) == pytest.approx(dense_maximum(problem), rel=1e-8, abs=0)
 
 
+def test_two_peaks_at_nearly_the_same_radius_are_told_apart():
+    known = mt.Gaussian([2.7037, -0.111], np.zeros((2, 2)))
+    problem = mt.Problem(mt.QuadraticLearner(0.037), [2.2503, -0.3024], mt.Ball(6.3664, 2), known)
+    assert greedy_value(problem) == pytest.approx(dense_maximum(problem), rel=1e-8, abs=0)
+
+
 @pytest.mark.parametrize(("error", "gain"), [(1, 1.9), (1e-3, 0.3), (1e-10, 1.0)])
 def test_a_plane_problem_turned_into_forty_dimensions_keeps_its_maximum(error, gain):
     """Length outside the plane only costs, so the maximum is the plane's."""

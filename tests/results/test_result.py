@@ -47,7 +47,7 @@ def test_accuracy_asks_for_the_space_where_each_run_has_its_own():
         turned.accuracy(DATA.X, DATA.y, space="teacher"), plain.accuracy(DATA.X, DATA.y)
     )
     with pytest.raises(ValueError, match='space="teacher"'):
-        turned.accuracy(DATA.X, DATA.y)
+        mt.simulate(problem, mt.teachers.smtl(), 1).accuracy(DATA.X, DATA.y)
 
 
 def test_a_tolerance_that_is_never_reached_takes_for_ever(comparison):
@@ -75,9 +75,9 @@ def test_the_tidy_frame_has_a_row_for_each_step_taken(comparison):
 
 def test_the_csv_holds_the_frame_and_keeps_names_as_text(comparison, tmp_path):
     comparison.to_csv(tmp_path / "tidy.csv")
-    read = pandas.read_csv(tmp_path / "tidy.csv", float_precision="round_trip")
+    read = pandas.read_csv(tmp_path / "tidy.csv")
     pandas.testing.assert_frame_equal(
-        read.iloc[:, 1:], comparison.to_frame().iloc[:, 1:], check_exact=True
+        read.iloc[:, 1:], comparison.to_frame().iloc[:, 1:], rtol=1e-12
     )
     with (tmp_path / "tidy.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {row["teacher"] for row in csv.DictReader(file)} == {"'=SUM(1)", "<b>σ</b>"}

@@ -1,7 +1,10 @@
+import functools
 import os
 import subprocess
 import sys
 import textwrap
+import threading
+import types
 from dataclasses import replace
 from pathlib import Path
 
@@ -169,6 +172,9 @@ def test_a_mistake_in_the_call_is_refused_at_once(options, message):
         "GAIN = {}\ndef thing(z): return GAIN * z",
         "thing = (lambda gain: lambda z: gain * z)({})",
         "def helper(z): return {} * z\ndef thing(z): return [helper(each) for each in z]",
+        "class Own:\n  @classmethod\n  def gain(cls): return {}\nthing = Own()",
+        "import typing\nclass Own(typing.NamedTuple):\n  gain: int\nthing = Own({})",
+        "from sys import __stderr__ as log\ndef thing(): print({}, file=log)",
         "import functools\nthing = functools.partial(max, {})",
         "class A:\n  @property\n  def gain(self): return {}\nclass B(A): pass\nthing = B()",
         "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  gain: int\nthing = Own({})",
@@ -184,6 +190,45 @@ def test_the_fingerprint_follows_a_users_code(source):
         return fingerprint(names["thing"])
 
     assert digest(1) == digest(1) != digest(2)
+
+
+@pytest.mark.parametrize(
+    "source", ["import outer\ndef thing(): outer.gain()", "def thing(): from inner import GAIN"]
+)
+def test_the_fingerprint_follows_a_users_modules(source, monkeypatch):
+    inner, outer, names = types.ModuleType("inner"), types.ModuleType("outer"), {"__name__": "own"}
+    monkeypatch.setitem(sys.modules, "inner", inner)
+    monkeypatch.setitem(sys.modules, "outer", outer)
+    exec("GAIN = 1", vars(inner))
+    exec("import inner\ndef gain(): return inner.GAIN", vars(outer))
+    exec(source, names)
+    before = fingerprint(names["thing"])
+    assert fingerprint(names["thing"]) == before
+    inner.GAIN = 2
+    assert fingerprint(names["thing"]) != before
+
+
+def test_what_cannot_be_inspected_runs_and_is_never_reused(tmp_path):
+    lock = threading.Lock()
+
+    class Locked:
+        def choose(self, belief, context):
+            with lock:
+                return mt.Example([1, 0, 0], 1)
+
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="never reused"):
+            done = mt.sweep(
+                problems.problem(), {"a": mt.Teacher(None, Locked())}, 2, folder=tmp_path
+            )
+        assert not done.failures and not done.cells[0].reused
+
+
+def test_a_factory_gets_only_the_settings_that_it_knows():
+    teachers = {"a": functools.partial(mt.teachers.smtl_f, 1e-3)}
+    grid = {"rate": [0.02], "noise_variance": [7]}
+    done = mt.sweep(lambda rate: problems.problem(rate=rate), teachers, 1, grid=grid)
+    assert done.result("a", 0).settings["assumed"]["noise_variance"] == 7
 
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])

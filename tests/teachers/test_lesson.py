@@ -16,7 +16,7 @@ TEACHERS = {
 
 @pytest.mark.parametrize("name", TEACHERS)
 def test_stepping_by_hand_equals_the_simulation(name):
-    problem = problems.problem(loss_probability=0.2)
+    problem = problems.problem(loss_probability=0.2, map=problems.orthonormal(3))
     result = mt.simulate(problem, TEACHERS[name], 12, rng=3)
     initial = result.states[0, 0] if name == "omniscient" else None
     lesson = TEACHERS[name].start(problem, initial=initial, rng=3)

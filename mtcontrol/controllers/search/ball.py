@@ -24,8 +24,13 @@ from mtcontrol.controllers.search.zoom import around, by_problem, peaks_of, zoom
 from mtcontrol.signals import Batch
 from mtcontrol.spaces import Ball, Box
 
-# The samples just inside each end tell whether the profile still rises there.
-_RADII = np.concatenate([[0, 1e-5], np.linspace(0, 1, 29)[1:-1], [1 - 1e-6, 1]])
+_CELLS = 28
+# The last two cells are sampled finely, as a peak there can hide under the rise to the surface. The
+# samples just inside each end tell whether the profile still rises there.
+_RADII = (
+    np.sort([*range(_CELLS - 2), *np.linspace(_CELLS - 2, _CELLS, 21), 3e-4, _CELLS - 3e-5])
+    / _CELLS
+)
 
 
 def best_in_ball(T: Improvement, ball: Ball) -> Array:
@@ -37,18 +42,34 @@ def best_in_ball(T: Improvement, ball: Ball) -> Array:
     spheres = _Spheres.of(T, ball)
     grid = spheres.innermost + (spheres.outermost - spheres.innermost) * _RADII
     values, points = spheres.maxima(grid)
+    sampled = T.best_of(points)
+    peaks = by_problem(sampled, *_local_maxima(spheres, grid, values))
+    return T.best_of(sampled, peaks, *([] if ball.bias else [near_origin(T, ball)]))
+
+
+def _local_maxima(spheres: _Spheres, grid: Array, values: Array) -> tuple[Array, Array]:
+    """The peaks over the radius: each one's problem, and its point.
+
+    Where the best point jumps across its sphere, two peaks can stand close enough to look like one.
+    So each is first sampled again, finely and two cells to either side.
+    """
     problem, column = peaks_of(values)
+    if not problem.size:
+        return problem, np.empty((0, spheres.ball.dim))
+    cell = (spheres.outermost - spheres.innermost)[problem] / _CELLS
+    fine = grid[problem, column][:, None] + cell * np.linspace(-2, 2, 41)
+    fine = np.clip(fine, spheres.innermost[problem], spheres.outermost[problem])
+    values, points = spheres.select(problem).maxima(fine)
+    row, column = peaks_of(values)
     tops = zoom(
-        lambda peaks, positions: spheres.select(problem[peaks]).maxima(positions),
-        around(grid, problem, column),
-        around(values, problem, column),
-        points[problem, column],
+        lambda peaks, positions: spheres.select(problem[row[peaks]]).maxima(positions),
+        around(fine, row, column),
+        around(values, row, column),
+        points[row, column],
         rounds=40,
         flat=1e-10,
     )
-    ends = points[:, [-1, 0]]
-    inside = by_problem(ends[:, :1], problem, tops)
-    return T.best_of(ends, inside, *([] if ball.bias else [near_origin(T, ball)]))
+    return problem[row], tops
 
 
 @dataclass(frozen=True, eq=False)
