@@ -9,7 +9,7 @@ from timing import best_times, report
 import mtcontrol as mt
 
 DIM = 300
-# Long enough to include the set-up and one refresh of the scores, as a real lesson does.
+# The paper's lesson. Our time includes its set-up, and the baseline's is the same at every step.
 STEPS, BASELINE_STEPS = 1000, 40
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +26,7 @@ def step(
     mean, covariance = np.empty(belief.mean.shape), np.empty(belief.covariance.shape)
     innovation, variance = np.full((2, len(scores)), np.nan)
     floor = round_off_variance(belief, examples.x)
-    inputs = np.nan_to_num(examples.y)
+    inputs = np.where(examples.probe, 0.0, examples.y)
     for run, kf in enumerate(loaded_filters(belief, examples, process_noise, context)):
         x = examples.x[run]
         kf.predict(u=inputs[run])
@@ -35,8 +34,7 @@ def step(
             kf.update(scores[run])
             innovation[run], variance[run] = kf.y.item(), kf.S.item()
         mean[run], covariance[run] = kf.x, kf.P
-    return replace(
-        belief,
+    return belief.replaced(
         mean=mean,
         covariance=(covariance + covariance.mT) / 2,
         innovation=innovation,

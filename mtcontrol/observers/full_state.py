@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -33,4 +33,4 @@ class FullState:
         """The belief at the new weights, shape (runs, d)."""
         predicted = learn(context.learner, belief.learner_state, examples)
         weights = np.where(np.isnan(measurement), predicted.weights, measurement)
-        return Belief.exactly(replace(predicted, weights=weights))
+        return Belief.exactly(predicted.replaced(weights=weights))

@@ -8,7 +8,7 @@ the largest trace since C was last repaired, and C is repaired whenever it has s
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ _NEGLIGIBLE = 1e-13
 # Round-off may grow this much and still be well below the negligible share.
 _SPARE = 10
 _REPAIR_BELOW = 0.1
-_REPAIR_EVERY = 1000
+_REPAIR_EVERY = 2500
 # Far below anything that can move a weight, and far above the slow subnormal numbers.
 _VANISHED = 1e-100
 
@@ -61,13 +61,13 @@ def with_magnified_round_off(
     """
     old, new = (belief.covariance.trace(axis1=-2, axis2=-1) for belief in (before, after))
     gain = np.nan_to_num((old - new) * (x * x).sum(axis=-1) / after.innovation_variance)
-    return replace(after, peak_trace=np.maximum(after.peak_trace, old * gain / _SPARE))
+    return after.replaced(peak_trace=np.maximum(after.peak_trace, old * gain / _SPARE))
 
 
 def tidy(belief: GaussianBelief, context: Context) -> GaussianBelief:
     """Repair the covariances that are due, and recompute what was derived from them."""
     trace = belief.covariance.trace(axis1=-2, axis2=-1)
-    belief = replace(belief, peak_trace=np.maximum(belief.peak_trace, trace))
+    belief = belief.replaced(peak_trace=np.maximum(belief.peak_trace, trace))
     due = (trace < _REPAIR_BELOW * belief.peak_trace) | ((context.step + 1) % _REPAIR_EVERY == 0)
     if not due.any():
         return belief

@@ -12,8 +12,6 @@ scalar Σ_v needs no direction of its own.
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from mtcontrol._checks import Array
@@ -34,8 +32,7 @@ def with_pool(
         growth = pool.quadratic_forms(process_noise)
     else:
         growth = process_noise * pool.squared_norms
-    return replace(
-        belief,
+    return belief.replaced(
         outputs=for_each_run(pool.outputs(prior.mean), runs),
         output_variances=for_each_run(pool.quadratic_forms(prior.covariance), runs),
         output_process_noise=for_each_run(growth, runs) if growth.any() else None,
@@ -61,8 +58,7 @@ def step(
     a = a + gain * np.where(used, innovation, 0.0)[:, None]
     W = W - gain[:, :, None] * gain_direction[:, None, :]
 
-    stepped = replace(
-        belief,
+    stepped = belief.replaced(
         mean=belief.mean + (a[:, None] @ V)[:, 0],
         covariance=_covariance(belief.covariance, V, W, process_noise, teaching),
         innovation=np.where(used, innovation, np.nan),
@@ -86,7 +82,7 @@ def _prediction(
     else:
         V, along = np.stack([x, Cx], axis=1), [along[0] + process_noise * teaching, along[1]]
     a, W = np.zeros(V.shape[:2]), np.zeros((*V.shape[:2], V.shape[1]))
-    a[:, 0] = -tau * ((belief.mean * x).sum(axis=-1) - np.nan_to_num(examples.y))
+    a[:, 0] = -tau * ((belief.mean * x).sum(axis=-1) - np.where(teaching, examples.y, 0.0))
     W[:, 0, 0], W[:, 0, 1], W[:, 1, 0] = tau**2 * q, -tau, -tau
     return V, a, W, np.stack(along, axis=1)
 
@@ -115,4 +111,4 @@ def _with_pool_updated(
     variances += belief.output_variances
     if belief.output_process_noise is not None:
         np.add(variances, belief.output_process_noise, out=variances, where=teaching[:, None])
-    return replace(belief, outputs=outputs, output_variances=variances)
+    return belief.replaced(outputs=outputs, output_variances=variances)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -32,7 +32,13 @@ class Batch:
                 changes[name] = value.map(function)
             elif isinstance(value, np.ndarray | np.generic):
                 changes[name] = function(np.asarray(value))
-        return replace(self, **changes)
+        return self.replaced(**changes)
+
+    def replaced(self, **changes: object) -> Self:
+        """``dataclasses.replace`` without the constructor, as a step calls it a dozen times."""
+        record = object.__new__(type(self))
+        vars(record).update(vars(self), **changes)
+        return record
 
 
 def for_each_run(values: Array, runs: int) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -64,10 +64,10 @@ class Plant:
         self, state: PlantState, examples: Examples, noise: Disturbance
     ) -> tuple[PlantState, Any]:
         """The learners after these examples, and the one thing that the teacher may measure."""
-        seen = replace(examples, x=self._as_seen(state, examples, noise))
+        seen = examples.replaced(x=self._as_seen(state, examples, noise))
         learner = learn(self.problem.learner, state.learner, seen)
         drift = noise.process_noise * ~examples.probe[:, None]
-        after = replace(state, learner=replace(learner, weights=learner.weights + drift))
+        after = state.replaced(learner=learner.replaced(weights=learner.weights + drift))
         if self.measures == "score":
             feedback = (after.learner.weights * seen.x).sum(axis=-1) + noise.feedback_noise
         elif self.measures == "answer":

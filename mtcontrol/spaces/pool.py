@@ -15,7 +15,8 @@ from mtcontrol.spaces.space import SLACK, Space
 
 # Work on a whole pool goes through blocks of about this many entries, to bound its memory.
 _BLOCK_ENTRIES = 2**21
-_CACHED_ENTRIES, _HANDFUL = 2**15, 6
+# Small enough for a processor's last cache, and large enough for BLAS to share among its threads.
+_CACHED_ENTRIES = 470_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,19 +187,15 @@ class PairedPool(Pool):
 def _products(vectors: Array, X: Any) -> Array:
     """vectors @ Xᵀ.
 
-    For a handful of vectors the time goes into reading X, which a matrix product first copies. It
-    is over twice as fast to let each of them visit a block of rows while that is in the cache.
+    For two or three vectors the time goes into reading X, which a matrix product first copies. It
+    is faster to let each of them visit a block of rows while that is in the cache.
     """
     if _checks.is_sparse(X):
         return (X @ vectors.T).T
-    size = _CACHED_ENTRIES // X.shape[1] + 1
-    blocks = len(X) // size
-    if not (blocks and 1 < len(vectors) <= _HANDFUL):
+    if X.size < _CACHED_ENTRIES or len(vectors) not in (2, 3):
         return vectors @ X.T
-    whole = X[: blocks * size].reshape(blocks, 1, size, -1) @ vectors[..., None]
-    return np.hstack(
-        [whole.swapaxes(0, 1).reshape(len(vectors), -1), vectors @ X[blocks * size :].T]
-    )
+    blocks = np.array_split(X, X.size // _CACHED_ENTRIES)
+    return np.concatenate([block @ vectors[..., None] for block in blocks], axis=1)[..., 0]
 
 
 def _row_products(left: Any, right: Any) -> Array:

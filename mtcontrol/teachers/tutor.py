@@ -91,14 +91,14 @@ class Tutor:
         if state.available is not None and not state.available.any(axis=1).all():
             raise ValueError("every row of the pool has been shown, and it forbids repeats")
         examples, memory = self.controller._step(state.belief, state.memory, self.context(state))
-        return examples, replace(state, memory=memory)
+        return examples, state.replaced(memory=memory)
 
     def tell(self, state: TeacherState, examples: Examples, measurement: Any) -> TeacherState:
         """The state after these examples, and what the observer measured of their effect."""
         context = self.context(state)
         belief = self.observer.step(state.belief, examples, measurement, context)
         belief, available = self._checked(belief, len(state.run)), context.left_after(examples)
-        return replace(state, step=state.step + 1, belief=belief, available=available)
+        return state.replaced(step=state.step + 1, belief=belief, available=available)
 
     def _checked(self, belief: Belief, runs: int) -> Belief:
         """Refuse an observer's belief that would be broadcast over the runs."""

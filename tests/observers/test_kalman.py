@@ -138,12 +138,14 @@ def test_a_vast_prior_does_not_deafen_the_filter(method):
         (mt.controllers.Greedy(), 1e-3),
     ],
 )
-@pytest.mark.slow
-def test_a_hundred_thousand_steps_leave_a_valid_belief(controller, noise_variance):
-    problem = problems.problem(problems.pool(), rate=0.2, noise_variance=noise_variance)
-    result = mt.simulate(problem, filtering(controller), 100_000, rng=0)
+def test_the_belief_stays_valid_until_it_has_vanished(controller, noise_variance):
+    """At this rate C passes through every magnitude; benchmarks/long_run.py takes 100,000 steps."""
+    problem = problems.problem(problems.pool(), rate=0.5, noise_variance=noise_variance)
+    result = mt.simulate(problem, filtering(controller), 3000, rng=0)
     assert_healthy(result)
-    assert_allclose(result.means[0, -1], result.states[0, -1], atol=1e-9)
+    doubt = result.covariance_trace[0, -1]
+    assert doubt == 0 or isinstance(controller, mt.controllers.Greedy)
+    assert_allclose(result.means[0, -1], result.states[0, -1], atol=1e-9 + 5 * doubt**0.5)
 
 
 @pytest.mark.parametrize("method", METHODS)

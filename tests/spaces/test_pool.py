@@ -8,10 +8,10 @@ from tests.support import problems
 
 
 @pytest.mark.parametrize("storage", [np.asarray, np.asfortranarray, sparse.csc_matrix])
-@pytest.mark.parametrize("leading", [(), (1, 2), (2, 3), (7,)])
+@pytest.mark.parametrize("leading", [(), (1, 2), (3,), (2, 4)])
 def test_outputs_are_the_plain_products_however_they_are_blocked(leading, storage):
     rng = np.random.default_rng(0)
-    X, weights = rng.normal(size=(1001, 90)), rng.normal(size=(*leading, 90))
+    X, weights = rng.normal(size=(12_001, 90)), rng.normal(size=(*leading, 90))
     assert_allclose(mt.Pool(storage(X)).outputs(weights), weights @ X.T, atol=1e-12)
 
 

@@ -39,7 +39,9 @@ class Candidates(Batch):
         """Candidates for a batch of runs, with the rows that are used up struck out."""
         if context.available is not None:
             scores = np.where(context.available, scores, -np.inf)
-        return Candidates(*np.broadcast_arrays(scores, labels, scales))
+        if np.shape(labels) != scores.shape:
+            labels = np.broadcast_to(labels, scores.shape)
+        return Candidates(scores, labels, np.broadcast_to(scales, scores.shape))
 
     def best(self, pool: Pool) -> Examples:
         """The first row with the highest score, for each run of a batch."""
