@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.signals import Belief, Context
+from mtcontrol.signals import Batch, Belief, Context
 from mtcontrol.signals.batch import for_each_run
 
 _NEGLIGIBLE = 1e-13
@@ -26,12 +26,22 @@ _REPAIR_EVERY = 2500
 _VANISHED = 1e-100
 
 
+@dataclass(frozen=True, eq=False)
+class LastProducts(Batch):
+    """The rank-one form's last example, its VXᵀ, and the new Cx in terms of the rows of V."""
+
+    x: Array
+    products: Array
+    next_Cx: Array
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GaussianBelief(Belief):
-    """A belief N(μ, C), with the scale of the round-off in C and the pool's view of Σ_v."""
+    """A belief N(μ, C), with the scale of the round-off in C, and what speeds up a pool."""
 
     peak_trace: Any = field(repr=False)
     output_process_noise: Any = field(default=None, repr=False)
+    last: Any = field(default=None, repr=False)
 
 
 def from_prior(context: Context) -> GaussianBelief:
@@ -78,6 +88,7 @@ def tidy(belief: GaussianBelief, context: Context) -> GaussianBelief:
         if belief.outputs is not None:
             belief.outputs[run] = context.space.outputs(belief.mean[run])
             belief.output_variances[run] = context.space.quadratic_forms(belief.covariance[run])
+            belief.last.x[run] = belief.last.products[run] = 0
     return belief
 
 

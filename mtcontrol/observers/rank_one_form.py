@@ -8,6 +8,9 @@ With q = xᵀCx and n = ‖x‖², a step changes the belief only in the directi
 Stack those directions as the rows of V. Then μ₊ = μ + Vᵀa and C₊ = C + VᵀWV + Σ_v for a short
 vector a and a small matrix W, and the pool's μᵀx and xᵀCx follow from the one product XVᵀ. A
 scalar Σ_v needs no direction of its own.
+
+With small steps a greedy teacher often shows the same row again. C₊x is a combination of the rows
+of V too, so such a step needs no product with the pool at all.
 """
 
 from __future__ import annotations
@@ -15,7 +18,7 @@ from __future__ import annotations
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.observers.gaussian_belief import GaussianBelief, round_off_variance
+from mtcontrol.observers.gaussian_belief import GaussianBelief, LastProducts, round_off_variance
 from mtcontrol.signals import Context, Examples
 from mtcontrol.signals.batch import for_each_run
 from mtcontrol.spaces import Pool
@@ -32,7 +35,10 @@ def with_pool(
         growth = pool.quadratic_forms(process_noise)
     else:
         growth = process_noise * pool.squared_norms
+    directions = 3 if isinstance(process_noise, np.ndarray) else 2
+    nothing_yet = np.zeros(pool.dim), np.zeros((directions, len(pool))), np.zeros(directions)
     return belief.replaced(
+        last=LastProducts(*(for_each_run(zeros, runs) for zeros in nothing_yet)),
         outputs=for_each_run(pool.outputs(prior.mean), runs),
         output_variances=for_each_run(pool.quadratic_forms(prior.covariance), runs),
         output_process_noise=for_each_run(growth, runs) if growth.any() else None,
@@ -66,7 +72,22 @@ def step(
     )
     if belief.outputs is None:
         return stepped
-    return _with_pool_updated(stepped, context.space.outputs(V), a, W, teaching)
+    products = _products(context.space, V, belief.last)
+    next_Cx = gain_direction - gain * (variance - context.noise_variance)[:, None]
+    stepped = stepped.replaced(last=LastProducts(x, products, next_Cx))
+    return _with_pool_updated(stepped, products, a, W, teaching)
+
+
+def _products(pool: Pool, V: Array, last: LastProducts) -> Array:
+    """VXᵀ, shape (runs, directions, N). A run that repeats its example derives it from the last."""
+    repeating = (V[:, 0] == last.x).all(axis=-1)
+    if not repeating.any():
+        return pool.outputs(V)
+    products = last.products.copy()
+    products[:, 1] = (last.next_Cx[:, None] @ last.products)[:, 0]
+    if not repeating.all():
+        products[~repeating] = pool.outputs(V[~repeating])
+    return products
 
 
 def _prediction(

@@ -173,15 +173,36 @@ def test_rank_one_scores_stay_with_the_direct_ones(process_noise, steps):
         filtering(Following(), process_noise, "filterpy").start(problem),
         np.random.default_rng(0),
     )
-    state, worst = problem.learner.init(problem.prior.sample(rng)), 0
+    state, worst, rows = problem.learner.init(problem.prior.sample(rng)), 0, []
     for step in range(steps):
         if step % 20 == 19:
             ours, reference = fast.candidates().scores, direct.candidates().scores
             worst = max(worst, np.abs(ours - reference).max() / abs(reference.max()))
         example = direct.ask()
+        rows.append(example.index)
         state = problem.learner.step(state, example.x, example.y)
         score = state.weights @ example.x + 0.1 * rng.normal()
         fast.tell(score)
         direct.tell(score)
     assert fast.belief.output_variances is not None and direct.belief.output_variances is None
     assert worst < 1e-9
+    assert 0 < (np.diff(rows) == 0).mean() < 1
+
+
+@pytest.mark.parametrize("process_noise", [0.0, 1e-3, MATRIX])
+def test_pool_statistics_survive_repeats_probes_and_lost_scores(process_noise):
+    class Dithering:
+        def choose(self, belief, context):
+            X = context.space.X
+            assert_allclose(belief.outputs, X @ belief.mean, atol=1e-12)
+            assert_allclose(
+                belief.output_variances, ((X @ belief.covariance) * X).sum(axis=1), atol=1e-13
+            )
+            x = X[(context.step + context.run) // 3]
+            return mt.Example(x, probe=True) if context.rng.random() < 0.3 else mt.Example(x, 1)
+
+    problem = problems.problem(problems.pool(), rate=0.3, loss_probability=0.3)
+    result = mt.simulate(
+        problem, filtering(Dithering(), process_noise, "rank-one"), 40, runs=3, rng=0
+    )
+    assert result.probes.any()
