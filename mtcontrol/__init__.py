@@ -9,14 +9,30 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from mtcontrol import controllers, learners, observers, spaces, teachers
+from mtcontrol import (
+    controllers,
+    labels,
+    learners,
+    losses,
+    observers,
+    optimisers,
+    sensors,
+    spaces,
+    teachers,
+)
 from mtcontrol._version import __version__
 from mtcontrol.channel import Channel, NoisyRotation
-from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner, QuadraticLearner
+from mtcontrol.learners import (
+    AttentiveLearner,
+    GradientLearner,
+    LogisticLearner,
+    MomentumLearner,
+    QuadraticLearner,
+)
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Comparison, Result
-from mtcontrol.signals import Belief, Context, Example, Gaussian
-from mtcontrol.simulation import compare, simulate
+from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
+from mtcontrol.simulation import compare, replay, simulate
 from mtcontrol.simulation.minimum_time import minimum_time
 from mtcontrol.spaces import Ball, Box, LatentSpace, PairedPool, Pool, RescalablePool
 from mtcontrol.teachers import Lesson, Teacher
@@ -33,7 +49,7 @@ if TYPE_CHECKING:
         symbolic,
     )
     from mtcontrol.curriculum import teach
-    from mtcontrol.results.storage import load
+    from mtcontrol.results.loading import load
     from mtcontrol.sweeps import sweep
 
 __all__ = [
@@ -45,7 +61,9 @@ __all__ = [
     "Comparison",
     "Context",
     "Example",
+    "Examples",
     "Gaussian",
+    "GradientLearner",
     "LatentSpace",
     "Lesson",
     "LogisticLearner",
@@ -67,11 +85,16 @@ __all__ = [
     "datasets",
     "experiments",
     "interop",
+    "labels",
     "learners",
     "load",
+    "losses",
     "minimum_time",
     "observers",
+    "optimisers",
     "plots",
+    "replay",
+    "sensors",
     "simulate",
     "spaces",
     "sweep",
@@ -81,7 +104,7 @@ __all__ = [
     "teachers",
 ]
 
-_LAZY_NAMES = {"load": "results.storage", "sweep": "sweeps", "teach": "curriculum"}
+_LAZY_NAMES = {"load": "results.loading", "sweep": "sweeps", "teach": "curriculum"}
 
 
 def __getattr__(name: str) -> Any:

@@ -108,6 +108,13 @@ def numeric(name: str, value: Any) -> Array:
         ) from None
 
 
+def with_gaps(name: str, value: Any) -> Array:
+    """As :func:`numeric`, for a measurement that may be lost: None and masked entries are NaN."""
+    if np.ma.is_masked(value):
+        return np.where(np.ma.getmaskarray(value), np.nan, numeric(name, np.ma.getdata(value)))
+    return numeric(name, np.nan if value is None else value)
+
+
 def array(name: str, value: Any, shape: tuple[int | str, ...]) -> Array:
     """A finite, read-only float copy. A word in ``shape`` stands for any positive length."""
     return _finite(name, numeric(name, value), shape)
@@ -117,16 +124,6 @@ def vectors(name: str, value: Any, dim: int | str = "d") -> Array:
     """Finite vectors of shape (..., dim), with any leading axes."""
     clean = numeric(name, value)
     return _finite(name, clean, (*clean.shape[:-1], dim))
-
-
-def labelled(x: Any, y: Any, dim: int) -> tuple[Array, Array]:
-    """Examples of shape (..., dim), with a label for each or one for all."""
-    x, y = vectors("x", x, dim), numeric("y", y)
-    if y.shape not in ((), x.shape[:-1]):
-        raise ValueError(f"y must have shape {x.shape[:-1]}, a label an example; got {y.shape}")
-    if (np.abs(y) != 1).any():
-        raise ValueError(f"y must be the label -1 or +1, got {y[np.abs(y) != 1].flat[0]:g}")
-    return x, y
 
 
 def rows(name: str, value: Any, columns: int | str = "d") -> Any:
@@ -142,17 +139,6 @@ def rows(name: str, value: Any, columns: int | str = "d") -> Any:
     clean.sum_duplicates()
     if not np.isfinite(clean.data).all():
         raise ValueError(f"{name} must be finite, but holds NaN or infinity")
-    return clean
-
-
-def labels(name: str, value: Any, count: int) -> Array:
-    """``count`` labels, each −1 or +1."""
-    clean = array(name, value, (count,))
-    wrong = np.flatnonzero(np.abs(clean) != 1)
-    if wrong.size:
-        raise ValueError(
-            f"{name} must hold the labels -1 and +1 only, got {clean[wrong[0]]:g} at row {wrong[0]}"
-        )
     return clean
 
 
@@ -201,7 +187,7 @@ def read_only(values: Array) -> Array:
     return view
 
 
-def settle(block: Any, **fields: Any) -> None:
+def set_fields(block: Any, **fields: Any) -> None:
     """Store checked values on a frozen dataclass, from its ``__post_init__``."""
     for name, value in fields.items():
         object.__setattr__(block, name, value)

@@ -10,9 +10,9 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
+from mtcontrol.search.arrays import square_root
 from mtcontrol.signals import Batch
-from mtcontrol.signals.batch import for_each_run
-from mtcontrol.signals.gaussian import square_root
+from mtcontrol.signals.state import for_each_run
 
 # Loose enough for a map that was computed in single precision.
 _ORTHONORMAL_TO = 1e-6
@@ -37,9 +37,9 @@ class NoisyRotation:
     angle: float | None = None
 
     def __post_init__(self) -> None:
-        _checks.settle(self, variance=_checks.number("variance", self.variance, at_least=0))
+        _checks.set_fields(self, variance=_checks.number("variance", self.variance, at_least=0))
         if self.angle is not None:
-            _checks.settle(self, angle=_checks.number("angle", self.angle))
+            _checks.set_fields(self, angle=_checks.number("angle", self.angle))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Disturbance(Batch):
 
     def at(self, runs: Array, step: int) -> Disturbance:
         """What one step holds for these runs."""
-        return self.map(lambda values: values[runs, step])
+        return Disturbance(*(values[runs, step] for values in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Channel:
 
     def __post_init__(self) -> None:
         loss = _checks.number("loss_probability", self.loss_probability, at_least=0, at_most=1)
-        _checks.settle(
+        _checks.set_fields(
             self,
             noise_variance=_checks.number("noise_variance", self.noise_variance, at_least=0),
             loss_probability=loss,
@@ -109,8 +109,10 @@ def draw_maps(channel: Channel, seed: int, runs: int, dim: int) -> Array | None:
     return rotate(for_each_run(columns, runs), angles[:, None]).mT
 
 
-def draw_disturbances(channel: Channel, seed: int, runs: int, steps: int, dim: int) -> Disturbance:
-    """All the noise of a simulation: arrays of shape (runs, steps), and (runs, steps, d)."""
+def draw_disturbances(
+    channel: Channel, seed: int, runs: int, steps: int, weights: tuple[int, ...]
+) -> Disturbance:
+    """All the noise of a simulation, with axes of runs and steps, for weights of this shape."""
 
     def draw(
         stream: Stream, size: float, sample: Callable[[np.random.Generator], Array], *axes: int
@@ -124,22 +126,24 @@ def draw_disturbances(channel: Channel, seed: int, runs: int, steps: int, dim: i
 
     loss, spread = channel.loss_probability, channel.process_noise
     return Disturbance(
-        feedback_noise=normal(Stream.FEEDBACK_NOISE, channel.noise_variance),
+        feedback_noise=normal(Stream.FEEDBACK_NOISE, channel.noise_variance, *weights[:-1]),
         lost=draw(Stream.FEEDBACK_LOSS, loss, lambda rng: rng.random(steps) < loss).astype(bool),
         angle_noise=normal(
             Stream.ANGLE_NOISE, channel.rotation.variance if channel.rotation else 0
         ),
         process_noise=(
-            normal(Stream.PROCESS_NOISE, 1.0, dim) @ square_root(spread)
+            normal(Stream.PROCESS_NOISE, 1.0, *weights) @ square_root(spread)
             if isinstance(spread, np.ndarray)
-            else normal(Stream.PROCESS_NOISE, spread, dim)
+            else normal(Stream.PROCESS_NOISE, spread, *weights)
         ),
     )
 
 
 def mapped(maps: Array | None, vectors: Array) -> Array:
-    """Gx for each run, shape (runs, d)."""
-    return vectors if maps is None else (maps @ vectors[..., None])[..., 0]
+    """Gx for each run, for vectors of shape (runs, ..., d)."""
+    if maps is None:
+        return vectors
+    return (np.expand_dims(maps, tuple(range(1, vectors.ndim - 1))) @ vectors[..., None])[..., 0]
 
 
 def rotate(x: Array, angle: Array) -> Array:

@@ -10,10 +10,11 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.channel import Channel
-from mtcontrol.learners import Learner, QuadraticLearner
+from mtcontrol.learners import Learner
+from mtcontrol.learners.model import Model
 from mtcontrol.signals import Gaussian
-from mtcontrol.spaces import PairedPool, Space
-from mtcontrol.spaces.space import Region
+from mtcontrol.signals.labels import checked_labels
+from mtcontrol.spaces import Space
 
 
 class StabilityWarning(UserWarning, RuntimeWarning):
@@ -31,9 +32,9 @@ class Problem:
     learner : Learner
         The true learner.
     target : (d,) array_like
-        The classifier θ to be taught, in the teacher's space.
-    examples : Box, Ball, Pool or LatentSpace
-        What the teacher may show.
+        The classifier θ to be taught, in the teacher's space; (classes, d) with several classes.
+    examples : Space
+        What the teacher may show, and with which labels: a box, a ball, a pool or your own.
     prior : Gaussian, optional
         The distribution of the learner's start, in the teacher's space. The default is N(0, I).
     channel : Channel, optional
@@ -46,6 +47,16 @@ class Problem:
     -----
     StabilityWarning
         If τ‖x‖² > 2 for some example, which then amplifies a quadratic learner's error.
+
+    See Also
+    --------
+    simulate, compare : Run teachers on a problem.
+
+    Examples
+    --------
+    >>> box = mt.Box(-2.5, 2.5, dim=3, bias=True)
+    >>> mt.Problem(mt.QuadraticLearner(0.01), target=[0, 0.43, -0.47], examples=box).dim
+    3
     """
 
     learner: Learner
@@ -57,16 +68,20 @@ class Problem:
 
     def __post_init__(self) -> None:
         _checks.instance("learner", self.learner, Learner, "a learner, such as QuadraticLearner")
-        _checks.instance("examples", self.examples, Space, "a Box, Ball, Pool or LatentSpace")
-        _checks.settle(self, target=_checks.array("target", self.target, (self.dim,)))
+        _checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
+        check_labels(self.learner, self.examples)
+        _checks.set_fields(
+            self,
+            target=_checks.array("target", self.target, (*self.examples.labels.shape, self.dim)),
+        )
         if self.prior is None:
-            _checks.settle(self, prior=Gaussian(np.zeros(self.dim), np.eye(self.dim)))
+            _checks.set_fields(self, prior=Gaussian(np.zeros(self.dim), np.eye(self.dim)))
         if self.channel is None:
-            _checks.settle(self, channel=Channel())
+            _checks.set_fields(self, channel=Channel())
         check_prior(self.prior, self.dim)
         self._check_channel()
         self._check_learner_target()
-        warn_if_unstable(self.learner, self._seen_by_learner)
+        warn_if_unstable(self.learner, self.examples.translated)
 
     @property
     def dim(self) -> int:
@@ -76,28 +91,29 @@ class Problem:
     @property
     def learner_dim(self) -> int:
         """The dimension of the learner's space, which only a paired pool can make differ."""
-        return self._seen_by_learner.dim
+        return self.examples.translated.dim
 
     @property
-    def _seen_by_learner(self) -> Space:
-        return self.examples.translated if isinstance(self.examples, PairedPool) else self.examples
+    def learner_shape(self) -> tuple[int, ...]:
+        """The shape of one learner's weights: (d,), or (classes, d)."""
+        return (*self.examples.labels.shape, self.learner_dim)
 
     def _check_channel(self) -> None:
         channel = _checks.instance("channel", self.channel, Channel, "a Channel")
         for name in ("map", "process_noise"):
             if np.ndim(getattr(channel, name)):
                 _checks.square(f"the channel's {name}", getattr(channel, name), self.learner_dim)
-        if isinstance(self.examples, PairedPool) and (channel.map is not None or channel.rotation):
+        if self.examples.translates and (channel.map is not None or channel.rotation):
             raise ValueError("channel must have no map or rotation: a paired pool translates")
-        free = self.examples.free_dim if isinstance(self.examples, Region) else self.dim
+        free = getattr(self.examples, "free_dim", self.dim)
         if channel.rotation and free < 2:
             raise ValueError(f"the channel's rotation needs two free coordinates, got {free}")
 
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:
-            clean = _checks.array("learner_target", self.learner_target, (self.learner_dim,))
-            _checks.settle(self, learner_target=clean)
-        elif isinstance(self.examples, PairedPool):
+            clean = _checks.array("learner_target", self.learner_target, self.learner_shape)
+            _checks.set_fields(self, learner_target=clean)
+        elif self.examples.translates:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
 
 
@@ -108,15 +124,28 @@ def check_prior(prior: Gaussian, dim: int) -> None:
         raise ValueError(f"prior must have the examples' dimension {dim}, got {prior.dim}")
 
 
-def warn_if_unstable(learner: Learner, space: Space) -> None:
-    """Warn where some example gives F = I − τxxᵀ a pole outside the unit circle."""
-    if not isinstance(learner, QuadraticLearner):
-        return
-    gain = learner.rate * space.max_squared_norm
-    if gain > 2 * (1 + _checks.ROUND_OFF):
-        warnings.warn(
-            f"rate × ‖x‖² reaches {gain:.3g}, above 2, so the learner can diverge; "
-            f"a rate of at most {2 / space.max_squared_norm:.3g} is stable",
-            StabilityWarning,
-            stacklevel=4,
+def check_labels(learner: Learner, space: Space) -> None:
+    """Refuse a learner that says which labels it takes, if the space has others."""
+    kinds = getattr(learner, "label_kinds", None)
+    if kinds is not None and checked_labels(space.labels).kind not in kinds:
+        raise ValueError(
+            f"learner {learner} takes {' or '.join(kinds)} labels, but the examples have "
+            f"{space.labels}; change the loss, or the space's labels="
         )
+
+
+def warn_if_unstable(learner: Learner, space: Space) -> None:
+    """Warn where the longest example gives a least-squares learner a pole outside the unit circle."""
+    model, longest = Model.on(learner, space), space.max_squared_norm
+    if not model.least_squares or not (recursion := model.recursion(model.fresh)).constant:
+        return
+    along_x = recursion.A[0] + longest * np.outer(recursion.b[0], np.eye(1, recursion.b.shape[1]))
+    if (pole := np.abs(np.linalg.eigvals(along_x)).max()) <= 1 + 2 * _checks.ROUND_OFF:
+        return
+    message = f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"
+    if model.rate is not None:
+        message = (
+            f"rate × ‖x‖² reaches {model.rate * longest:.3g}, above 2, so the learner can diverge; "
+            f"a rate of at most {2 / longest:.3g} is stable"
+        )
+    warnings.warn(message, StabilityWarning, stacklevel=4)

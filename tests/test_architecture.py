@@ -14,9 +14,10 @@ import mtcontrol as mt
 PACKAGE = Path(mt.__file__).parent
 # A module may import from its own layer, and from those before it.
 LAYERS = [
-    "_checks _files _progress _random _version",
-    "signals",
-    "learners spaces channel",
+    "search",
+    "_checks _files _progress _random _version _archive _fingerprint _statistics",
+    "signals labels drawing",
+    "learners losses optimisers spaces channel sensors",
     "observers controllers",
     "problem",
     "teachers results",

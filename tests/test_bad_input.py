@@ -10,7 +10,7 @@ import mtcontrol as mt
 from tests.support import problems
 
 PROBLEM, PAIRED, SMTL = problems.problem(), problems.paired_problem(), mt.teachers.smtl()
-GREEDY, I3 = mt.controllers.Greedy(), np.eye(3)
+GREEDY, LOGISTIC, I3 = mt.controllers.Greedy(), mt.LogisticLearner(0.1), np.eye(3)
 
 
 class Unbatched:
@@ -30,7 +30,7 @@ MISTAKES = [
     ("rate", lambda: mt.QuadraticLearner(np.nan)),
     ("rate", lambda: mt.QuadraticLearner("0.1")),
     ("x must be finite", lambda: mt.QuadraticLearner(0.1).transition([1, np.inf])),
-    ("y must be the label", lambda: PROBLEM.learner.step(PROBLEM.learner.init([0, 0]), [1, 2], 0)),
+    ("y must be the label", lambda: LOGISTIC.step(LOGISTIC.init([0, 0]), [1, 2], 0)),
     ("mean", lambda: mt.Gaussian([[0], [0]], np.eye(2))),
     ("mean", lambda: mt.Gaussian([0, np.inf], np.eye(2))),
     ("mean", lambda: mt.Gaussian([0, None], np.eye(2))),
@@ -57,7 +57,7 @@ MISTAKES = [
     ("scales", lambda: mt.RescalablePool(I3, scales=(2, 1))),
     ("translations", lambda: mt.PairedPool(I3, np.eye(2))),
     ("decoder's output", lambda: mt.LatentSpace(lambda z: z[0], mt.Ball(1, 2))),
-    ("y must be the label", lambda: mt.Example([1, 2], 0)),
+    ("y must be the label", lambda: mt.Ball(3, 2).admit(mt.Example([1, 2], 0))),
     ("y must be None for a probe", lambda: mt.Example([1, 2], 1, probe=True)),
     ("noise_variance", lambda: mt.Channel(-1)),
     ("loss_probability", lambda: mt.Channel(loss_probability=1.5)),

@@ -15,9 +15,10 @@ from mtcontrol._checks import Array
 from mtcontrol.analysis import hypotheses
 from mtcontrol.analysis.margins import margin_examples, most_exciting_weights
 from mtcontrol.analysis.wording import certificate_text, require
+from mtcontrol.drawing.bounds import bounds
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
-from mtcontrol.spaces import Ball, Box, LatentSpace
+from mtcontrol.results.comparison import named_results
 from mtcontrol.teachers import Teacher
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Certificate:
     ----------
     stable : bool or None
         Whether τPₓ ≤ 2, so that no example moves two learners apart. None where that is not
-        known: for a learner that is not quadratic, or in a latent space.
+        known: for any learner but the plain quadratic one, or in a latent space.
     gain : float or None
         τPₓ.
     contraction : float or None
@@ -126,9 +127,15 @@ class Certificate:
 
         ``steps`` defaults to the longest of the results, or to 100.
         """
-        from mtcontrol.plots.bounds import bounds
-
-        return bounds(self, results, steps, ax)
+        if not (self.guaranteed or self.limited):
+            raise ValueError(f"the certificate has no bound to draw:\n{self}")
+        named = {} if results is None else named_results(results)
+        if steps is None:
+            steps = max((result.steps for result in named.values()), default=100)
+        upper = self.upper_bound(steps) if self.guaranteed else None
+        lower = self.lower_bound(steps) if self.limited else None
+        errors = {name: result.error[:, : steps + 1] for name, result in named.items()}
+        return bounds(errors, upper, lower, ax)
 
     def __repr__(self) -> str:
         return certificate_text(self)
@@ -174,7 +181,7 @@ def certify(
         _checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         reasons += hypotheses.against_teacher(problem, teacher)
     x, y, weights, excitation = np.empty((0, problem.dim)), np.empty(0), np.empty(0), None
-    if isinstance(space, Ball | Box):
+    if space.margin_points is not None and space.labels.kind == "binary":
         x, y = margin_examples(space, problem.target)
         weights, excitation = most_exciting_weights(x)
         reasons += hypotheses.against_margins(space, y, excitation)
@@ -196,7 +203,7 @@ def certify(
 def _stable(problem: Problem, gain: float | None) -> bool | None:
     if gain is not None and gain > 2 * (1 + _checks.ROUND_OFF):
         return False
-    return None if gain is None or isinstance(problem.examples, LatentSpace) else True
+    return None if gain is None or problem.examples.norm_is_estimated else True
 
 
 def _contraction(gain: float | None, excitation: float | None, max_squared_norm: float) -> float:

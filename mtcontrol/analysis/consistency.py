@@ -1,4 +1,4 @@
-"""Whether the teacher's doubt is as large as its errors: the χ² tests NIS and NEES."""
+"""Whether the teacher's uncertainty is as large as its errors: the χ² tests NIS and NEES."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
+from mtcontrol.drawing import filtering
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 # An error of this many standard deviations is no round-off, and no chance.
 _UNMISTAKABLE = 10
 # With σ² = 0, a correction by a small S magnifies the round-off in C by 1/S. What it leaves looks
-# like doubt, so only half the digits of C are trusted.
+# like uncertainty, so only half the digits of C are trusted.
 _NEGLIGIBLE_WITHOUT_NOISE = 1e-8
 
 
@@ -84,9 +85,15 @@ class Consistency:
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw each step's mean in its band."""
-        from mtcontrol.plots.filtering import consistency
-
-        return consistency(self, ax)
+        return filtering.consistency(
+            self.statistic,
+            self.steps,
+            self.step_means,
+            self.step_bands,
+            self.confidence,
+            self.mean,
+            ax,
+        )
 
     def __repr__(self) -> str:
         (low, high), verdict = self.band, "consistent"
@@ -101,7 +108,7 @@ class Consistency:
 def nis(result: Result, *, confidence: float = 0.95) -> Consistency:
     """The normalised innovation squared (s − xᵀμ⁻)²/S, which needs no access to the learner.
 
-    A step without a correction is left out: its score was lost or not listened to, or σ² = 0 and
+    A step without a correction is left out: its score was lost or not used, or σ² = 0 and
     the filter already knew it. Probes count.
 
     Parameters
@@ -112,7 +119,7 @@ def nis(result: Result, *, confidence: float = 0.95) -> Consistency:
     """
     values = np.square(reading.single(result).innovations) / result.innovation_variances
     if np.isfinite(values).any() and _takes_scores_as_exact(result):
-        floor = _round_off_variance(result)[:, :-1] * np.square(result.examples).sum(axis=-1)
+        floor = _round_off_along_examples(result)
         values = np.where(result.innovation_variances > floor, values, np.nan)
     if np.isnan(values).all():
         raise ValueError(f"{result.name} corrected its belief by no score, so it has no NIS")
@@ -133,7 +140,7 @@ def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
     counted = (variances > floor) | (squared > _UNMISTAKABLE**2 * floor)
     counted &= (np.arange(result.steps + 1) <= result.lengths[:, None])[..., None]
     if not counted.any():
-        raise ValueError(f"{result.name} never had any doubt or any error, so it has no NEES")
+        raise ValueError(f"{result.name} never had any uncertainty or any error, so it has no NEES")
     values = np.where(counted, squared / np.maximum(variances, floor), 0.0).sum(axis=-1)
     degrees = counted.sum(axis=-1)
     return _consistency("NEES", np.where(degrees > 0, values, np.nan), degrees, 0, confidence)
@@ -150,6 +157,15 @@ def _round_off_variance(result: Result) -> Array:
     weights = max(np.abs(result.means).max(), np.abs(result.states).max()) or 1.0
     peak = np.maximum.accumulate(result.covariance_trace, axis=1)
     return np.maximum(share * peak, (reading.NEGLIGIBLE * weights) ** 2)
+
+
+def _round_off_along_examples(result: Result) -> Array:
+    """What round-off may have left in S, (runs, steps): judged along x, where C was kept."""
+    x = result.examples
+    if result.covariances is None:
+        return _round_off_variance(result)[:, :-1] * np.square(x).sum(axis=-1)
+    peak = np.maximum.accumulate(result.covariances.diagonal(axis1=2, axis2=3), axis=1)[:, :-1]
+    return _NEGLIGIBLE_WITHOUT_NOISE * np.square((np.abs(x) * np.sqrt(np.abs(peak))).sum(axis=-1))
 
 
 def _consistency(

@@ -1,4 +1,4 @@
-"""How the error and the teacher's doubt fell in a simulation."""
+"""How the error and the teacher's uncertainty fell in a simulation."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
+from mtcontrol.drawing import bounds, filtering
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
@@ -42,9 +43,9 @@ class FittedRate:
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the line over the mean squared error."""
-        from mtcontrol.plots.bounds import fitted_rate
-
-        return fitted_rate(self, ax)
+        return bounds.fitted_rate(
+            self.result.name, self.result.error, self.steps, self.fitted, self.contraction, ax
+        )
 
     def __repr__(self) -> str:
         return (
@@ -55,7 +56,7 @@ class FittedRate:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Monotonicity:
-    """Where the teacher's doubt ‖C‖₂ rose, beside where R5 says that it cannot.
+    """Where the teacher's uncertainty ‖C‖₂ rose, beside where R5 says that it cannot.
 
     Attributes
     ----------
@@ -64,8 +65,8 @@ class Monotonicity:
     rises : (runs, steps) bool array
         The steps that raised it by more than round-off.
     guaranteed : (runs, steps) bool array
-        The steps within R5: τ‖x‖² ≤ 2 at the assumed rate, and no assumed process noise. A probe,
-        and a step after a run has stopped, always are.
+        The steps within R5: the plain learner with τ‖x‖² ≤ 2 and no process noise, as assumed. A
+        probe, and a step after a run has stopped, always are.
     """
 
     norms: Array
@@ -79,9 +80,8 @@ class Monotonicity:
 
     def plot(self, *, run: int = 0, ax: Axes | None = None) -> Axes:
         """Draw one run's ‖C‖₂, and mark where it rose."""
-        from mtcontrol.plots.filtering import monotonicity
-
-        return monotonicity(self, reading.run_among(len(self.norms), run), ax)
+        run = reading.run_among(len(self.norms), run)
+        return filtering.monotonicity(self.norms[run], self.rises[run], run, ax)
 
     def __repr__(self) -> str:
         if self.monotone:
@@ -89,7 +89,7 @@ class Monotonicity:
         outside = np.count_nonzero(self.rises & ~self.guaranteed)
         return (
             f"‖C‖ rose at {np.count_nonzero(self.rises)} steps; {outside} of them had process "
-            "noise or τ‖x‖² > 2"
+            "noise or τ‖x‖² > 2, or another learner than the plain one"
         )
 
 
@@ -106,7 +106,7 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
     span = reading.within(int(reading.single(result).lengths.min()), "every run", start, stop)
     steps = np.arange(span.start, span.stop + 1)
     squared = np.square(result.error[:, steps]).mean(axis=0)
-    floor = _AT_ROUND_OFF**2 * np.square(result.learner_target).sum(axis=-1).mean()
+    floor = _AT_ROUND_OFF**2 * np.square(result.learner_target).sum() / result.runs
     steps = steps[np.logical_and.accumulate(np.isfinite(squared) & (squared > floor))]
     if len(steps) < 2:
         raise ValueError(
@@ -124,7 +124,8 @@ def monotonicity(result: Result) -> Monotonicity:
     """Check Theorem 3.6's claim that ‖C‖₂ never rises, on every run that kept its covariances."""
     reading.covariances_of(result)
     norms, x = result.covariance_norm, reading.taught(result, slice(None))
-    gain = reading.learner_of(result, assumed=True).rate * np.square(x).sum(axis=-1)
+    rate = result.dynamics_of("assumed").get("rate", np.nan)
+    gain = rate * np.square(x).sum(axis=-1)
     # A step's round-off is of the size of the C that it started from.
     rises = np.diff(norms) > reading.NEGLIGIBLE * np.abs(norms[:, :-1])
     within_r5 = (gain <= 2 + reading.NEGLIGIBLE) & (not np.any(result.process_noise))

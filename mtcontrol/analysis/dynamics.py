@@ -1,4 +1,7 @@
-"""The learner along one run, as the time-varying system θ̂₊ = Fθ̂ + By in the teacher's space."""
+"""The learner along one run, as the time-varying system z₊ = Fz + By in the teacher's space.
+
+The state z, of length n, is the d weights, followed by any memory such as a velocity.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
+from mtcontrol.drawing import system
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
@@ -44,9 +48,7 @@ class Poles:
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the moving pole, step by step, against the stable interval."""
-        from mtcontrol.plots.system import poles
-
-        return poles(self, ax)
+        return system.poles(self.values, ax)
 
     def __repr__(self) -> str:
         verdict = "stable" if self.stable else "not stable"
@@ -55,7 +57,7 @@ class Poles:
 
 
 def transitions(result: Result, *, run: int = 0, assumed: bool = False) -> Array:
-    """Each step's F = I − τxxᵀ, shape (length, d, d). A probe has F = I.
+    """Each step's F, shape (length, n, n): I − τxxᵀ for the plain learner, and I for a probe.
 
     Parameters
     ----------
@@ -63,17 +65,16 @@ def transitions(result: Result, *, run: int = 0, assumed: bool = False) -> Array
     run : int
         Which run. Only the steps that it took are returned.
     assumed : bool
-        Whether to use the rate that the teacher assumed, in place of the true one.
+        Whether to use the learner that the teacher assumed, in place of the true one.
     """
-    steps = reading.span(result, run)
-    learner, x = reading.learner_of(result, assumed), reading.taught(result, run)[steps]
-    return learner.transition(x) if len(x) else np.empty((0, x.shape[1], x.shape[1]))
+    n, systems = reading.systems(result, run, reading.span(result, run), assumed)
+    return np.reshape([each.dense().F for each in systems], (-1, n, n))
 
 
 def state_transition(
     result: Result, *, run: int = 0, start: int = 0, stop: int | None = None, assumed: bool = False
 ) -> Array:
-    """Φ = F_{stop−1} … F_start, shape (d, d), which carries a change of state over those steps.
+    """Φ = F_{stop−1} … F_start, shape (n, n), which carries a change of state over those steps.
 
     Parameters
     ----------
@@ -82,22 +83,22 @@ def state_transition(
     start, stop : int
         The first step, and the one after the last. The default is the whole run.
     """
-    steps = reading.span(result, run, start, stop)
-    rate, Phi = reading.learner_of(result, assumed).rate, np.eye(len(result.target))
-    for x in reading.taught(result, run)[steps]:
-        Phi = advance(Phi, x, rate)
+    n, systems = reading.systems(result, run, reading.span(result, run, start, stop), assumed)
+    Phi = np.eye(n)
+    for each in systems:
+        Phi = each.F @ Phi
     return Phi
 
 
 def poles(result: Result, *, run: int = 0, assumed: bool = False) -> Poles:
-    """Each step's frozen poles (Lemma 3.8). The arguments are those of :func:`transitions`."""
+    """The plain learner's frozen poles (Lemma 3.8), with the arguments of :func:`transitions`."""
     steps = reading.span(result, run)
     x = reading.taught(result, run)[steps]
+    if (rate := reading.dynamics_of(result, assumed).get("rate")) is None:
+        raise ValueError(
+            "only the plain learner has one real pole that moves; for another, take the "
+            "eigenvalues of transitions(result)"
+        )
     values = np.ones(x.shape)
-    values[:, 0] -= reading.learner_of(result, assumed).rate * np.square(x).sum(axis=-1)
+    values[:, 0] -= rate * np.square(x).sum(axis=-1)
     return Poles(values)
-
-
-def advance(matrix: Array, x: Array, rate: float) -> Array:
-    """F times a matrix, at O(d²)."""
-    return matrix - rate * np.outer(x, x @ matrix)

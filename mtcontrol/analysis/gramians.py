@@ -11,7 +11,8 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
-from mtcontrol.analysis.dynamics import advance
+from mtcontrol.drawing import system
+from mtcontrol.learners.dynamics import LinearSystem
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ class Gramian:
     Attributes
     ----------
     kind : {"observability", "controllability"}
-    matrix : (d, d) array
-        W over the whole horizon.
-    eigenvalues : (horizon + 1, d) array
+    matrix : (n, n) array
+        W over the whole horizon. The state is the d weights, and then any memory of the learner.
+    eigenvalues : (horizon + 1, n) array
         Row k has those of the first k steps, rising. Below 1e-12 of the largest they are set to 0.
     start : int
         The step at which the horizon begins.
@@ -40,14 +41,12 @@ class Gramian:
 
     @property
     def rank(self) -> int:
-        """The rank of W. The system is observable, or controllable, if it is d."""
+        """The rank of W. The system is observable, or controllable, if it is n."""
         return int(np.count_nonzero(self.eigenvalues[-1]))
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the eigenvalues as the horizon grows."""
-        from mtcontrol.plots.system import gramian
-
-        return gramian(self, ax)
+        return system.gramian(self.kind, self.eigenvalues, self.start, ax)
 
     def __repr__(self) -> str:
         least, greatest = self.eigenvalues[-1, [0, -1]]
@@ -82,7 +81,7 @@ def observability(
         step, to ask what scores would have revealed.
     """
     steps = reading.span(result, run, start, stop)
-    rate = reading.learner_of(result, assumed).rate
+    n, systems = reading.systems(result, run, steps, assumed)
     measured = result.examples[run, steps]
     if not _checks.flag("every_step", every_step):
         if result.settings["measures"] != "score":
@@ -91,7 +90,7 @@ def observability(
                 "would have revealed"
             )
         measured = measured * ~np.isnan(result.feedback[run, steps, None])
-    growth = _observed(reading.taught(result, run)[steps], measured, rate)
+    growth = _observed(n, systems, measured)
     return _gramian("observability", growth, steps.start)
 
 
@@ -100,28 +99,28 @@ def controllability(
 ) -> Gramian:
     """Where the labels, as real inputs, could take the state at ``stop`` with these examples. ::
 
-        W₊ = FWF + BBᵀ,    B = τx,    from W = 0
+        W₊ = FWFᵀ + BBᵀ,    from W = 0
 
     The arguments are those of :func:`state_transition`.
     """
     steps = reading.span(result, run, start, stop)
-    growth = _reached(reading.taught(result, run)[steps], reading.learner_of(result, assumed).rate)
+    growth = _reached(*reading.systems(result, run, steps, assumed))
     return _gramian("controllability", growth, steps.start)
 
 
-def _observed(taught: Array, measured: Array, rate: float) -> Iterator[Array]:
-    Phi = np.eye(taught.shape[1])
-    yield (W := np.zeros(Phi.shape))
-    for x, output in zip(taught, measured, strict=True):
-        Phi = advance(Phi, x, rate)
-        row = output @ Phi
+def _observed(n: int, systems: Iterator[LinearSystem], measured: Array) -> Iterator[Array]:
+    Phi = np.eye(n)
+    yield (W := np.zeros((n, n)))
+    for (F, _, _), x in zip(systems, measured, strict=True):
+        Phi = F @ Phi
+        row = x @ Phi[: len(x)]
         yield (W := W + np.outer(row, row))
 
 
-def _reached(taught: Array, rate: float) -> Iterator[Array]:
-    yield (W := np.zeros((taught.shape[1], taught.shape[1])))
-    for x in taught:
-        yield (W := advance(advance(W, x, rate).T, x, rate) + rate**2 * np.outer(x, x))
+def _reached(n: int, systems: Iterator[LinearSystem]) -> Iterator[Array]:
+    yield (W := np.zeros((n, n)))
+    for F, B, _ in systems:
+        yield (W := F @ (F @ W).T + np.outer(B, B))
 
 
 def _gramian(kind: str, growth: Iterator[Array], start: int) -> Gramian:

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.channel import draw_maps
 from mtcontrol.controllers import Greedy
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners.model import Model
 from mtcontrol.observers import FullState, Kalman, OpenLoop
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Gaussian
-from mtcontrol.spaces import Ball, Box, LatentSpace, PairedPool
 from mtcontrol.teachers import Teacher
 
-_NOT_LINEAR = "the learner is no QuadraticLearner, so its step is not linear in its weights"
 # A map need only be orthonormal in single precision.
 _SAME_TARGET = 1e-6
 _SINGULAR = 1e-14
@@ -26,10 +25,12 @@ def against_rate(problem: Problem, gain: float | None) -> Iterator[str]:
     """What keeps R1 from this problem, whatever its margins."""
     channel = problem.channel
     if gain is None:
-        yield _NOT_LINEAR
+        yield _not_plain(problem)
     elif gain >= 2:
         yield f"τPₓ = {gain:.3g} is not below 2, so a long example need not shrink the error"
-    if not isinstance(problem.examples, Ball | Box):
+    if problem.examples.labels.kind != "binary":
+        yield f"R1 is proved for the labels −1 and +1, and not for {problem.examples.labels}"
+    if problem.examples.margin_points is None:
         yield (
             "R1 needs examples with θᵀx = y exactly, which are known only on a Ball or a Box, "
             f"not in a {type(problem.examples).__name__}"
@@ -42,7 +43,7 @@ def against_rate(problem: Problem, gain: float | None) -> Iterator[str]:
         yield "learner_target is not Gθ, so the teacher steers to another point than the goal"
 
 
-def against_margins(space: Ball | Box, labels: Array, excitation: float) -> Iterator[str]:
+def against_margins(space: Any, labels: Array, excitation: float) -> Iterator[str]:
     """Why the examples with θᵀx = y, which have these labels, are not persistently exciting."""
     if excitation > 0:
         return
@@ -59,14 +60,15 @@ def against_margins(space: Ball | Box, labels: Array, excitation: float) -> Iter
 
 def against_teacher(problem: Problem, teacher: Teacher) -> Iterator[str]:
     """How a teacher differs from the greedy one with a right model, of which R1 speaks."""
-    observer = teacher.observer
-    if type(teacher.controller) is not Greedy:
+    observer: Any = teacher.observer
+    if not _behaves_as(teacher.controller, Greedy, "choose"):
         yield f"R1 is about the controller Greedy, not {type(teacher.controller).__name__}"
     if teacher.learner is not None and teacher.learner != problem.learner:
         yield f"the teacher assumes {teacher.learner}, but the learner is {problem.learner}"
-    if type(observer) is FullState:
+    if _behaves_as(observer, FullState, "measures"):
         return
-    if not isinstance(observer, OpenLoop | Kalman):
+    filters = _behaves_as(observer, Kalman, "measures")
+    if not (filters or _behaves_as(observer, OpenLoop, "measures")):
         yield "R1 needs the observer FullState, OpenLoop or Kalman"
         return
     if np.any(observer.process_noise):
@@ -74,19 +76,19 @@ def against_teacher(problem: Problem, teacher: Teacher) -> Iterator[str]:
     if teacher.prior is not None and not _same(teacher.prior, problem.prior):
         yield "the teacher's prior is not the law of the learner's start, so M is not its error"
     true_variance = problem.channel.noise_variance
-    if isinstance(observer, Kalman) and teacher.noise_variance not in (None, true_variance):
+    if filters and teacher.noise_variance not in (None, true_variance):
         yield f"the teacher assumes σ² = {teacher.noise_variance:g}, but it is {true_variance:g}"
 
 
 def against_limit(problem: Problem, gain: float | None) -> Iterator[str]:
     """What keeps R3 from this problem. Noise does not: it only adds to the learners' spread."""
     if gain is None:
-        yield _NOT_LINEAR
+        yield _not_plain(problem)
     elif gain >= 1:
-        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 erases all doubt along x in one step"
-    if isinstance(problem.examples, LatentSpace):
+        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 erases all uncertainty along x in one step"
+    if problem.examples.norm_is_estimated:
         yield "the longest example of a latent space is only estimated"
-    if isinstance(problem.examples, PairedPool):
+    if problem.examples.translates:
         yield "no map carries the prior into the space of a paired pool's learner"
     if is_singular(problem.prior.covariance):
         yield "the prior's covariance is singular, so its volume is already 0"
@@ -99,7 +101,7 @@ def is_singular(covariance: Array) -> bool:
 
 
 def _aims_elsewhere(problem: Problem) -> bool:
-    if problem.learner_target is None or isinstance(problem.examples, PairedPool):
+    if problem.learner_target is None or problem.examples.translates:
         return False
     # Two runs have different maps where the angle is drawn.
     maps = draw_maps(problem.channel, seed=0, runs=2, dim=problem.dim)
@@ -114,8 +116,18 @@ def _same(first: Gaussian, second: Gaussian) -> bool:
     )
 
 
+def _behaves_as(block: Any, kind: type, other: str) -> bool:
+    """Whether a block runs this class's own code, of which the theorem speaks."""
+    names = ("init", "step", other)
+    return all(getattr(type(block), name, None) == getattr(kind, name) for name in names)
+
+
+def _not_plain(problem: Problem) -> str:
+    reason = Model.on(problem.learner, problem.examples.translated).why_not_plain
+    return f"the learner is no QuadraticLearner: {reason}"
+
+
 def largest_gain(problem: Problem) -> float | None:
-    """τPₓ, over the examples as the learner sees them; None unless the learner is quadratic."""
-    if not isinstance(problem.learner, QuadraticLearner):
-        return None
-    return problem.learner.rate * problem._seen_by_learner.max_squared_norm
+    """τPₓ, over the examples as the learner sees them; None unless it is the plain learner."""
+    model = Model.on(problem.learner, problem.examples.translated)
+    return None if model.rate is None else model.rate * model.squared_norm

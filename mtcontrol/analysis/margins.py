@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.spaces import Ball, Box
-from mtcontrol.spaces.box_geometry import margin_points
+from mtcontrol.spaces import Space
 
 # An eigenvalue of E[xxᵀ] below this share of the largest cannot be told from 0.
 _SINGULAR = 1e-12
@@ -17,12 +16,9 @@ _FEWEST_ROUNDS, _MOST_ROUNDS = 10, 120
 _CLOSE_ENOUGH = 0.99
 
 
-def margin_examples(space: Ball | Box, target: Array) -> tuple[Array, Array]:
+def margin_examples(space: Space, target: Array) -> tuple[Array, Array]:
     """Examples with θᵀx = y that the greedy search never does worse than: (count, d), (count,)."""
-    positive, negative = (
-        margin_points(space, target, y) if isinstance(space, Box) else _on_ball(space, target, y)
-        for y in (1.0, -1.0)
-    )
+    positive, negative = (space.margin_points(target, y) for y in (1.0, -1.0))
     labels = np.repeat([1.0, -1.0], [len(positive), len(negative)])
     return np.concatenate([positive, negative]), labels
 
@@ -51,17 +47,3 @@ def most_exciting_weights(x: Array) -> tuple[Array, float]:
         weights = weights * usefulness ** (1 / (power + 1))
         weights = weights / weights.sum()
     return best
-
-
-def _on_ball(ball: Ball, target: Array, label: float) -> Array:
-    """The ends of perpendicular diameters of the disc in which θᵀx = label cuts the ball."""
-    normal, level = ball.free(target), label - ball.bias * target[0]
-    size = normal @ normal
-    if level**2 > size * ball.free_radius**2:
-        return np.empty((0, ball.dim))
-    centre = level * normal / (size or 1.0)
-    axes = np.linalg.svd(normal[None])[2][1:] if size else np.eye(ball.free_dim)
-    if not len(axes):
-        return ball.embed(centre[None])
-    radius = np.sqrt(max(ball.free_radius**2 - centre @ centre, 0.0))
-    return ball.embed(centre + radius * np.concatenate([axes, -axes]))

@@ -10,6 +10,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
+from mtcontrol.drawing import system
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
@@ -43,9 +44,7 @@ class Excitation:
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw both eigenvalues against the step at which the window ends."""
-        from mtcontrol.plots.system import excitation
-
-        return excitation(self, ax)
+        return system.excitation(self.weakest, self.strongest, self.window, ax)
 
     def __repr__(self) -> str:
         title = f"Excitation over windows of {self.window} steps"

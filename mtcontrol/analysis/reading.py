@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners.dynamics import LinearSystem
 from mtcontrol.results import Result
+from mtcontrol.results.dynamics import state_size, system_at
 
 # An eigenvalue below this share of the matrix's scale is round-off.
 NEGLIGIBLE = 1e-12
@@ -46,24 +49,36 @@ def taught(result: Result, runs: int | slice) -> Array:
     return np.where(np.isnan(result.labels[runs])[..., None], 0.0, result.examples[runs])
 
 
-def learner_of(result: Result, assumed: bool) -> QuadraticLearner:
-    """The quadratic learner that the teacher assumed, or the true one if its examples are known."""
-    assumed = _checks.flag("assumed", assumed)
-    problem = result.settings["problem"]
-    learner = (result.settings["assumed"] if assumed else problem)["learner"]
-    if learner["type"] != "QuadraticLearner":
-        whose = "assumes" if assumed else "taught"
-        raise ValueError(
-            f"{result.name} {whose} a {learner['type']}; only a QuadraticLearner is a linear system"
-        )
+def dynamics_of(result: Result, assumed: bool) -> dict[str, Array]:
+    """The linear dynamics that the teacher assumed, or the true ones if its examples are known."""
+    assumed, problem = _checks.flag("assumed", assumed), result.settings["problem"]
     rotation = problem["channel"]["rotation"]
-    distorted = problem["examples"]["type"] == "PairedPool" or (rotation and rotation["variance"])
-    if distorted and not assumed:
+    if not assumed and (result.translated or (rotation and rotation["variance"])):
         raise ValueError(
             "behind a noisy rotation or a paired pool the learner saw other examples than the "
             "result holds; pass assumed=True for the teacher's model of it"
         )
-    return QuadraticLearner(learner["rate"])
+    if not (dynamics := result.dynamics_of("assumed" if assumed else "true")):
+        learner = (result.settings["assumed"] if assumed else problem)["learner"]["type"]
+        raise ValueError(
+            f"{result.name} {'assumes' if assumed else 'taught'} a {learner}, and holds no linear "
+            "dynamics for it: it declares none that its step obeys, or its own matrices F were "
+            "behind a map or over 100 MB"
+        )
+    return dynamics
+
+
+def systems(
+    result: Result, run: int, steps: slice, assumed: bool
+) -> tuple[int, Iterator[LinearSystem]]:
+    """The size n of the state, and the system of each of these steps. A probe has F = I, B = 0."""
+    dynamics = dynamics_of(result, assumed)
+    n, probes = state_size(dynamics, result.target.shape[-1]), result.probes[run]
+    idle = LinearSystem(np.eye(n), np.zeros(n), np.zeros(n))
+    return n, (
+        idle if probes[step] else system_at(dynamics, run, step, result.examples[run, step])
+        for step in range(steps.start, steps.stop)
+    )
 
 
 def covariances_of(result: Result) -> Array:

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners import Learner
+from mtcontrol.learners.model import Model
 
 
 @dataclass(frozen=True, kw_only=True)
 class SteadyState:
-    """Where the Kalman filter settles on the learner's output z = xᵀθ̂.
+    """Where the Kalman filter converges, for the learner's output z = xᵀθ̂.
 
     Attributes
     ----------
@@ -34,7 +35,7 @@ class SteadyState:
 
 
 def steady_state(
-    learner: QuadraticLearner,
+    learner: Learner,
     x: ArrayLike,
     *,
     process_noise: float | Array,
@@ -56,16 +57,19 @@ def steady_state(
     noise_variance : float
         σ², which may be 0.
     """
-    _checks.instance("learner", learner, QuadraticLearner, "a QuadraticLearner")
+    _checks.instance("learner", learner, Learner, "a QuadraticLearner")
     x = _checks.array("x", x, ("d",))
     if not x.any():
         raise ValueError("x must not be zero, which excites no mode")
+    model = Model(learner, len(x), float(x @ x))
+    if model.rate is None:
+        raise TypeError(f"learner must be a QuadraticLearner, but {model.why_not_plain}")
     spread = _checks.variance_or_covariance("process_noise", process_noise)
     if np.ndim(spread):
         _checks.square("process_noise", spread, len(x))
     q = max(float(np.dot(x, spread) @ x), 0.0)
     r = _checks.number("noise_variance", noise_variance, at_least=0)
-    a = float(1 - learner.rate * (x @ x))
+    a = float(1 - model.rate * (x @ x))
     predicted = _predicted_variance(a, q, r)
     # dlqe's own gain is the predictor's, aK, from which K is lost where a = 0.
     gain = predicted / (predicted + r) if predicted else 0.0
@@ -81,6 +85,6 @@ def steady_state(
 def _predicted_variance(a: float, q: float, r: float) -> float:
     import control
 
-    # Without any noise the equation is singular, and one score leaves no doubt.
+    # Without any noise the equation is singular, and one score leaves no uncertainty.
     scale = max(q, r)
     return scale and scale * float(control.dlqe(a, 1.0, 1.0, q / scale, r / scale)[1].item())

@@ -1,23 +1,27 @@
 """Where did the learner start? A fixed-point smoother, from the scores alone.
 
-A Rauch–Tung–Striebel smoother inverts C, which loses rank. So the state is augmented to (θ̂ᵢ, θ̂₀)
-and filtered forwards. That is again a quadratic learner, shown the examples (x, 0), so the
-teacher's own observer does the work.
+A Rauch–Tung–Striebel smoother inverts C, which loses rank. So the state is augmented to (zᵢ, θ̂₀)
+and filtered forwards, by the teacher's own Kalman equations.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
-from mtcontrol.observers import Kalman
+from mtcontrol.drawing import filtering
+from mtcontrol.learners.dynamics import LinearSystem, on_weights
+from mtcontrol.observers import round_off
+from mtcontrol.observers.gaussian_belief import Estimate
+from mtcontrol.observers.kalman import maintained, textbook_step
 from mtcontrol.results import Result
-from mtcontrol.signals import Context, Examples, Gaussian
-from mtcontrol.spaces import Ball
+from mtcontrol.results.dynamics import system_at
+from mtcontrol.signals import Examples
+from mtcontrol.signals.state import for_each_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,9 +53,9 @@ class SmoothedStart:
 
     def plot(self, *, run: int = 0, ax: Axes | None = None) -> Axes:
         """Draw one run's first few weights, each ± two standard deviations, beside the truth."""
-        from mtcontrol.plots.filtering import smoothed_start
-
-        return smoothed_start(self, reading.run_among(len(self.means), run), ax)
+        run = reading.run_among(len(self.means), run)
+        truth = None if self.truth is None else self.truth[run]
+        return filtering.smoothed_start(self.means[run], self.variances[run], truth, ax)
 
     def __repr__(self) -> str:
         before, after = np.sqrt(self.variances[:, [0, -1]].sum(axis=-1).mean(axis=0))
@@ -68,36 +72,45 @@ def smoothed_start(result: Result) -> SmoothedStart:
     """
     if reading.single(result).prior_covariance is None or result.settings["measures"] != "score":
         raise ValueError(f"{result.name} has no scores to smooth; use the observer Kalman")
-    d, (observer, context) = len(result.target), _augmented(result)
-    belief = observer.init(None, context)
+    dynamics, d = reading.dynamics_of(result, assumed=True), len(result.target)
+    estimate, R = _augmented_prior(result, dynamics), result.settings["assumed"]["noise_variance"]
+    n, prior = estimate.mean.shape[1] - d, estimate.covariance[0].trace()
+    Q = on_weights(result.process_noise, d, n + d)
     means, variances = np.empty((2, *result.means.shape))
     for step in range(result.steps + 1):
-        means[:, step] = belief.mean[:, d:]
-        variances[:, step] = belief.covariance.diagonal(axis1=1, axis2=2)[:, d:]
+        means[:, step] = estimate.mean[:, n:]
+        variances[:, step] = round_off.variances(estimate.covariance)[:, n:]
         if step < result.steps:
             # After a run has stopped, its steps read as probes whose score was lost.
-            x = np.pad(np.nan_to_num(result.examples[:, step]), ((0, 0), (0, d)))
-            examples = Examples.synthesised(x, result.labels[:, step])
-            scores = result.feedback[:, step]
-            belief = observer.step(belief, examples, scores, replace(context, step=step))
-    paired = result.settings["problem"]["examples"]["type"] == "PairedPool"
-    truth = None if paired else result.teacher_states[:, 0]
-    return SmoothedStart(means, np.maximum(variances, 0), belief.covariance[:, d:, d:], truth)
+            x = np.nan_to_num(result.examples[:, step])
+            system = _augmented(system_at(dynamics, slice(None), step, x), d)
+            examples = Examples(np.pad(x, ((0, 0), (0, n))), result.labels[:, step])
+            after, used = textbook_step(estimate, system, examples, result.feedback[:, step], Q, R)
+            estimate, _ = maintained(estimate, after, used.gain, examples.x, R, step, prior)
+    truth = None if result.translated else result.teacher_states[:, 0]
+    return SmoothedStart(means, np.maximum(variances, 0), estimate.covariance[:, n:, n:], truth)
 
 
-def _augmented(result: Result) -> tuple[Kalman, Context]:
-    """The filter of (θ̂ᵢ, θ̂₀): both halves start as one, and noise reaches only the first."""
-    d = len(result.target)
-    process_noise = np.pad(np.dot(np.eye(d), result.process_noise), (0, d))
-    context = Context(
-        learner=reading.learner_of(result, assumed=True),
-        space=Ball(1.0, 2 * d),
-        target=np.tile(result.target, 2),
-        prior=Gaussian(np.tile(result.means[0, 0], 2), np.tile(result.prior_covariance, (2, 2))),
-        noise_variance=result.settings["assumed"]["noise_variance"],
-        step=0,
-        seed=result.seed,
-        run=np.arange(result.runs),
-        available=None,
-    )
-    return Kalman(process_noise, method="rank-one"), context
+def _augmented_prior(result: Result, dynamics: dict[str, Array]) -> Estimate:
+    """The prior of (z₀, θ̂₀), in which the second part repeats the weights of the first."""
+    mean = dynamics.get("mean", result.means[0, 0])
+    covariance = dynamics.get("covariance", result.prior_covariance)
+    entries = np.r_[: len(mean), : len(result.target)]
+    parts = mean[entries], covariance[np.ix_(entries, entries)], covariance.diagonal()[entries]
+    return Estimate(*(for_each_run(part, result.runs) for part in parts))
+
+
+def _augmented(system: LinearSystem, dim: int) -> LinearSystem:
+    F, B, c = system
+    return LinearSystem(_WithIdentity(F, dim), *(np.pad(v, ((0, 0), (0, dim))) for v in (B, c)))
+
+
+@dataclass(frozen=True, eq=False)
+class _WithIdentity:
+    """The block-diagonal matrix of F and an identity of size ``dim``."""
+
+    F: Any
+    dim: int
+
+    def __matmul__(self, matrix: Array) -> Array:
+        return np.concatenate([self.F @ matrix[:, : -self.dim], matrix[:, -self.dim :]], axis=1)

@@ -31,7 +31,7 @@ def certificate_text(certificate: Certificate) -> str:
 def _stability(certificate: Certificate) -> Iterator[str]:
     yield "Stable: " + {True: "yes", False: "no", None: "not known"}[certificate.stable]
     if certificate.gain is None:
-        yield "the learner is not linear, so it has no poles"
+        yield "the learner is not the plain quadratic one, whose poles alone decide that"
     elif certificate.stable is None:
         yield f"τPₓ = {certificate.gain:.3g} on a sample of the examples; others may be longer"
     else:

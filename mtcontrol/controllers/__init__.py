@@ -1,21 +1,25 @@
 """Controllers: how a teacher chooses the next example."""
 
+from mtcontrol.controllers.candidates import Candidates
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.improvement import Terms
-from mtcontrol.controllers.planning.planner import Planner
+from mtcontrol.controllers.lqr import LQR, SaturationWarning
+from mtcontrol.controllers.planner import Planner
 from mtcontrol.controllers.probe_first import ProbeFirst
-from mtcontrol.controllers.protocol import Controller
+from mtcontrol.controllers.protocol import Controller, StatefulController
 from mtcontrol.controllers.random import Random
-from mtcontrol.controllers.search.pool import Candidates
 from mtcontrol.controllers.surrogate import Surrogate
+from mtcontrol.search.improvement import Terms
 
 __all__ = [
+    "LQR",
     "Candidates",
     "Controller",
     "Greedy",
     "Planner",
     "ProbeFirst",
     "Random",
+    "SaturationWarning",
+    "StatefulController",
     "Surrogate",
     "Terms",
 ]

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers.greedy import Greedy
+from mtcontrol.controllers.lookahead import maximised
 from mtcontrol.controllers.protocol import BatchController
-from mtcontrol.controllers.search.probe import best_probe
+from mtcontrol.search.objective import Objective
+from mtcontrol.search.probe import Reduction
+from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Batch, Belief, Context, Example, Examples
 
 
 @dataclass(frozen=True, eq=False)
 class _Phase(Batch):
     probing: Array
-    greedy: Batch
+    greedy: Array | None
 
 
 @dataclass(frozen=True)
@@ -28,33 +31,36 @@ class ProbeFirst(BatchController):
     While ‖C‖₂ > δ it asks the x that most reduces ‖C‖₂, with ties broken by the fall in trace; the
     learner answers and does not update. Then it teaches greedily as if μ were exact, and takes no
     more feedback. The probe is the best row of a pool, and the end of a local search elsewhere.
+    Of probes that still tie it is the first row, or the first that the search meets.
 
     Parameters
     ----------
     threshold : float
-        The doubt δ > 0 at which probing ends.
+        The uncertainty δ > 0 at which probing ends.
     """
 
     threshold: float
 
-    _listens_while_teaching: ClassVar[bool] = False
+    feedback_while_teaching: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        _checks.settle(self, threshold=_checks.number("threshold", self.threshold, above=0))
+        _checks.set_fields(self, threshold=_checks.number("threshold", self.threshold, above=0))
 
-    def _init(self, belief: Belief, context: Context) -> Batch:
-        if belief.covariance is None:
+    def init(self, belief: Belief, context: Context) -> _Phase:
+        """Every run starts by probing."""
+        if np.ndim(belief.covariance) != 3:
             raise ValueError("controller ProbeFirst needs an observer with a covariance: Kalman")
-        return _Phase(np.ones(len(context.run), dtype=bool), Greedy()._init(belief, context))
+        return _Phase(np.ones(len(context.run), dtype=bool), Greedy().init(belief, context))
 
-    def _step(self, belief: Belief, memory: _Phase, context: Context) -> tuple[Examples, Batch]:
+    def step(self, belief: Belief, memory: _Phase, context: Context) -> tuple[Examples, _Phase]:
+        """A probe for each run that is still uncertain, and the greedy example for the others."""
         probing = memory.probing.copy()
         probing[probing] = np.linalg.eigvalsh(belief.covariance[probing])[:, -1] > self.threshold
         memory = replace(memory, probing=probing)
         if probing.all():
             return _probes(belief.covariance, context), memory
         exact = replace(Belief.exactly(belief.learner_state), outputs=belief.outputs)
-        examples, _ = Greedy()._step(exact, memory.greedy, context)
+        examples, _ = Greedy().step(exact, memory.greedy, context)
         if probing.any():
             examples = examples.overwritten(probing, _probes(belief.covariance[probing], context))
         return examples, memory
@@ -65,5 +71,18 @@ def _probes(covariances: Array, context: Context) -> Examples:
     found: dict[bytes, Example] = {}
     for C in covariances:
         if C.tobytes() not in found:
-            found[C.tobytes()] = best_probe(C, context.noise_variance, context.space)
+            found[C.tobytes()] = _best_probe(C, context.noise_variance, context.space)
     return Examples.stack([found[C.tobytes()] for C in covariances])
+
+
+def _best_probe(covariance: Array, noise_variance: float, space: Any) -> Example:
+    reduction = Reduction.of(covariance, noise_variance)
+    if space.has_rows:
+        scale = max(space.scales, key=abs)
+        index = int(first_best(reduction(scale * space.X)))
+        return Example(scale * space.rows(index), index=index, probe=True)
+    if hasattr(space, "embed"):
+        return Example(reduction.best_in(space), probe=True)
+    guesses = reduction.guesses(space.max_squared_norm**0.5)[None]
+    objective = Objective(lambda points: reduction(points[0])[None], guesses)
+    return Example(maximised(space, objective)[0], probe=True)

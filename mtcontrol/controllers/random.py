@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol.controllers.protocol import BatchController
-from mtcontrol.signals import Batch, Belief, Context, Examples
-from mtcontrol.signals.example import classify
-from mtcontrol.spaces import PairedPool, Pool, RescalablePool, Space
+from mtcontrol.sensors import outputs
+from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals.labels import BINARY, Real
+from mtcontrol.spaces import Pool, Space
 
 
 @dataclass(frozen=True, eq=False)
 class Random(BatchController):
     """Draws examples uniformly, which makes the learner plain stochastic gradient descent.
 
-    An example has its pool's label where there is one, and sign θᵀx otherwise.
+    An example has its pool's label where there is one, and otherwise the one that the target gives
+    it: sign θᵀx for binary labels.
 
     Parameters
     ----------
@@ -31,42 +33,45 @@ class Random(BatchController):
 
     def __post_init__(self) -> None:
         if isinstance(self.data, tuple | list) and len(self.data) == 2:
-            _checks.settle(self, data=Pool(*self.data))
+            _checks.set_fields(self, data=_pool(*self.data))
         elif self.data is not None:
             _checks.instance("data", self.data, Pool, "a Pool or a pair (X, y)")
 
-    def _space(self, space: Space) -> Space:
+    def source(self, space: Space) -> Space:
+        """The data set with the labels of the problem's space, or else that space."""
         if self.data is None:
             return space
         if self.data.dim != space.dim:
             raise ValueError(
                 f"data must have the examples' {space.dim} columns, got {self.data.dim}"
             )
-        if isinstance(space, PairedPool) != isinstance(self.data, PairedPool):
+        if space.translates != self.data.translates:
             raise ValueError(
                 "data must be a PairedPool if, and only if, the problem's examples are"
             )
-        return self.data
+        if self.data.labels == space.labels:
+            return self.data
+        return replace(self.data, labels=space.labels)
 
-    def _step(self, belief: Belief, memory: Batch, context: Context) -> tuple[Examples, Batch]:
-        return draw_examples(self._space(context.space), context), memory
+    def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
+        """A draw for each run."""
+        return draw_examples(self.data or context.space, context), memory
 
 
 def draw_examples(space: Any, context: Context) -> Examples:
     """A uniform draw from the space for each run, from the rows that it may still show."""
     runs = [context.select(run) for run in range(len(context.run))]
-    if not isinstance(space, Pool):
-        x = np.array([space.sample(run.rng) for run in runs])
-        return Examples.synthesised(x, classify((x * context.target).sum(axis=-1)))
-    index = np.array([_draw_row(space, run) for run in runs])
-    x = space.rows(index)
-    if isinstance(space, RescalablePool):
-        x = x * np.array([[run.rng.uniform(*space.scales)] for run in runs])
-    y = classify((x * context.target).sum(axis=-1)) if space.y is None else space.y[index]
-    return Examples(x, y, index)
+    x, index = map(
+        np.array, zip(*(space.draw(run.rng, run.available) for run in runs), strict=True)
+    )
+    if space.has_rows and space.y is not None:
+        return Examples(x, space.y[index], index)
+    return Examples(x, context.space.labels.predict(outputs(context.target[None], x)), index)
 
 
-def _draw_row(pool: Pool, context: Context) -> int:
-    if context.available is None:
-        return int(context.rng.integers(len(pool)))
-    return int(context.rng.choice(np.flatnonzero(context.available)))
+def _pool(X: Any, y: Any) -> Pool:
+    """Which labels are allowed is not known until the data meet a problem."""
+    if y is None or BINARY.contains(_checks.numeric("y", y)).all():
+        return Pool(X, y)
+    most = np.finfo(float).max
+    return Pool(X, y, labels=Real(-most, most))

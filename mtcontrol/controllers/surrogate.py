@@ -8,21 +8,12 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.controllers.candidates import Candidates, with_best_label
 from mtcontrol.controllers.protocol import BatchController, as_batch
 from mtcontrol.controllers.random import draw_examples
-from mtcontrol.controllers.search import logistic
-from mtcontrol.controllers.search.pool import Candidates
-from mtcontrol.learners.logistic import loss, slope
-from mtcontrol.signals import Batch, Belief, Context, Examples, Gaussian
-from mtcontrol.signals.batch import for_each_run
-from mtcontrol.spaces import Pool, RescalablePool
-
-
-@dataclass(frozen=True, eq=False)
-class _TargetLosses(Batch):
-    """ℓ(w*ᵀx, y) for each label and row, shape (runs, labels, N)."""
-
-    values: Array
+from mtcontrol.learners.model import Model
+from mtcontrol.signals import Belief, Context, Examples, Gaussian
+from mtcontrol.signals.state import for_each_run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +26,8 @@ class Surrogate(BatchController):
         (x, y) = argmax 2[ℓ(wᵀx, y) − ℓ(w*ᵀx, y)] − η‖d‖²
 
     For a :class:`~mtcontrol.LogisticLearner` d is the gradient, and by convexity the score is a
-    lower bound on the true one. With momentum or attention it is no bound, only a heuristic.
+    lower bound on the true one. With momentum or attention it is no bound, only a heuristic. It
+    serves any gradient learner whose loss is for binary labels alone and has a ``value``.
 
     Parameters
     ----------
@@ -51,38 +43,36 @@ class Surrogate(BatchController):
 
     def __post_init__(self) -> None:
         chance = _checks.number("exploration", self.exploration, at_least=0, at_most=1)
-        _checks.settle(self, exploration=chance)
+        _checks.set_fields(self, exploration=chance)
         if self.explore_until is not None:
             last = _checks.integer("explore_until", self.explore_until, at_least=0)
-            _checks.settle(self, explore_until=last)
+            _checks.set_fields(self, explore_until=last)
 
     def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
         """The surrogate score of every row of the pool, with the label that earns it."""
         beliefs, contexts = as_batch(belief, context)
-        return _score(beliefs, self._init(beliefs, contexts), contexts).select(0)
+        return _score(beliefs, self.init(beliefs, contexts), contexts).select(0)
 
-    def _init(self, belief: Belief, context: Context) -> _TargetLosses:
-        pool = context.space
+    def init(self, belief: Belief, context: Context) -> Array:
+        """The target's loss on each row, (runs, labels, N): with its label, or with +1 and −1."""
+        pool, model = context.space, Model.of(context)
         if belief.outputs is None and belief.mean is None:
             raise ValueError(
                 "controller Surrogate needs an observer that estimates the learner's outputs, "
                 "such as Outputs, Harmonic or Graph"
             )
-        if not logistic.is_logistic(context.learner):
-            raise ValueError(
-                "controller Surrogate needs a LogisticLearner, MomentumLearner or "
-                f"AttentiveLearner, but the teacher assumes {context.learner}"
-            )
-        if not isinstance(pool, Pool) or isinstance(pool, RescalablePool):
+        _require_classifier(model, knows_weights=belief.mean is not None)
+        if not pool.fixed_rows:
             raise ValueError(f"controller Surrogate needs a Pool of fixed rows, got {pool}")
         if belief.outputs is not None:
             _checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
-        margins = logistic.possible_labels(pool)[:, 0] * pool.outputs(context.target)
-        return _TargetLosses(for_each_run(loss(margins), len(context.run)))
+        best = pool.outputs(context.target)
+        labels = [np.full(len(pool), y) for y in (1.0, -1.0)] if pool.y is None else [pool.y]
+        losses = np.array([model.learner.loss.value(best, y) for y in labels])
+        return for_each_run(losses, len(context.run))
 
-    def _step(
-        self, belief: Belief, memory: _TargetLosses, context: Context
-    ) -> tuple[Examples, Batch]:
+    def step(self, belief: Belief, memory: Array, context: Context) -> tuple[Examples, Array]:
+        """The row with the best score for each run, or a random one while it explores."""
         examples = _score(belief, memory, context).best(context.space)
         exploring = self._exploring(context)
         if exploring.any():
@@ -101,11 +91,35 @@ class Surrogate(BatchController):
         return np.array(coins) < self.exploration**context.step
 
 
-def _score(belief: Belief, target_losses: _TargetLosses, context: Context) -> Candidates:
-    pool = context.space
+def _require_classifier(model: Model, knows_weights: bool) -> None:
+    loss = getattr(model.learner, "loss", None)
+    classifier = model.labels.kind == "binary" and "real" not in getattr(loss, "labels", ())
+    if not (classifier and hasattr(loss, "value") and model.has_gains):
+        raise ValueError(
+            "controller Surrogate needs a LogisticLearner, or another GradientLearner whose loss "
+            f"is for binary labels alone and has a value, but the teacher assumes {model.learner}"
+        )
+    if model.rate_at(model.fresh) is None:
+        raise ValueError(f"controller Surrogate needs an optimiser with a rate: {model.learner}")
+    if not (knows_weights or model.follows_outputs):
+        raise ValueError(
+            f"controller Surrogate cannot tell the step of {model.learner} from the outputs "
+            "alone, as with weight decay; let the teacher assume a learner without it"
+        )
+
+
+def _score(belief: Belief, target_losses: Array, context: Context) -> Candidates:
+    pool, model = context.space, Model.of(context)
     outputs = pool.outputs(belief.mean) if belief.outputs is None else belief.outputs
-    labels, origin = logistic.possible_labels(pool), np.zeros((len(outputs), pool.dim))
-    state = logistic.believed_state(belief, origin, context)
-    gap = loss(labels * outputs) - target_losses.values.swapaxes(0, 1)
-    effort = logistic.gains(context.learner, state, slope(outputs, labels), origin, pool)
-    return logistic.with_better_label(2 * gap + effort, labels, context)
+    origin = np.zeros((len(outputs), pool.dim))
+    state = model.state(belief, origin if belief.mean is None else belief.mean)
+    # With no error to reduce, the gain is −η²‖d‖².
+    gains, rate = model.learner.gains(state, origin, pool), model.rate_at(state)
+
+    def score(y: Array | float) -> Array:
+        labels = np.broadcast_to(y, outputs.shape)
+        best = target_losses[:, int(pool.y is None and y < 0)]
+        gap = model.learner.loss.value(outputs, labels) - best
+        return 2 * gap + gains(model.learner.slopes(outputs, labels)) / np.where(rate > 0, rate, 1)
+
+    return Candidates.of(*with_best_label(pool, score), context)

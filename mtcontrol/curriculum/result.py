@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from mtcontrol import plots
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
+from mtcontrol._statistics import mean_and_standard_error, plus_minus
 from mtcontrol.datasets.tables import Table
+from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, new_figure
-from mtcontrol.plots import style
-from mtcontrol.results.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

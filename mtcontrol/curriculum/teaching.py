@@ -17,7 +17,7 @@ from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.problem import Problem
-from mtcontrol.signals.example import classify
+from mtcontrol.signals.labels import BINARY
 from mtcontrol.simulation import simulate
 from mtcontrol.spaces import Pool
 
@@ -104,7 +104,7 @@ def teach(
         held_out=usable.rows[kept_back],
         accuracy=greedy.accuracy(X[tested], y[tested])[0],
         random_accuracy=random.accuracy(X[tested], y[tested]),
-        target_accuracy=float(np.mean(classify(X[tested] @ problem.target) == y[tested])),
+        target_accuracy=float(np.mean(BINARY.predict(X[tested] @ problem.target) == y[tested])),
         features=tuple(map(table.title, columns[varies])),
         positive=usable.classes.positive,
         negative=usable.classes.negative,

@@ -64,7 +64,7 @@ class HateSpeech:
 
         As in the AMT paper, text is put in lower case, English stop words are dropped, and the
         1,000 commonest words give TF-IDF rows of length 1. The words and their weights come from
-        the training part alone.
+        the training part alone; of words that are equally common, the first in the alphabet counts.
 
         Parameters
         ----------
@@ -82,7 +82,7 @@ class HateSpeech:
 
         balanced = _checks.flag("balanced", balanced)
         train, test = _partition(self.labels, balanced, np.random.default_rng(as_seed(rng)))
-        words = TfidfVectorizer(stop_words="english", max_features=_FEATURES)
+        words = TfidfVectorizer(stop_words="english", vocabulary=_commonest(self._tweets[train]))
         X = csr_array(words.fit_transform(self._tweets[train]))
         X_test = csr_array(words.transform(self._tweets[test]))
         return Split(X, self.labels[train], X_test, self.labels[test])
@@ -152,6 +152,15 @@ def _class(table: Table, row: int, cell: str) -> int:
         f"{table.source}, {table.place(row)}: class must be 0 (hate speech), 1 (offensive) or "
         "2 (neither)"
     )
+
+
+def _commonest(tweets: Array) -> list[str]:
+    """scikit-learn's own ``max_features`` leaves ties to a sort that depends on the processor."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    counter = CountVectorizer(stop_words="english")
+    counts = np.ravel(counter.fit_transform(tweets).sum(axis=0))
+    return sorted(counter.get_feature_names_out()[np.argsort(-counts, kind="stable")[:_FEATURES]])
 
 
 def _partition(labels: Array, balanced: bool, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -21,6 +21,7 @@ EXPERIMENTS = {
     "hate-speech": "AMT, Figure 6: telling hate speech from offensive language",
     "memory": "AMT, Figure 7: how the learner's memory changes its pace",
     "black-box": "AMT, Figure 8: teaching from the learner's answers alone",
+    "digits": "Ten classes: omniscient and random teaching of a softmax learner on digits",
     "planning": "Planning ahead against greedy teaching: the gain and its price",
 }
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from mtcontrol import plots
 from mtcontrol._checks import Array
+from mtcontrol._statistics import plus_minus
+from mtcontrol.drawing.style import GREY
 from mtcontrol.experiments.amt_trials import (
     ACCURACY,
     BALANCED,
@@ -20,8 +22,6 @@ from mtcontrol.experiments.amt_trials import (
     target_outcome,
 )
 from mtcontrol.experiments.report import Table, curves_table, new_figure
-from mtcontrol.plots.style import GREY
-from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

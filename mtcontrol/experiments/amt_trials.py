@@ -15,7 +15,7 @@ from mtcontrol._checks import Array
 from mtcontrol._random import as_seed
 from mtcontrol.datasets.hate_speech import load_hate_speech
 from mtcontrol.learners import Learner, LogisticLearner
-from mtcontrol.learners.logistic import loss
+from mtcontrol.losses import Logistic
 from mtcontrol.results.result import first_step
 
 #: The paper's β and γ.
@@ -75,7 +75,7 @@ class Trial:
         scores = {ACCURACY: 100 * result.accuracy(self.X, self.y)[0]}
         if self.y.sum():
             scores[BALANCED] = 100 * result.accuracy(self.X, self.y, balanced=True)[0]
-        losses = [loss(self.y * (self.X @ weights)).mean() for weights in result.states[0]]
+        losses = [Logistic().value(self.X @ w, self.y).mean() for w in result.states[0]]
         return scores | {CROSS_ENTROPY: np.array(losses), ERROR: result.error[0]}
 
 

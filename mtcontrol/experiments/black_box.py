@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 import mtcontrol as mt
+from mtcontrol._statistics import mean_and_standard_error, plus_minus
 from mtcontrol.experiments.amt_report import Scoreboard
 from mtcontrol.experiments.amt_trials import (
     MEMORY,
@@ -22,7 +23,6 @@ from mtcontrol.experiments.amt_trials import (
 )
 from mtcontrol.experiments.report import Report, Table
 from mtcontrol.learners import AttentiveLearner, Learner, LogisticLearner, MomentumLearner
-from mtcontrol.results.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.results.table import TextTable
 from mtcontrol.teachers import black_box_amt, black_box_jedi, omniscient, random
 

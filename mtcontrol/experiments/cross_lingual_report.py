@@ -10,12 +10,12 @@ import numpy as np
 
 from mtcontrol import plots
 from mtcontrol._checks import Array
+from mtcontrol._statistics import plus_minus
 from mtcontrol.datasets.cross_lingual import CrossLingual
+from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure
-from mtcontrol.plots import style
 from mtcontrol.results import Result
 from mtcontrol.results.result import first_step
-from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol import plots
+from mtcontrol._statistics import plus_minus
 from mtcontrol.datasets.gaussians import mixture
 from mtcontrol.experiments.amt_study import Study
 from mtcontrol.experiments.amt_trials import Trial, checked, generators
 from mtcontrol.experiments.report import Report, new_figure
 from mtcontrol.learners import LogisticLearner
-from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

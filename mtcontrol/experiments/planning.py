@@ -11,12 +11,12 @@ import numpy as np
 import mtcontrol as mt
 from mtcontrol import _checks, analysis, plots
 from mtcontrol._checks import Array
+from mtcontrol._statistics import mean_and_standard_error, plus_minus
 from mtcontrol.controllers import Greedy, Planner
+from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
 from mtcontrol.observers import FullState, Kalman, Observer, OpenLoop
-from mtcontrol.plots import style
-from mtcontrol.results.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike, make_folder, replacing, write_csv
-from mtcontrol.results.statistics import mean_and_standard_error
+from mtcontrol._statistics import mean_and_standard_error
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,9 +10,9 @@ import numpy as np
 import mtcontrol as mt
 from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
+from mtcontrol._statistics import plus_minus
 from mtcontrol.experiments.report import Report, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
-from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
 
 # The authors' levels V. The angle's noise has the variance V·π/180 rad².

@@ -11,9 +11,9 @@ import numpy as np
 import mtcontrol as mt
 from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
+from mtcontrol._statistics import plus_minus
 from mtcontrol.datasets.clouds import synth2
 from mtcontrol.experiments.report import Report, curves_table, new_figure
-from mtcontrol.results.statistics import plus_minus
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

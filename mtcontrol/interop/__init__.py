@@ -2,7 +2,8 @@
 
 The blocks run the same code as :func:`~mtcontrol.simulate`. As ``control.interconnect`` needs,
 their outputs are pure functions, noise is an input, the teacher has no feedthrough, and no signal
-is ever NaN: lost feedback is the flag ``lost``, and a probe has the label ``y = 0``.
+is ever NaN: lost feedback is the flag ``lost``, and a probe has the label ``y = 0``. Where the
+labels are not binary, a probe also has the flag ``probe``.
 """
 
 from mtcontrol.interop.frozen import frozen_system

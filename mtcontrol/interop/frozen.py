@@ -1,4 +1,4 @@
-"""The quadratic learner at one example."""
+"""A linear learner at one example."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol.interop.vectors import signal_names
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners import Learner
+from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import first_state, next_state
 
 
-def frozen_system(learner: QuadraticLearner, x: ArrayLike) -> control.StateSpace:
+def frozen_system(learner: Learner, x: ArrayLike, *, step: int = 0) -> control.StateSpace:
     """The time-invariant system from label to score, if the example ``x``, (d,), never changed. ::
 
         A = F = I − τxxᵀ,    B = τx,    C = xᵀF,    D = τ‖x‖²
@@ -19,17 +21,28 @@ def frozen_system(learner: QuadraticLearner, x: ArrayLike) -> control.StateSpace
     The score is taken after the update, hence C and D. For d > 1 this system is neither
     controllable nor observable, and has d − 1 poles at 1, so ``control.gram`` and ``control.dlqe``
     have no answer for it. Both properties come from changing x; see :mod:`mtcontrol.analysis`.
+
+    Any other linear learner has its own F and B, and its memory in the states ``memory[j]``. A
+    schedule is frozen as it stands after ``step`` examples. An offset c is a second input, ``one``.
     """
-    _checks.instance("learner", learner, QuadraticLearner, "a QuadraticLearner, which is linear")
+    _checks.instance("learner", learner, Learner, "a linear learner, such as QuadraticLearner")
     x = _checks.array("x", x, ("d",))
-    F, B = learner.transition(x), learner.input_gain(x)
+    model = Model(learner, len(x), float(x @ x))
+    if model.why_not_linear:
+        raise TypeError(f"learner must be linear, as a QuadraticLearner is: {model.why_not_linear}")
+    state = first_state(learner, np.zeros((1, len(x))))
+    for _ in range(_checks.integer("step", step, at_least=0)):
+        state = next_state(learner, state, 0 * x[None], np.ones(1))
+    F, B, c = (part[0] for part in model.system(state, x[None]).dense())
+    inputs = {"y": B, "one": c} if c.any() else {"y": B}
+    B, h = np.column_stack(list(inputs.values())), np.pad(x, (0, len(F) - len(x)))[None]
     return control.ss(
         F,
-        B[:, None],
-        (x @ F)[None],
-        np.array([[x @ B]]),
+        B,
+        h @ F,
+        h @ B,
         dt=1,
-        states=signal_names("weights", x.shape),
-        inputs="y",
+        states=signal_names("weights", x.shape) + signal_names("memory", (len(F) - len(x),)),
+        inputs=list(inputs),
         outputs="score",
     )

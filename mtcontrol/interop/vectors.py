@@ -2,42 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.signals import Batch
+from mtcontrol.signals.labels import Labels
+from mtcontrol.signals.state import leaves, map_leaves
 
-B = TypeVar("B", bound=Batch)
+# python-control differentiates by steps of 1e-6.
+_NUDGE = 2e-6
 
 
-class Layout(Generic[B]):
-    """How records like ``template``, a batch of one run, are laid out as a vector."""
+class Layout:
+    """How states like ``template``, a batch of one run, are laid out as a vector."""
 
-    def __init__(self, template: B) -> None:
-        self.template = template
+    def __init__(self, template: Any) -> None:
+        self.template, self._sizes = template, _sizes(template)
         self.names = [
             entry
-            for name, values in _arrays(template)
-            for entry in signal_names(name, values.shape[1:])
+            for path, leaf in leaves(template)
+            for entry in signal_names("_".join(path).removeprefix("belief_"), np.shape(leaf)[1:])
         ]
 
-    def pack(self, record: B) -> Array:
-        """The record as a vector."""
-        return np.concatenate([np.empty(0), *(values.ravel() for _, values in _arrays(record))])
+    def pack(self, state: Any) -> Array:
+        """The state as a vector."""
+        if changed := _sizes(state).items() ^ self._sizes.items():
+            raise ValueError(
+                "python-control needs a state of fixed size, but "
+                f"{'.'.join(min(changed)[0])} is not as init made it"
+            )
+        found = dict(leaves(state))
+        return np.concatenate([np.empty(0), *(np.ravel(found[path]) for path in self._sizes)])
 
-    def unpack(self, vector: Array) -> B:
-        """The vector as a record."""
+    def unpack(self, vector: Array) -> Any:
+        """The vector as a state."""
         taken = 0
 
-        def take(like: Array) -> Array:
+        def take(like: Any) -> Any:
             nonlocal taken
-            taken += like.size
-            return vector[taken - like.size : taken].reshape(like.shape).astype(like.dtype)
+            taken += np.size(like)
+            values = _typed(vector[taken - np.size(like) : taken], np.asarray(like).dtype)
+            return values.reshape(like.shape) if np.ndim(like) else values.item()
 
-        return self.template.map(take)
+        return map_leaves(take, self.template)
 
 
 def signal_names(name: str, shape: tuple[int, ...]) -> list[str]:
@@ -45,10 +53,18 @@ def signal_names(name: str, shape: tuple[int, ...]) -> list[str]:
     return [f"{name}[{k}]" for k in range(int(np.prod(shape)))] if shape else [name]
 
 
-def _arrays(record: Batch, prefix: str = "") -> Iterator[tuple[str, Array]]:
-    for name in record.__dataclass_fields__:
-        value = getattr(record, name)
-        if isinstance(value, Batch):
-            yield from _arrays(value, "" if name == "belief" else f"{prefix}{name}_")
-        elif isinstance(value, np.ndarray):
-            yield prefix + name, value
+def flags_probes(labels: Labels) -> bool:
+    """Whether a probe needs a signal of its own, as y = 0 is a label."""
+    return labels.kind != "binary"
+
+
+def _sizes(state: Any) -> dict[tuple[str, ...], int]:
+    return {path: int(np.size(leaf)) for path, leaf in leaves(state)}
+
+
+def _typed(values: Array, dtype: np.dtype[Any]) -> Array:
+    """A counter stays whole under ``control.linearize``; a sum that began as 0 is not rounded."""
+    whole = np.rint(values)
+    if dtype.kind == "b" or (dtype.kind in "iu" and np.allclose(values, whole, 0, _NUDGE)):
+        return whole.astype(dtype)
+    return np.array(values, dtype=float)

@@ -8,17 +8,17 @@ import control
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Seed, as_seed
 from mtcontrol.channel import draw_disturbances
 from mtcontrol.interop.learner import noise_signals, plant_system
-from mtcontrol.interop.teacher import tutor_system
+from mtcontrol.interop.teacher import compensator_system
 from mtcontrol.interop.vectors import Layout, signal_names
 from mtcontrol.problem import Problem
 from mtcontrol.simulation.plant import Plant
 from mtcontrol.teachers import Teacher
-from mtcontrol.teachers.tutor import Tutor
+from mtcontrol.teachers.compensator import Compensator
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,10 @@ class ClosedLoop:
     def inputs(self, steps: int) -> Array:
         """The noise of run 0 of a simulation with this seed, shape (inputs, steps + 1)."""
         problem, times = self.problem, _checks.integer("steps", steps) + 1
-        noise = draw_disturbances(problem.channel, self.seed, 1, times, problem.learner_dim)
-        signals = [getattr(noise, name)[0] for name in (*noise_signals(problem), "lost")]
+        noise = draw_disturbances(problem.channel, self.seed, 1, times, problem.learner_shape)
+        signals = [
+            getattr(noise, name)[0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
+        ]
         return np.column_stack(signals).T[: self.system.ninputs].astype(float)
 
     def response(self, steps: int) -> control.TimeResponseData:
@@ -70,14 +72,17 @@ def closed_loop(
     rng : int or numpy.random.Generator, optional
     """
     seed = as_seed(rng)
-    tutor = Tutor(problem, _checks.instance("teacher", teacher, Teacher, "a Teacher"), seed)
-    plant = Plant(problem, tutor.source, tutor.measures)
+    compensator = Compensator(
+        problem, _checks.instance("teacher", teacher, Teacher, "a Teacher"), seed
+    )
+    plant = Plant(problem, compensator.source, compensator.sensor)
     start = plant.init(seed, 1, initial)
-    blocks = [plant_system(plant, start), tutor_system(tutor, tutor.init(1, plant.inspect(start)))]
+    first = compensator.init(1, plant.read(start))
+    blocks = [plant_system(plant, start), compensator_system(compensator, first)]
     inputs = [
         n for name, shape in noise_signals(problem).items() for n in signal_names(name, shape)
     ]
-    inputs += ["lost"] * (tutor.measures in ("score", "answer"))
+    inputs += ["lost"] * (not sensors.is_readout(compensator.sensor))
     outputs = [name for block in blocks for name in block.output_labels]
     system = control.interconnect(
         blocks,

@@ -1,13 +1,18 @@
 """Learners: the plant of the loop."""
 
-from mtcontrol.learners.attentive import AttentiveLearner
-from mtcontrol.learners.logistic import LogisticLearner, MomentumLearner
+from mtcontrol.learners.gradient import GradientLearner
 from mtcontrol.learners.protocol import Learner
-from mtcontrol.learners.quadratic import QuadraticLearner
+from mtcontrol.learners.published import (
+    AttentiveLearner,
+    LogisticLearner,
+    MomentumLearner,
+    QuadraticLearner,
+)
 from mtcontrol.signals import LearnerState
 
 __all__ = [
     "AttentiveLearner",
+    "GradientLearner",
     "Learner",
     "LearnerState",
     "LogisticLearner",

@@ -27,6 +27,11 @@ class Coordinates:
     velocity: Array
     information: Array
 
+    def plus(self, gradient: Array, columns: Array | slice = slice(None)) -> Coordinates:
+        """v + g and I + g⊙g, in all coordinates or in these."""
+        velocity, information = self.velocity[..., columns], self.information[..., columns]
+        return Coordinates(velocity + gradient, information + gradient * gradient)
+
     @cached_property
     def informed(self) -> Array:
         """Where I > 0."""

@@ -1,41 +1,92 @@
-"""What the loop needs of a learner."""
+"""What the loop needs of a learner, and how it steps one without trusting it."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.signals import Examples, LearnerState
+from mtcontrol.signals import Belief, Examples
+from mtcontrol.signals.state import check, copied, merge, parts, select, stack, with_parts
 
 
 @runtime_checkable
 class Learner(Protocol):
-    """A rule that updates a linear classifier on one example. Arrays may have leading axes."""
+    """A rule that updates a linear model on one example. Arrays have a leading axis of runs.
 
-    def init(self, weights: Array) -> LearnerState:
+    The state is a dataclass or a named tuple with a field ``weights``, and with any others. A
+    learner that is written for one run says ``batched = False``. One that is linear may declare so
+    by ``dynamics(state, x)``, which returns F and B, or F, B and c, of z₊ = Fz + By + c.
+
+    See Also
+    --------
+    GradientLearner : A learner from a loss and an optimiser.
+    """
+
+    def init(self, weights: Array) -> Any:
         """The state of a learner that starts from ``weights``, shape (..., d)."""
 
-    def step(self, state: LearnerState, x: Array, y: Array) -> LearnerState:
+    def step(self, state: Any, x: Array, y: Array) -> Any:
         """The state after the example ``x``, shape (..., d), with the label ``y``, shape (...)."""
 
 
-def learn(learner: Learner, state: LearnerState, examples: Examples) -> LearnerState:
-    """Step a batch of learners. Those that were only probed stay as they were."""
+def first_state(learner: Learner, weights: Array) -> Any:
+    """A batch of learners at these weights."""
+    own = np.array(weights, dtype=float)
+    if getattr(learner, "batched", True):
+        state = learner.init(own)
+    else:
+        state = stack(_whose(learner), [learner.init(row) for row in own])
+    state = copied(_with_weights_like(weights, state, learner, "init"))
+    check(_whose(learner), state, len(weights))
+    return state
+
+
+def next_state(learner: Learner, state: Any, x: Array, y: Array) -> Any:
+    """Step a batch of learners. They work on copies, which they may change in place."""
+    own, x, y = copied(state), np.array(x), np.array(y)
+    if getattr(learner, "batched", True):
+        after = learner.step(own, x, y)
+    else:
+        runs = range(len(x))
+        after = stack(_whose(learner), [learner.step(select(own, k), x[k], y[k]) for k in runs])
+    return _with_weights_like(state.weights, after, learner, "step")
+
+
+def learn(learner: Learner, state: Any, examples: Examples) -> Any:
+    """The learners after these examples. Those that were only probed stay as they were."""
     probe = examples.probe
-    stepped = learner.step(state, examples.x, np.where(probe, 1.0, examples.y))
-    if not isinstance(stepped, LearnerState) or np.shape(stepped.weights) != state.weights.shape:
-        raise ValueError(
-            f"{type(learner).__name__}.step must return a LearnerState with weights of shape "
-            f"{state.weights.shape}, a row for each run"
-        )
     if not probe.any():
-        return stepped
-    kept = {
-        name: np.where(probe[:, None], before, getattr(stepped, name))
-        for name, before in vars(state).items()
-        if before is not None
-    }
-    return replace(state, **kept)
+        return next_state(learner, state, examples.x, examples.y)
+    if probe.all():
+        return state
+    y = np.where(probe, examples.y[~probe][0], examples.y)
+    return merge(_whose(learner), probe, state, next_state(learner, state, examples.x, y))
+
+
+def believed_state(learner: Learner, belief: Belief, weights: Array) -> Any:
+    """The learners at these weights with the believed memory, or a fresh one if there is none."""
+    if belief.memory is not None:
+        return with_parts(belief.memory, {"weights": weights})
+    fresh = first_state(learner, weights)
+    held = {name: part for name, part in vars(belief.learner_state).items() if part is not None}
+    return with_parts(fresh, held | {"weights": weights}) if held.keys() <= _names(fresh) else fresh
+
+
+def _names(state: Any) -> set[str]:
+    return set(parts(state) or ())
+
+
+def _whose(learner: Learner) -> str:
+    return f"{type(learner).__name__}'s state"
+
+
+def _with_weights_like(weights: Array, state: Any, learner: Learner, method: str) -> Any:
+    found = getattr(state, "weights", None)
+    if not isinstance(found, np.ndarray) or found.shape != weights.shape or not _names(state):
+        raise ValueError(
+            f"{type(learner).__name__}.{method} must return a LearnerState, or another dataclass, "
+            f"with weights of shape {weights.shape}, a row for each run"
+        )
+    return state

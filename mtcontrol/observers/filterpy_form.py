@@ -8,58 +8,61 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.observers.gaussian_belief import GaussianBelief, round_off_variance
-from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.learners.dynamics import LinearSystem
+from mtcontrol.observers import round_off
+from mtcontrol.observers.gaussian_belief import Correction, Estimate
+from mtcontrol.search.arrays import dot
+from mtcontrol.signals import Examples
 
 if TYPE_CHECKING:
     from filterpy.kalman import KalmanFilter
 
 
 def step(
-    belief: GaussianBelief,
-    examples: Examples,
-    scores: Array,
-    process_noise: float | Array,
-    context: Context,
-) -> GaussianBelief:
-    """Predict and correct each run in turn."""
-    mean, covariance = np.empty(belief.mean.shape), np.empty(belief.covariance.shape)
-    innovation, variance = np.full((2, len(scores)), np.nan)
-    floor = round_off_variance(belief, examples.x)
-    inputs = np.where(examples.probe, 0.0, examples.y)
-    for run, kf in enumerate(loaded_filters(belief, examples, process_noise, context)):
-        x = examples.x[run]
+    estimate: Estimate, system: LinearSystem, examples: Examples, scores: Array, Q: Array, R: float
+) -> tuple[Estimate, Correction]:
+    """Predict each run in turn, and then correct those whose score can be used."""
+    mean, C, h = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape), examples.x
+    inputs, offsets = np.nan_to_num(examples.y), system.c * ~examples.probe[:, None]
+    for run, kf in enumerate(_filters(estimate, system, examples, Q, R)):
         kf.predict(u=inputs[run])
-        if not np.isnan(scores[run]) and x @ kf.P @ x + context.noise_variance > floor[run]:
-            kf.update(scores[run])
-            innovation[run], variance[run] = kf.y.item(), kf.S.item()
-        mean[run], covariance[run] = kf.x, kf.P
-    return belief.replaced(
-        mean=mean,
-        covariance=(covariance + covariance.mT) / 2,
-        innovation=innovation,
-        innovation_variance=variance,
-    )
+        mean[run], C[run] = kf.x + offsets[run], kf.P
+    scale = np.maximum(estimate.scale, round_off.variances(C))
+    S = dot(h, (C @ h[..., None])[..., 0]) + R
+    correction = Correction(np.full(len(h), np.nan), np.full(len(h), np.nan), np.zeros(h.shape))
+    for run in np.flatnonzero(round_off.usable(scores, dot(h, mean), S, R, h, scale)).tolist():
+        kf.x, kf.P, kf.H = mean[run], C[run], h[run, None]
+        kf.update(scores[run])
+        mean[run], C[run], correction.gain[run] = kf.x, kf.P, kf.K[:, 0]
+        correction.innovation[run], correction.variance[run] = kf.y.item(), kf.S.item()
+    return Estimate(mean, (C + C.mT) / 2, scale), correction
 
 
-def loaded_filters(
-    belief: Belief, examples: Examples, process_noise: float | Array, context: Context
+def first_filter(
+    estimate: Estimate, system: LinearSystem, examples: Examples, Q: Array, R: float
+) -> KalmanFilter:
+    """The first run's filter, for which ``predict(u=y)`` and ``update(s)`` are a step."""
+    if system.c.any():
+        raise ValueError("the learner's dynamics have an offset c, which a KalmanFilter lacks")
+    return next(_filters(estimate, system, examples, Q, R))
+
+
+def _filters(
+    estimate: Estimate, system: LinearSystem, examples: Examples, Q: Array, R: float
 ) -> Iterator[KalmanFilter]:
-    """One filter, set up for each run in turn, so that ``predict(u=y)``, ``update(s)`` is a step.
+    """One filter, set up for each run in turn.
 
     Every matrix is set in full: filterpy's defaults for Q and R are identities, and it would add
     a scalar Q to all entries of P. The state and B are flat, as a column would broadcast.
     """
     from filterpy.kalman import KalmanFilter
 
-    dim, teaching = context.space.dim, ~examples.probe
-    taught = examples.x * teaching[:, None]
-    F, B = context.learner.transition(taught), context.learner.input_gain(taught)
-    Q = process_noise if np.ndim(process_noise) else process_noise * np.eye(dim)
-    kf = KalmanFilter(dim_x=dim, dim_z=1, dim_u=1)
+    F, B, _ = system.dense()
+    kf = KalmanFilter(dim_x=len(Q), dim_z=1, dim_u=1)
     kf.inv = np.reciprocal  # S is 1 × 1
-    kf.R = np.array([[context.noise_variance]])
-    for run in range(len(taught)):
-        kf.x, kf.P = belief.mean[run].copy(), belief.covariance[run].copy()
-        kf.F, kf.B, kf.Q, kf.H = F[run], B[run], Q * teaching[run], examples.x[[run]]
+    kf.R = np.array([[R]])
+    for run, probe in enumerate(examples.probe):
+        kf.x, kf.P = estimate.mean[run].copy(), estimate.covariance[run].copy()
+        kf.F, kf.B, kf.Q = (np.eye(len(Q)), 0 * B[run], 0 * Q) if probe else (F[run], B[run], Q)
+        kf.H = examples.x[[run]]
         yield kf

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.learners.protocol import learn
-from mtcontrol.observers.protocol import Measure
+from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals.state import with_parts
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class FullState:
     weights, at a step for which a lesson is told none.
     """
 
-    measures: ClassVar[Measure] = "weights"
+    measures: ClassVar[str] = "weights"
 
     def init(self, measurement: Array, context: Context) -> Belief:
         """The belief at the starting weights, shape (runs, d)."""
-        return Belief.exactly(context.learner.init(measurement))
+        return Belief.exactly(first_state(context.learner, measurement))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
@@ -33,4 +33,4 @@ class FullState:
         """The belief at the new weights, shape (runs, d)."""
         predicted = learn(context.learner, belief.learner_state, examples)
         weights = np.where(np.isnan(measurement), predicted.weights, measurement)
-        return Belief.exactly(predicted.replaced(weights=weights))
+        return Belief.exactly(with_parts(predicted, {"weights": weights}))

@@ -9,11 +9,11 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import learn
 from mtcontrol.observers.outputs import dual
-from mtcontrol.observers.protocol import Measure
 from mtcontrol.signals import Belief, Context, Examples, LearnerState
-from mtcontrol.signals.batch import for_each_run
+from mtcontrol.signals.state import for_each_run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,21 +35,21 @@ class Imitation:
 
     rate: float | None = None
 
-    measures: ClassVar[Measure] = "score"
+    measures: ClassVar[str] = "score"
 
     def __post_init__(self) -> None:
         if self.rate is not None:
-            _checks.settle(self, rate=_checks.number("rate", self.rate, above=0))
+            _checks.set_fields(self, rate=_checks.number("rate", self.rate, above=0))
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior's mean, for each run."""
-        state = context.learner.init(for_each_run(context.prior.mean, len(context.run)))
-        if state.velocity is not None or state.information is not None:
+        model = Model.of(context)
+        if model.size != model.dim:
             raise ValueError(
                 "observer Imitation follows a learner that moves along each example, which "
                 f"{context.learner} does not; let the teacher assume learner=LogisticLearner(rate)"
             )
-        return Belief.exactly(state)
+        return Belief.exactly(LearnerState(for_each_run(context.prior.mean, len(context.run))))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
@@ -59,5 +59,7 @@ class Imitation:
         miss = (belief.mean * examples.x).sum(axis=-1) - measurement
         copy, lost = belief.mean - miss[:, None] * gain, np.isnan(measurement)
         if lost.any():
-            copy[lost] = learn(context.learner, belief.learner_state, examples).weights[lost]
+            copy[lost] = learn(context.learner, Model.of(context).state(belief), examples).weights[
+                lost
+            ]
         return Belief.exactly(LearnerState(copy))

@@ -1,29 +1,91 @@
-"""Gaussian observers of the quadratic learner, with feedback and without."""
+"""The Kalman filter on a linear learner, with feedback and without.
+
+The learner is z₊ = Fz + By + c + v with v ~ N(0, Q), and its score is s = hᵀz₊ + w with
+w ~ N(0, R). For the paper's learner z is θ̂, h is x, Q is Σ_v and R is σ². Arrays have a leading
+axis of runs.
+"""
 
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.learners import QuadraticLearner
-from mtcontrol.observers import filterpy_form, rank_one_form
+from mtcontrol.learners.dynamics import LinearSystem, on_weights
+from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import learn
+from mtcontrol.observers import filterpy_form, rank_one_form, round_off
 from mtcontrol.observers.gaussian_belief import (
+    Correction,
+    Estimate,
     GaussianBelief,
-    from_prior,
-    tidy,
-    with_magnified_round_off,
+    estimate_in,
+    first_belief,
+    holding,
 )
-from mtcontrol.observers.protocol import Measure
+from mtcontrol.search.arrays import dot
 from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals.state import merge
 
-Method = Literal["auto", "filterpy", "rank-one"]
+if TYPE_CHECKING:
+    from filterpy.kalman import KalmanFilter
+
+Method = Literal["auto", "textbook", "filterpy", "rank-one"]
 
 # Up to this dimension filterpy's O(d³) step is small beside the choice of the example.
 _FILTERPY_UP_TO = 8
+
+
+def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array) -> Estimate:
+    """μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q."""
+    mean, C, scale = estimate
+    F = system.F
+    C = F @ (F @ C).mT + Q
+    return Estimate(system.advance(mean, y), C, np.maximum(scale, round_off.variances(C)))
+
+
+def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estimate, Correction]:
+    """S = hᵀC⁻h + R,    K = C⁻h/S,    μ₊ = μ⁻ + K(s − hᵀμ⁻),    C₊ = C⁻ − KSKᵀ.
+
+    Where the score is lost, or S is mere round-off, K is 0.
+    """
+    mean, C, scale = estimate
+    Ch = (C @ h[..., None])[..., 0]
+    innovation, S = score - dot(h, mean), dot(h, Ch) + R
+    used = round_off.usable(score, dot(h, mean), S, R, h, scale)
+    K = Ch / np.where(used, S, np.inf)[:, None]
+    mean = mean + K * np.where(used, innovation, 0.0)[:, None]
+    C = C - K[:, :, None] * Ch[:, None, :]
+    record = Correction(np.where(used, innovation, np.nan), np.where(used, S, np.nan), K)
+    return Estimate(mean, (C + C.mT) / 2, scale), record
+
+
+def textbook_step(
+    estimate: Estimate, system: LinearSystem, examples: Examples, scores: Array, Q: Array, R: float
+) -> tuple[Estimate, Correction]:
+    """Predict, unless the example is a probe, and correct. ``examples.x`` is h."""
+    predicted = predict(estimate, system, np.nan_to_num(examples.y), Q)
+    if examples.probe.any():
+        predicted = merge("the estimate", examples.probe, estimate, predicted)
+    return correct(predicted, examples.x, scores, R)
+
+
+def maintained(
+    before: Estimate, after: Estimate, gain: Array, h: Array, R: float, step: int, prior: float
+) -> tuple[Estimate, Array]:
+    """The estimate with its round-off kept in check, and the runs whose C was repaired for that."""
+    mean, C, scale = after
+    if R == 0:
+        scale = round_off.magnified(scale, round_off.variances(before.covariance), gain, h)
+    due = round_off.due_for_repair(C, scale, step)
+    if due.size:
+        C, scale = np.array(C), np.array(scale)
+    for run in due:
+        C[run], scale[run] = round_off.repaired(C[run], scale[run], R == 0, prior)
+    return Estimate(mean, C, scale), due
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,46 +97,84 @@ class GaussianObserver:
     method: Method = "auto"
 
     def __post_init__(self) -> None:
-        _checks.one_of("method", self.method, ("auto", "filterpy", "rank-one"))
+        _checks.one_of("method", self.method, ("auto", "textbook", "filterpy", "rank-one"))
         noise = _checks.variance_or_covariance("process_noise", self.process_noise)
-        _checks.settle(self, process_noise=noise)
+        _checks.set_fields(self, process_noise=noise)
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior, for each run."""
-        if not isinstance(context.learner, QuadraticLearner):
-            raise ValueError(
-                f"observer {type(self).__name__} needs a learner with linear dynamics, a "
-                f"QuadraticLearner, but the teacher assumes {context.learner}"
-            )
+        model = Model.of(context)
+        model.require_linear(f"observer {type(self).__name__}")
         if np.ndim(self.process_noise):
-            _checks.square("process_noise", self.process_noise, context.space.dim)
-        if self._uses_filterpy(context):
-            return from_prior(context)
-        return rank_one_form.with_pool(from_prior(context), self.process_noise, context)
+            _checks.square("process_noise", self.process_noise, model.dim)
+        belief = first_belief(model, context.prior, len(context.run))
+        if self._form(model) == "rank-one" and context.space.has_rows:
+            return rank_one_form.with_pool(belief, self.process_noise, context)
+        return belief
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array | None, context: Context
     ) -> Belief:
         """Predict the learner's update, then correct by the score, shape (runs,), if any came."""
         assert isinstance(belief, GaussianBelief)
+        model, R = Model.of(context), context.noise_variance
         scores = np.full(len(examples.y), np.nan) if measurement is None else measurement
-        form = filterpy_form if self._uses_filterpy(context) else rank_one_form
-        stepped = form.step(belief, examples, scores, self.process_noise, context)
-        if context.noise_variance == 0:
-            stepped = with_magnified_round_off(belief, stepped, examples.x)
-        return tidy(stepped, context)
+        before, state = estimate_in(belief, model), model.state(belief)
+        on_z = _on_state(examples, model)
+        if (form := self._form(model)) == "rank-one":
+            after, correction, belief = rank_one_form.step(
+                belief, examples, scores, self.process_noise, context
+            )
+        else:
+            equations = textbook_step if form == "textbook" else filterpy_form.step
+            system = model.system(state, examples.x)
+            after, correction = equations(before, system, on_z, scores, self._Q(model), R)
+        prior = context.prior.covariance.trace()
+        after, repaired = maintained(before, after, correction.gain, on_z.x, R, context.step, prior)
+        counters = learn(model.learner, state, examples) if model.has_memory else None
+        belief = holding(belief, after, counters, model.dim).replaced(
+            innovation=correction.innovation, innovation_variance=correction.variance
+        )
+        return rank_one_form.refreshed(belief, repaired, context)
 
-    def _uses_filterpy(self, context: Context) -> bool:
-        if self.method == "auto":
-            return bool(context.space.dim <= _FILTERPY_UP_TO)
-        return self.method == "filterpy"
+    def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
+        """Any belief with a mean and a covariance after these examples, if no score came."""
+        if not isinstance(belief, GaussianBelief):
+            scale = round_off.variances(belief.covariance)
+            belief = GaussianBelief(belief.mean, belief.covariance, scale=scale)
+        return self.step(belief, examples, None, context)
+
+    def kalman_filter(self, belief: Belief, examples: Examples, context: Context) -> KalmanFilter:
+        """The first run's belief as a filterpy filter, set up for that run's example."""
+        model = Model.of(context)
+        system, on_z = model.system(model.state(belief), examples.x), _on_state(examples, model)
+        return filterpy_form.first_filter(
+            estimate_in(belief, model), system, on_z, self._Q(model), context.noise_variance
+        )
+
+    def _form(self, model: Model) -> str:
+        if self.method == "auto" and model.size <= _FILTERPY_UP_TO:
+            return "filterpy"
+        if self.method in ("auto", "rank-one"):
+            return "textbook" if model.rate is None else "rank-one"
+        return self.method
+
+    def _Q(self, model: Model) -> Array:
+        return on_weights(self.process_noise, model.dim, model.size)
+
+
+def _on_state(examples: Examples, model: Model) -> Examples:
+    """The examples with h = (x, 0) in place of x."""
+    if model.size == model.dim:
+        return examples
+    return examples.replaced(x=np.pad(examples.x, ((0, 0), (0, model.size - model.dim))))
 
 
 @dataclass(frozen=True, eq=False)
 class OpenLoop(GaussianObserver):
     """SMTL's observer: it predicts from the learner's dynamics, and measures nothing. ::
 
-        μ₊ = Fμ + By,    C₊ = FCF + Σ_v
+        μ₊ = Fμ + By,    C₊ = FCFᵀ + Σ_v
 
     Parameters
     ----------
@@ -82,28 +182,49 @@ class OpenLoop(GaussianObserver):
         As for :class:`Kalman`.
     """
 
-    measures: ClassVar[Measure] = "nothing"
+    measures: ClassVar[str] = "nothing"
 
 
 @dataclass(frozen=True, eq=False)
 class Kalman(GaussianObserver):
     """SMTL-F's observer: a Kalman filter on the score s = θ̂₊ᵀx + w. ::
 
-        predict   μ⁻ = Fμ + By              C⁻ = FCF + Σ_v
+        predict   μ⁻ = Fμ + By              C⁻ = FCFᵀ + Σ_v
         correct   S  = xᵀC⁻x + σ²           K  = C⁻x / S
                   μ₊ = μ⁻ + K(s − xᵀμ⁻)     C₊ = C⁻ − KSKᵀ
 
-    Where the score is lost, or S is mere round-off, the correction is skipped. A probe skips the
+    It serves any learner that declares linear dynamics, and then estimates its memory too. Where
+    the score is lost, or S is mere round-off, the correction is skipped. A probe skips the
     prediction. The prior and σ², which may be 0, are the teacher's assumptions.
 
     Parameters
     ----------
     process_noise : float or (d, d) array_like
         The assumed Σ_v. A number stands for that multiple of the identity.
-    method : {"auto", "filterpy", "rank-one"}
-        ``"filterpy"`` runs filterpy's ``KalmanFilter``, at O(d³) a step, and a pool is scored
-        afresh at O(Nd²). ``"rank-one"`` is the same filter at O(d²), and keeps a pool's scores
-        up to date at O(Nd). ``"auto"`` takes filterpy up to d = 8.
+    method : {"auto", "textbook", "filterpy", "rank-one"}
+        ``"textbook"`` runs the equations as they stand, and ``"filterpy"`` filterpy's
+        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"`` keeps
+        a pool's scores up to date at O(Nd) for the plain learner, and is ``"textbook"`` for any
+        other. ``"auto"`` takes filterpy up to 8 states, and ``"rank-one"`` beyond.
+
+    Warns
+    -----
+    RoundOffWarning
+        If a score is skipped as round-off although it was not the predicted one.
+
+    See Also
+    --------
+    FilterPy : Your own filterpy filter in its place.
+    mtcontrol.analysis.nis : Whether its innovations fit its model.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
+    >>> lesson = mt.Teacher(mt.observers.Kalman(), mt.controllers.Greedy()).start(problem)
+    >>> example = lesson.ask()
+    >>> lesson.tell(0.25)
+    >>> round(float(lesson.belief.mean @ example.x), 9)  # with σ² = 0 the score is believed
+    0.25
     """
 
-    measures: ClassVar[Measure] = "score"
+    measures: ClassVar[str] = "score"

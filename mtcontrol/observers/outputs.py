@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.learners.protocol import learn
-from mtcontrol.observers.protocol import Measure
-from mtcontrol.signals import Belief, Context, Examples, LearnerState
-from mtcontrol.spaces import Pool, RescalablePool
+from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import first_state, learn
+from mtcontrol.signals import Belief, Context, Examples
 
 
 @dataclass(frozen=True)
@@ -19,52 +18,57 @@ class Outputs:
     """Reads the learner's output wᵀx on every row of the pool, and never its weights.
 
     The outputs give each example's gradient, so the observer also keeps the assumed learner's
-    momentum and information. At a step for which a lesson is told nothing, it predicts the outputs.
+    memory. At a step for which a lesson is told nothing, it predicts the outputs.
     """
 
-    measures: ClassVar[Measure] = "outputs"
+    measures: ClassVar[str] = "outputs"
 
     def init(self, measurement: Array, context: Context) -> Belief:
         """The belief at the starting outputs, shape (runs, N)."""
-        require_fixed_rows(self, context)
-        return Belief(outputs=measurement, **fresh_memory(context))
+        return Belief(outputs=measurement).with_memory(fresh_learners(self, context))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
         """The belief at the new outputs, shape (runs, N)."""
-        moved, lost = follow(belief, examples, context), np.isnan(measurement)
+        (move, state), lost = follow(belief, examples, context), np.isnan(measurement)
         if lost.any():
-            predicted = belief.outputs + context.space.outputs(moved.weights)
+            _require_following(self, context)
+            predicted = belief.outputs + context.space.outputs(move)
             measurement = np.where(lost, predicted, measurement)
-        return Belief(outputs=measurement, velocity=moved.velocity, information=moved.information)
+        return Belief(outputs=measurement).with_memory(state)
 
 
-def require_fixed_rows(observer: object, context: Context) -> None:
-    """Refuse a space whose examples are not just the rows of a pool."""
-    if not isinstance(context.space, Pool) or isinstance(context.space, RescalablePool):
-        raise ValueError(
-            f"observer {type(observer).__name__} needs a Pool of fixed rows, got {context.space}"
-        )
+def fresh_learners(observer: object, context: Context) -> Any:
+    """Assumed learners that have seen nothing yet; a ValueError if outputs cannot follow them."""
+    space, name = context.space, type(observer).__name__
+    if not space.fixed_rows:
+        raise ValueError(f"observer {name} needs a Pool of fixed rows, got {space}")
+    if space.labels.shape:
+        raise ValueError(f"observer {name} needs one output a row, and not {space.labels}")
+    if Model.of(context).size > space.dim:
+        _require_following(observer, context)
+    return first_state(context.learner, np.zeros((len(context.run), space.dim)))
 
 
-def fresh_memory(context: Context) -> dict[str, Any]:
-    """The velocity and the information of assumed learners that have seen nothing yet."""
-    state = context.learner.init(np.zeros((len(context.run), context.space.dim)))
-    return {"velocity": state.velocity, "information": state.information}
-
-
-def follow(belief: Belief, examples: Examples, context: Context) -> LearnerState:
-    """The assumed learner's memory after the examples, and as ``weights`` how far it moved.
+def follow(belief: Belief, examples: Examples, context: Context) -> tuple[Array, Any]:
+    """How far the examples move the assumed learners, and a state with their memory afterwards.
 
     A gradient step depends on w through wᵀx alone. So any weights with the believed output on x
     can stand in for the unknown ones.
     """
     outputs = belief.outputs[np.arange(len(examples.index)), examples.index]
     stand_in = outputs[:, None] * dual(examples.x)
-    state = LearnerState(stand_in, belief.velocity, belief.information)
-    after = learn(context.learner, state, examples)
-    return replace(after, weights=after.weights - stand_in)
+    after = learn(context.learner, Model.of(context).state(belief, stand_in), examples)
+    return after.weights - stand_in, after
+
+
+def _require_following(observer: object, context: Context) -> None:
+    if not Model.of(context).follows_outputs:
+        raise ValueError(
+            f"observer {type(observer).__name__} cannot predict {context.learner}: its step "
+            "depends on more of the weights than the output wᵀx, as with weight decay"
+        )
 
 
 def dual(x: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The Kalman step without a matrix product, and the pool's scores without a fresh start.
+"""The plain learner's Kalman step without a matrix product, and a pool's scores likewise.
 
 With q = xᵀCx and n = ‖x‖², a step changes the belief only in the directions x, Cx and Σ_v·x::
 
@@ -15,22 +15,33 @@ of V too, so such a step needs no product with the pool at all.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.observers.gaussian_belief import GaussianBelief, LastProducts, round_off_variance
-from mtcontrol.signals import Context, Examples
-from mtcontrol.signals.batch import for_each_run
+from mtcontrol.learners.model import Model
+from mtcontrol.observers import round_off
+from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief
+from mtcontrol.signals import Batch, Context, Examples
+from mtcontrol.signals.state import for_each_run
 from mtcontrol.spaces import Pool
+
+
+@dataclass(frozen=True, eq=False)
+class LastProducts(Batch):
+    """The last example, its VXᵀ, and the new Cx in terms of the rows of V."""
+
+    x: Array
+    products: Array
+    next_Cx: Array
 
 
 def with_pool(
     belief: GaussianBelief, process_noise: float | Array, context: Context
 ) -> GaussianBelief:
-    """Add μᵀx, xᵀCx and xᵀΣ_v·x for each row to the prior belief, where the space is a pool."""
+    """Add μᵀx, xᵀCx and xᵀΣ_v·x for each row of the pool to the prior belief."""
     pool, prior, runs = context.space, context.prior, len(context.run)
-    if not isinstance(pool, Pool):
-        return belief
     if isinstance(process_noise, np.ndarray):
         growth = pool.quadratic_forms(process_noise)
     else:
@@ -51,31 +62,45 @@ def step(
     scores: Array,
     process_noise: float | Array,
     context: Context,
-) -> GaussianBelief:
-    """Predict and correct all runs at once."""
-    x, teaching = examples.x, ~examples.probe
-    V, a, W, gain_direction = _prediction(belief, examples, process_noise, context.learner.rate)
+) -> tuple[Estimate, Correction, GaussianBelief]:
+    """Predict and correct all runs at once. The belief comes back with its pool's new scores."""
+    x, teaching, R = examples.x, ~examples.probe, context.noise_variance
+    rate = Model.of(context).require_plain("the rank-one form")
+    V, a, W, gain_direction = _prediction(belief, examples, process_noise, rate)
+    noise = np.diag(process_noise) if np.ndim(process_noise) else process_noise
+    predicted_variances = round_off.variances(belief.covariance) + (V * (W @ V)).sum(axis=1)
+    scale = np.maximum(belief.scale, predicted_variances + noise * teaching[:, None])
 
     along_x = (V * x[:, None]).sum(axis=-1)
-    variance = (gain_direction * along_x).sum(axis=-1) + context.noise_variance
-    innovation = scores - (belief.mean * x).sum(axis=-1) - (a * along_x).sum(axis=-1)
-    used = ~np.isnan(scores) & (variance > round_off_variance(belief, x))
-    gain = gain_direction * (used / np.where(used, variance, 1.0))[:, None]
+    variance = (gain_direction * along_x).sum(axis=-1) + R
+    predicted = (belief.mean * x).sum(axis=-1) + (a * along_x).sum(axis=-1)
+    used = round_off.usable(scores, predicted, variance, R, x, scale)
+    innovation = np.where(used, scores - predicted, np.nan)
+    gain = gain_direction / np.where(used, variance, np.inf)[:, None]
     a = a + gain * np.where(used, innovation, 0.0)[:, None]
     W = W - gain[:, :, None] * gain_direction[:, None, :]
 
-    stepped = belief.replaced(
-        mean=belief.mean + (a[:, None] @ V)[:, 0],
-        covariance=_covariance(belief.covariance, V, W, process_noise, teaching),
-        innovation=np.where(used, innovation, np.nan),
-        innovation_variance=np.where(used, variance, np.nan),
-    )
-    if belief.outputs is None:
-        return stepped
-    products = _products(context.space, V, belief.last)
-    next_Cx = gain_direction - gain * (variance - context.noise_variance)[:, None]
-    stepped = stepped.replaced(last=LastProducts(x, products, next_Cx))
-    return _with_pool_updated(stepped, products, a, W, teaching)
+    covariance = _covariance(belief.covariance, V, W, process_noise, teaching)
+    estimate = Estimate(belief.mean + (a[:, None] @ V)[:, 0], covariance, scale)
+    correction = Correction(innovation, np.where(used, variance, np.nan), (gain[:, None] @ V)[:, 0])
+    if belief.last is not None:
+        products = _products(context.space, V, belief.last)
+        next_Cx = gain_direction - gain * (variance - R)[:, None]
+        belief = belief.replaced(last=LastProducts(x, products, next_Cx))
+        belief = _with_pool_updated(belief, products, a, W, teaching)
+    return estimate, correction, belief
+
+
+def refreshed(belief: GaussianBelief, runs: Array, context: Context) -> GaussianBelief:
+    """The belief with a pool's scores computed afresh for these runs, whose C was repaired."""
+    if belief.last is None or not runs.size:
+        return belief
+    belief = belief.map(np.array)
+    for run in runs:
+        belief.outputs[run] = context.space.outputs(belief.mean[run])
+        belief.output_variances[run] = context.space.quadratic_forms(belief.covariance[run])
+        belief.last.x[run] = belief.last.products[run] = 0
+    return belief
 
 
 def _products(pool: Pool, V: Array, last: LastProducts) -> Array:

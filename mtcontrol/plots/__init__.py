@@ -3,12 +3,12 @@
 Where a function takes ``results``, that is a Result, a Comparison or a dictionary of results.
 """
 
+from mtcontrol.drawing.curves import curves
 from mtcontrol.plots.geometry import belief_ellipses, examples
 from mtcontrol.plots.learning import (
     accuracy,
     accuracy_against_error,
     covariance_norm,
-    curves,
     error,
     error_sources,
 )

@@ -8,8 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.plots import style
-from mtcontrol.plots.geometry import belief_ellipse, coordinate_pair, run_length
+from mtcontrol.drawing import style
+from mtcontrol.plots.geometry import (
+    belief_ellipse,
+    coordinate_pair,
+    has_real_labels,
+    route,
+    run_length,
+)
 from mtcontrol.plots.learning import Results
 from mtcontrol.results import Result
 from mtcontrol.results.comparison import named_results
@@ -36,18 +42,19 @@ def paths(
     run : int
         Which run of each to draw.
     coordinates : (int, int)
-        Which two weights to show; by default the last two.
+        Which two weights to show; by default the last two. Those of several classes are counted
+        row after row.
     """
     named = named_results(results)
     pair, routes = _routes(named, run, coordinates)
     ax = style.axes(ax)
-    for position, (name, route) in enumerate(routes.items()):
+    for position, (name, way) in enumerate(routes.items()):
         line = style.line_style(position)
-        ax.plot(*route.T, marker=".", markersize=5, label=style.literal(name), **line)
+        ax.plot(*way.T, marker=".", markersize=5, label=style.literal(name), **line)
         offset, text = (6, -11 if position % 2 else 5), {"color": line["color"], "size": "small"}
-        numbered = np.linspace(0, len(route) - 1, _NUMBERED + 1).round().astype(int)
+        numbered = np.linspace(0, len(way) - 1, _NUMBERED + 1).round().astype(int)
         for step in np.unique(numbered)[1:]:
-            ax.annotate(str(step), tuple(route[step]), offset, "data", "offset points", **text)
+            ax.annotate(str(step), tuple(way[step]), offset, "data", "offset points", **text)
     return _landmarks(ax, named, routes, pair)
 
 
@@ -84,8 +91,11 @@ def animate(
         _Actor(panels, position, result, name, run, pair)
         for position, (name, result) in enumerate(named.items())
     ]
-    d = len(next(iter(named.values())).target)
-    inputs.set_title("teacher shows: ▲ is +1, ▼ is −1")
+    first = next(iter(named.values()))
+    d, key = first.target.shape[-1], "▲ is +1, ▼ is −1"
+    if any(map(has_real_labels, named.values())):
+        key = "▲ is a label above 0, ▼ below"
+    inputs.set_title(f"teacher shows: {key if first.target.ndim == 1 else 'a number is its class'}")
     style.finish(inputs, f"feature $x_{{{d - 2}}}$", f"feature $x_{{{d - 1}}}$")
     _landmarks(weights, named, routes, pair).set_title("learner moves")
     errors.set_yscale("log", nonpositive="mask")
@@ -112,7 +122,7 @@ class _Actor:
         self._result, self._run, self._pair = result, run, pair
         self._length, line = run_length(result, run), style.line_style(position)
         self._shown = result.examples[run, : self._length, -2:]
-        self._route = result.teacher_states[run, : self._length + 1][:, pair]
+        self._route = route(result, run)[:, pair]
         dots = {"color": line["color"], "linestyle": "none"}
         (self._earlier,) = inputs.plot(*self._shown.T, marker=".", alpha=0.4, **dots)
         (self._latest,) = inputs.plot([], [], markersize=12, markeredgecolor="black", **dots)
@@ -120,7 +130,7 @@ class _Actor:
         error = result.error[run, : self._length + 1]
         (self._error,) = errors.plot(error, label=style.literal(name), **line)
         (self._ellipse,) = weights.plot(*self._belief_ellipse(0), color=line["color"], lw=0.8)
-        if result.covariances is not None:
+        if result.covariances is not None and result.target.ndim == 1:
             self._ellipse.set_label(f"95% belief, {style.literal(name)}")
 
     def move_to(self, step: int) -> list[Any]:
@@ -129,16 +139,24 @@ class _Actor:
         self._earlier.set_data(*self._shown[:step].T)
         self._latest.set_data(*self._shown[:step][-1:].T)
         if step:
-            self._latest.set_marker({1: "^", -1: "v"}.get(result.labels[run, step - 1], "X"))
+            self._latest.set_marker(_marker(result, result.labels[run, step - 1]))
         self._path.set_data(*self._route[: step + 1].T)
         self._error.set_data(range(step + 1), result.error[run, : step + 1])
         self._ellipse.set_data(*self._belief_ellipse(step))
         return [self._earlier, self._latest, self._path, self._error, self._ellipse]
 
     def _belief_ellipse(self, step: int) -> Array:
-        if self._result.covariances is None:
+        if self._result.covariances is None or self._result.target.ndim > 1:
             return np.empty((2, 0))
         return belief_ellipse(self._result, self._run, step, self._pair)
+
+
+def _marker(result: Result, label: float) -> str:
+    if np.isnan(label):
+        return "X"
+    if result.target.ndim > 1:
+        return f"${label:.0f}$"
+    return "^" if label >= 0 else "v"
 
 
 def _routes(
@@ -147,9 +165,10 @@ def _routes(
     """The checked coordinates, and each learner's weights in them, shape (length + 1, 2)."""
     pair, routes = [], {}
     for name, result in named.items():
-        length, pair = run_length(result, run), coordinate_pair(coordinates, len(result.target))
-        routes[name] = result.teacher_states[run, : length + 1][:, pair]
-    if len({len(result.target) for result in named.values()}) > 1:
+        way = route(result, run)
+        pair = coordinate_pair(coordinates, result.target.size)
+        routes[name] = way[:, pair]
+    if len({result.target.shape for result in named.values()}) > 1:
         raise ValueError("results must all have the same dimension, to share a plane")
     return pair, routes
 
@@ -157,8 +176,8 @@ def _routes(
 def _landmarks(
     ax: Axes, named: Mapping[str, Result], routes: Mapping[str, Array], pair: list[int]
 ) -> Axes:
-    starts = np.array([route[0] for route in routes.values()])
-    targets = np.array([result.target[pair] for result in named.values()])
+    starts = np.array([way[0] for way in routes.values()])
+    targets = np.array([result.target.ravel()[pair] for result in named.values()])
     ax.scatter(starts[:, 0], starts[:, 1], c="white", edgecolors="black", label="start", zorder=4)
     ax.scatter(targets[:, 0], targets[:, 1], 130, "black", marker="*", label="target", zorder=4)
     ax.margins(0.1)

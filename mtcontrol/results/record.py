@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mtcontrol._files import PathLike
-from mtcontrol.results.statistics import plus_minus
+from mtcontrol._statistics import plus_minus
+from mtcontrol.drawing import style
+from mtcontrol.drawing.curves import curves
+from mtcontrol.results.columns import result_columns, write_columns
+from mtcontrol.results.storage import save
 from mtcontrol.results.table import TextTable
-from mtcontrol.results.tidy import tidy_columns, write_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,9 +31,8 @@ class Record(ABC):
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
-        from mtcontrol import plots
-
-        return plots.error(self._named(), ax=ax)
+        errors = {name: result.error for name, result in self._named().items()}
+        return curves(errors, style.ERROR, log=True, ax=ax)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:
         """A tidy table, with a row for each teacher, run and step that was taken.
@@ -40,17 +42,16 @@ class Record(ABC):
         """
         import pandas
 
-        return pandas.DataFrame(tidy_columns(self._named(), vectors))
+        return pandas.DataFrame(result_columns(self._named(), vectors))
 
     def to_csv(self, path: PathLike, *, vectors: bool = False) -> None:
         """Write the table of :meth:`to_frame` as CSV."""
-        write_columns(path, tidy_columns(self._named(), vectors))
+        write_columns(path, result_columns(self._named(), vectors))
 
     def save(self, path: PathLike) -> None:
         """Write one ``.npz`` file, whole or not at all, that :func:`mtcontrol.load` reads back."""
-        from mtcontrol.results.storage import save
-
-        save(self, path)
+        kind = "comparison" if isinstance(self, Mapping) else "result"
+        save(kind, list(self._named().values()), path)
 
     def __repr__(self) -> str:
         return str(self._table())

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,8 +13,11 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.results.dynamics import of_format_1
 from mtcontrol.results.record import Record
-from mtcontrol.signals.example import classify
+from mtcontrol.search.arrays import dot
+from mtcontrol.search.improvement import Terms, terms
+from mtcontrol.signals.labels import BINARY, Classes, Labels
 
 # Accuracy is computed on blocks of about this many outputs, to bound its memory.
 _BLOCK_ENTRIES = 2**20
@@ -24,7 +28,8 @@ class Result(Record):
     """What happened in each run. No axis is ever squeezed, and the arrays are read-only.
 
     Column i of a state is what stood before example i. A run that stopped early holds its last
-    state; its later examples, labels and feedback are NaN, and its later indices −1.
+    state; its later examples, labels and feedback are NaN, and its later indices −1. With several
+    classes, whatever has the shape of the weights has an axis of classes before its d.
 
     Attributes
     ----------
@@ -37,7 +42,8 @@ class Result(Record):
     indices : (runs, steps) int array
         The pool's rows, and −1 without a pool.
     feedback : (runs, steps) array
-        The score or the answer that the teacher received, and NaN where it received none.
+        The score or the answer that the teacher received, and NaN where it received none. A sensor
+        that measures an array adds its axes.
     innovations, innovation_variances : (runs, steps) arrays
         The score less its prediction, and the variance S predicted for that. NaN where the filter
         made no correction.
@@ -47,6 +53,10 @@ class Result(Record):
         Its covariance C, where that is uncertain and was small or asked for.
     covariance_trace : (runs, steps + 1) array or None
         tr C, which is kept at any size.
+    example_variances : (runs, steps) array or None
+        xᵀCx before each example, for the plain learner and an uncertain belief; see :attr:`terms`.
+    estimates : dict from str to (runs, steps + 1, ...) array
+        Whatever else the observer estimated, by its name.
     lengths : (runs,) int array
         The steps taken.
     diverged : (runs,) bool array
@@ -62,6 +72,8 @@ class Result(Record):
     shown : array
         The examples as they are stored: for a pool, only its distinct rows that were shown, in the
         order of their indices. Use :attr:`examples`.
+    dynamics : dict from str to array
+        The true and the assumed learner's linear dynamics, which :mod:`mtcontrol.analysis` reads.
     name : str
         The teacher's name in tables and legends.
     seed : int
@@ -82,6 +94,8 @@ class Result(Record):
     means: Any = None
     covariances: Any = None
     covariance_trace: Any = None
+    example_variances: Any = None
+    estimates: dict[str, Array] = field(default_factory=dict)
     lengths: Array
     diverged: Array
     target: Array
@@ -90,6 +104,7 @@ class Result(Record):
     prior_covariance: Any = None
     process_noise: Any = None
     shown: Array
+    dynamics: dict[str, Array] = None  # type: ignore[assignment]
     name: str
     seed: int
     settings: dict[str, Any]
@@ -97,7 +112,12 @@ class Result(Record):
 
     def __post_init__(self) -> None:
         arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
-        _checks.settle(self, **{name: _checks.read_only(a) for name, a in arrays.items()})
+        _checks.set_fields(self, **{name: _checks.read_only(a) for name, a in arrays.items()})
+        if self.dynamics is None:
+            _checks.set_fields(self, dynamics=of_format_1(self.settings))
+        for name in ("estimates", "dynamics"):
+            frozen = {key: _checks.read_only(a) for key, a in getattr(self, name).items()}
+            _checks.set_fields(self, **{name: frozen})
 
     @property
     def runs(self) -> int:
@@ -115,7 +135,7 @@ class Result(Record):
         if self.shown.ndim == 3:
             return self.shown
         taken = self.indices >= 0
-        examples = np.full((self.runs, self.steps, len(self.target)), np.nan)
+        examples = np.full((self.runs, self.steps, self.target.shape[-1]), np.nan)
         examples[taken] = self.shown[np.unique(self.indices[taken], return_inverse=True)[1]]
         return _checks.read_only(examples)
 
@@ -135,13 +155,14 @@ class Result(Record):
                 f"{self.name} did not keep its covariances; pass keep_covariances=True, "
                 "or use covariance_trace"
             )
-        return _checks.read_only(np.linalg.eigvalsh(self.covariances)[..., -1])
+        largest = np.linalg.eigvalsh(self.covariances)[..., -1]
+        return _checks.read_only(largest.reshape(*self.error.shape, -1).max(axis=-1))
 
     @property
     def squared_bias(self) -> Array:
         """‖μ − θ‖², the error that the teacher knows of; shape (runs, steps + 1)."""
         self._require_belief()
-        return np.square(self.means - self.target).sum(axis=-1)
+        return np.square(self.means - self.target).reshape(*self.error.shape, -1).sum(axis=-1)
 
     @property
     def expected_squared_error(self) -> Array:
@@ -149,11 +170,38 @@ class Result(Record):
         return self.squared_bias + self.covariance_trace
 
     @property
+    def terms(self) -> Terms:
+        """Lemma 3.1's three terms for each example, as (runs, steps) arrays; NaN for a probe.
+
+        They are the teacher's own, at its belief and at the rate τ that it assumed: it expected
+        the squared error to fall by τ times their ``total``.
+        """
+        self._require_belief()
+        if (rate := self.dynamics.get("assumed/rate")) is None:
+            raise ValueError(f"Lemma 3.1 is about the plain quadratic learner, unlike {self.name}")
+        x, mean, variances = self.examples, self.means[:, :-1], self.example_variances
+        if variances is None and self.covariances is not None:
+            variances = dot(x, (self.covariances[:, :-1] @ x[..., None])[..., 0])
+        if variances is None and self.covariance_trace.any():
+            raise ValueError(f"{self.name} did not keep its covariances; simulate it again")
+        numbers = dot(mean - self.target, x), dot(mean, x) - self.labels
+        parts = terms(float(rate), dot(x, x), 0.0 if variances is None else variances, *numbers)
+        return Terms(*(np.where(np.isnan(self.labels), np.nan, part) for part in parts))
+
+    @property
+    def translated(self) -> bool:
+        """Whether the learner saw a paired pool's translations, and not the :attr:`examples`."""
+        named = self.settings["problem"]["examples"]["type"] == "PairedPool"
+        return bool(self.settings.get("translated", named))
+
+    @property
     def teacher_states(self) -> Array:
         """Gᵀθ̂, the weights in the teacher's space, where ``means`` is; (runs, steps + 1, d)."""
-        if self.settings["problem"]["examples"]["type"] == "PairedPool":
+        if self.translated:
             raise ValueError("a paired pool has no map from the learner's space to the teacher's")
-        return self.states if self.maps is None else self.states @ self.maps
+        if self.maps is None:
+            return self.states
+        return self.states @ (self.maps if self.target.ndim == 1 else self.maps[:, None])
 
     def examples_to(self, tolerance: float) -> Array:
         """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
@@ -172,10 +220,11 @@ class Result(Record):
         Parameters
         ----------
         X : (N, d) array_like or scipy.sparse matrix
-        y : (N,) array_like of ±1
-            A point on the boundary counts as classified +1.
+        y : (N,) array_like
+            The classes, where the learner has several. Otherwise ±1, also for a learner that was
+            taught real labels; a point on the boundary counts as classified +1.
         balanced : bool
-            Whether to give the mean of the two classes' accuracies.
+            Whether to give the mean of the classes' accuracies.
         space : {"learner", "teacher"}
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
@@ -185,14 +234,34 @@ class Result(Record):
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
         X = _checks.rows("X", X, states.shape[-1])
-        y = _checks.labels("y", y, X.shape[0])
-        weights = _class_balance(y) if _checks.flag("balanced", balanced) else np.ones(len(y))
-        flat, size = states.reshape(-1, states.shape[-1]), max(1, _BLOCK_ENTRIES // len(y))
-        correct = [
-            weights @ (classify(X @ flat[start : start + size].T) == y[:, None])
-            for start in range(0, len(flat), size)
-        ]
+        labels: Labels = BINARY if self.target.ndim == 1 else Classes(len(self.target))
+        y = labels.checked("y", y, X.shape[0])
+        weights = (
+            _class_balance(y, labels) if _checks.flag("balanced", balanced) else np.ones(len(y))
+        )
+        flat = states.reshape(-1, *states.shape[2:])
+        size, correct = max(1, _BLOCK_ENTRIES // (len(y) * math.prod(labels.shape))), []
+        for block in np.split(flat, range(size, len(flat), size)):
+            outputs = (X @ block.reshape(-1, X.shape[1]).T).reshape(len(y), *block.shape[:-1])
+            correct.append(weights @ (labels.predict(outputs) == y[:, None]))
         return np.concatenate(correct).reshape(self.error.shape) / weights.sum()
+
+    def dynamics_of(self, whose: Literal["true", "assumed"]) -> dict[str, Array]:
+        """One learner's part of :attr:`dynamics`, which is empty unless it is linear.
+
+        :meta private:
+        """
+        named = ((name.partition("/"), values) for name, values in self.dynamics.items())
+        return {name: values for (owner, _, name), values in named if owner == whose}
+
+    def with_dynamics(self, true: Mapping[str, Array], assumed: Mapping[str, Array]) -> Result:
+        """The result with these two parts as its :attr:`dynamics`.
+
+        :meta private:
+        """
+        parts = {"true": true, "assumed": assumed}
+        named = {f"{whose}/{name}": a for whose in parts for name, a in parts[whose].items()}
+        return replace(self, dynamics=named)
 
     def _named(self) -> Mapping[str, Result]:
         return {self.name: self}
@@ -207,9 +276,10 @@ def first_step(reached: Array) -> Array:
     return np.where(reached.any(axis=1), reached.argmax(axis=1), np.inf)
 
 
-def _class_balance(y: Array) -> Array:
-    """Weights under which both classes count the same: each point by the other class's size."""
-    positives = (y > 0).sum()
-    if positives in (0, len(y)):
-        raise ValueError("y must hold both classes for a balanced accuracy")
-    return np.where(y > 0, len(y) - positives, positives).astype(float)
+def _class_balance(y: Array, labels: Labels) -> Array:
+    """Weights under which all classes count the same: the largest one's size over its own."""
+    _, place, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    if len(sizes) < len(labels.options):
+        every = "both classes" if len(labels.options) == 2 else "every class"
+        raise ValueError(f"y must hold {every} for a balanced accuracy")
+    return sizes.max() / sizes[place]

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.signals.batch import Batch
+from mtcontrol.signals.state import CONSTANT, with_parts
 
 
 @dataclass(frozen=True, eq=False)
 class LearnerState(Batch):
-    """Everything that a learner carries from one example to the next.
+    """The state of the published learners. Another learner's may have any fields.
 
     Attributes
     ----------
@@ -40,44 +41,56 @@ class Belief(Batch):
     Attributes
     ----------
     mean : (d,) array
-        The estimate μ of the learner's weights.
+        The estimate μ of the learner's weights; (classes, d) with several classes.
     covariance : (d, d) array
-        Its covariance C.
+        Its covariance C; with several classes, one for each row.
     certain : bool
         Whether the teacher takes μ to be exact, so that C is zero.
     velocity, information : (d,) arrays
-        The estimate of the learner's memory; see :class:`LearnerState`.
+        The estimate of a published learner's memory; see :class:`LearnerState`.
+    memory
+        Any other learner's estimated state, without its weights; see :attr:`learner_state`.
+    state_covariance : (n, n) array
+        The covariance of the weights and the memory together, where the memory is uncertain too.
     outputs, output_variances : (N,) arrays
         The estimate μᵀx of the learner's output on each row of a pool, and its variance xᵀCx.
     innovation, innovation_variance : float
         The last feedback less its prediction, and the variance S that was predicted for it.
         NaN where no feedback was used.
+    estimates : dict from str to number or array
+        Whatever else the observer estimates. Each is recorded in ``Result.estimates``.
     """
 
     mean: Any = None
     covariance: Any = None
     _: KW_ONLY
-    certain: bool = False
+    certain: bool = field(default=False, metadata=CONSTANT)
     velocity: Any = field(default=None, repr=False)
     information: Any = field(default=None, repr=False)
+    memory: Any = field(default=None, repr=False)
+    state_covariance: Any = field(default=None, repr=False)
     outputs: Any = field(default=None, repr=False)
     output_variances: Any = field(default=None, repr=False)
     innovation: Any = field(default=None, repr=False)
     innovation_variance: Any = field(default=None, repr=False)
+    estimates: Any = field(default=None, repr=False)
 
     @staticmethod
-    def exactly(state: LearnerState) -> Belief:
-        """The belief that the learner is in this state, without any doubt."""
-        weights = state.weights
-        return Belief(
-            weights,
-            np.broadcast_to(0.0, (*weights.shape, weights.shape[-1])),
-            certain=True,
-            velocity=state.velocity,
-            information=state.information,
-        )
+    def exactly(state: Any) -> Belief:
+        """The belief that the learner is in this state, without any uncertainty."""
+        shape = np.shape(state.weights)
+        nothing = np.broadcast_to(0.0, (*shape, shape[-1]))
+        return Belief(state.weights, nothing, certain=True).with_memory(state)
 
     @property
-    def learner_state(self) -> LearnerState:
+    def learner_state(self) -> Any:
         """The estimate, as a state that a learner can step from."""
-        return LearnerState(self.mean, self.velocity, self.information)
+        if self.memory is None:
+            return LearnerState(self.mean, self.velocity, self.information)
+        return with_parts(self.memory, {"weights": self.mean})
+
+    def with_memory(self, state: Any) -> Self:
+        """This belief, with all of a learner's state but its weights."""
+        if type(state) is LearnerState:
+            return self.replaced(velocity=state.velocity, information=state.information)
+        return self.replaced(memory=with_parts(state, {"weights": None}))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,8 +18,8 @@ from mtcontrol.signals.gaussian import Gaussian
 class Context:
     """The teacher's assumptions and its place in the lesson. It holds nothing of the true learner.
 
-    A controller gets the context of one run. In an observer, ``run`` and ``available`` have a
-    leading axis of runs.
+    A controller gets the context of one run. In a block that works on all runs at once, ``run``
+    and ``available`` have a leading axis of runs, and ``select(k).rng`` is run k's generator.
 
     Attributes
     ----------
@@ -28,7 +28,7 @@ class Context:
     space
         Where the examples may come from.
     target : (d,) array
-        The classifier θ to be taught.
+        The classifier θ to be taught; (classes, d) with several classes.
     prior : Gaussian
         The assumed distribution of the learner's start.
     noise_variance : float
@@ -54,16 +54,26 @@ class Context:
     run: Any
     available: Array | None = field(repr=False)
     observer: Any = field(default=None, repr=False)
+    model: Any = field(default=None, repr=False)
 
     @cached_property
     def rng(self) -> np.random.Generator:
         """A generator for this run and this step, whose draws disturb no other."""
+        if np.ndim(self.run):
+            raise ValueError("a batch of runs has no single rng; use context.select(k).rng")
         return generator(self.seed, int(self.run), Stream.CONTROLLER, self.step)
 
     def select(self, runs: int | Array | None) -> Self:
         """Index the axis of runs: an integer drops it, and None adds it."""
         available = None if self.available is None else self.available[runs]
-        return replace(self, run=np.asarray(self.run)[runs], available=available)
+        return self.at(self.step, np.asarray(self.run)[runs], available)
+
+    def at(self, step: int, run: Any, available: Array | None) -> Self:
+        """The same assumptions at another place in the lesson."""
+        context = object.__new__(type(self))
+        vars(context).update(vars(self), step=step, run=run, available=available)
+        vars(context).pop("rng", None)
+        return context
 
     def left_after(self, examples: Examples) -> Array | None:
         """What is ``available`` to a batch of runs once they have been shown these examples."""

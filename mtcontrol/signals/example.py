@@ -22,8 +22,8 @@ class Example:
     ----------
     x : (d,) array_like
         The features, in the teacher's space.
-    y : {-1, +1} or None
-        The label. A probe has none.
+    y : float or None
+        The label, which must be among those of the space: by default −1 or +1. A probe has none.
     index : int, optional
         The row of the pool that ``x`` comes from.
     probe : bool
@@ -37,41 +37,40 @@ class Example:
     probe: bool = False
 
     def __post_init__(self) -> None:
-        _checks.settle(
+        _checks.set_fields(
             self, x=_checks.array("x", self.x, ("d",)), probe=_checks.flag("probe", self.probe)
         )
         if self.index is not None:
-            _checks.settle(self, index=_checks.integer("index", self.index, at_least=0))
+            _checks.set_fields(self, index=_checks.integer("index", self.index, at_least=0))
         if self.probe:
             if self.y is not None:
                 raise ValueError(f"y must be None for a probe, which has no label; got {self.y}")
-        elif self.y is None or abs(_checks.number("y", self.y)) != 1:
-            raise ValueError(f"y must be the label -1 or +1, got {self.y}")
+        elif self.y is None:
+            raise ValueError("y must be the label, got None; an example without one is probe=True")
         else:
-            _checks.settle(self, y=float(self.y))
+            _checks.set_fields(self, y=_checks.number("y", self.y))
 
 
 @dataclass(frozen=True, eq=False)
 class Examples(Batch):
     """One example for each run.
 
-    Attributes
+    Parameters
     ----------
     x : (runs, d) array
     y : (runs,) array
-        −1 or +1, and NaN for a probe.
-    index : (runs,) array
-        The pool's row, and −1 where there is no pool.
+        The labels, and NaN for a probe.
+    index : (runs,) int array, optional
+        The pool's rows. It is −1 where there is no pool.
     """
 
     x: Array
     y: Array
-    index: Array
+    index: Array = None  # type: ignore[assignment]
 
-    @staticmethod
-    def synthesised(x: Array, y: Array) -> Examples:
-        """Examples that come from no pool."""
-        return Examples(x, y, np.full(len(x), NO_ROW))
+    def __post_init__(self) -> None:
+        if self.index is None:
+            _checks.set_fields(self, index=np.full(np.shape(self.x)[:1], NO_ROW))
 
     @staticmethod
     def stack(examples: Sequence[Example]) -> Examples:
@@ -102,8 +101,3 @@ class Examples(Batch):
         merged = self.map(np.array)
         merged.x[runs], merged.y[runs], merged.index[runs] = others.x, others.y, others.index
         return merged
-
-
-def classify(outputs: Array) -> Array:
-    """The label that a linear classifier gives: the sign of its output, with +1 on the boundary."""
-    return np.where(outputs >= 0, 1.0, -1.0)

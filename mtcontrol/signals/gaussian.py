@@ -9,6 +9,7 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.search.arrays import square_root
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,8 @@ class Gaussian:
     ----------
     mean : (d,) array_like
     covariance : (d, d) array_like
-        Symmetric and positive semidefinite. It may be singular, or zero for a known start.
+        Symmetric and positive semidefinite. It may be singular, or zero for a known start. With
+        several classes, it is the distribution of each row of the weights, independently.
     """
 
     mean: Array
@@ -28,7 +30,7 @@ class Gaussian:
     def __post_init__(self) -> None:
         mean = _checks.array("mean", self.mean, ("d",))
         covariance = _checks.covariance("covariance", self.covariance, len(mean))
-        _checks.settle(self, mean=mean, covariance=covariance)
+        _checks.set_fields(self, mean=mean, covariance=covariance)
 
     @property
     def dim(self) -> int:
@@ -42,13 +44,3 @@ class Gaussian:
     @cached_property
     def _root(self) -> Array:
         return square_root(self.covariance)
-
-
-def square_root(covariance: Array) -> Array:
-    """The symmetric L with LLᵀ = C, for C of shape (..., d, d).
-
-    Unlike a Cholesky factor, it exists for a singular C and for one that round-off has left
-    slightly indefinite.
-    """
-    variances, axes = np.linalg.eigh(covariance)
-    return (axes * np.sqrt(np.maximum(variances, 0))[..., None, :]) @ axes.mT

@@ -41,7 +41,8 @@ def simulate(
         The seed. A run's draws depend on it and on the run's index alone, not on how many runs or
         steps there are.
     initial : (runs, d) or (d,) array_like, optional
-        The starting weights in the learner's space, in place of draws from the prior.
+        The starting weights in the learner's space, in place of draws from the prior. With several
+        classes each start is (classes, d).
     tolerance : float, optional
         Stop each run once ‖θ̂ − θ‖ is at most this.
     keep_covariances : bool, optional
@@ -58,6 +59,17 @@ def simulate(
     -----
     StabilityWarning
         If a run diverges. It is stopped when it has grown a millionfold.
+
+    See Also
+    --------
+    compare : Several teachers on the same learners and noise.
+    replay : Another observer on the result.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
+    >>> mt.simulate(problem, mt.teachers.smtl_f(), steps=20, runs=3, rng=0).error.shape
+    (3, 21)
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
     loop = Loop(problem, teacher, options)
@@ -91,6 +103,13 @@ def compare(
     Returns
     -------
     Comparison
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
+    >>> teachers = {"random": mt.teachers.random(), "SMTL": mt.teachers.smtl()}
+    >>> list(mt.compare(problem, teachers, steps=5, rng=0))
+    ['random', 'SMTL']
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
     entries = _entries(problem, teachers)

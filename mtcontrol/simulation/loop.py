@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,16 +14,17 @@ from mtcontrol._progress import progress_bar
 from mtcontrol._random import Seed, as_seed
 from mtcontrol._version import __version__
 from mtcontrol.channel import draw_disturbances
-from mtcontrol.observers.kalman import GaussianObserver
+from mtcontrol.learners.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
+from mtcontrol.results.dynamics import along_runs
 from mtcontrol.results.settings import describe
+from mtcontrol.signals import Belief
 from mtcontrol.simulation.memory import check_fits
 from mtcontrol.simulation.plant import Plant, PlantState
-from mtcontrol.simulation.recorder import Recorder
-from mtcontrol.spaces import Pool
+from mtcontrol.simulation.recorder import Recorder, trace
 from mtcontrol.teachers import Teacher
-from mtcontrol.teachers.tutor import TeacherState, Tutor
+from mtcontrol.teachers.compensator import Compensator, TeacherState
 
 # A run has diverged once its error, or its belief, is this many times the size that it started at.
 _DIVERGED = 1e6
@@ -35,7 +35,7 @@ class Options:
     """How a loop is run, checked once; see :func:`~mtcontrol.simulate`."""
 
     steps: int
-    runs: int
+    runs: int | None
     seed: int
     initial: ArrayLike | None
     tolerance: float | None
@@ -52,15 +52,12 @@ class Options:
         keep_covariances: bool | None,
         progress: bool | None,
     ) -> Options:
-        if runs is None:
-            starts = np.empty(0) if initial is None else _checks.numeric("initial", initial)
-            runs = max(len(starts), 1) if starts.ndim == 2 else 1
         for name, choice in (("keep_covariances", keep_covariances), ("progress", progress)):
             if choice is not None:
                 _checks.flag(name, choice)
         return Options(
             _checks.integer("steps", steps, at_least=0),
-            _checks.integer("runs", runs),
+            None if runs is None else _checks.integer("runs", runs),
             as_seed(rng),
             initial,
             None if tolerance is None else _checks.number("tolerance", tolerance, at_least=0),
@@ -69,80 +66,81 @@ class Options:
         )
 
 
+def count_runs(runs: int | None, initial: ArrayLike | None, axes: int) -> int:
+    """The runs that were asked for; or one for each start, whose weights have so many axes."""
+    starts = np.empty(0) if initial is None else _checks.numeric("initial", initial)
+    return runs or (max(len(starts), 1) if starts.ndim == axes + 1 else 1)
+
+
 class Loop:
     """A teacher and its learners, checked and ready to run."""
 
     def __init__(self, problem: Problem, teacher: Teacher, options: Options) -> None:
         _checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         self.problem, self.teacher, self.options = problem, teacher, options
-        self.tutor = Tutor(problem, teacher, options.seed)
-        self.plant = Plant(problem, self.tutor.source, self.tutor.measures)
+        self.compensator = compensator = Compensator(problem, teacher, options.seed)
+        self.plant = Plant(problem, compensator.source, compensator.sensor)
+        self.runs = count_runs(options.runs, options.initial, len(problem.learner_shape))
+        self.recorder = Recorder(self.runs, options.steps, problem.learner_shape, compensator)
         self._check_size()
-        self.learners = self.plant.init(options.seed, options.runs, options.initial)
-        self.teachers = self.tutor.init(options.runs, self.plant.inspect(self.learners))
-        self.recorder = Recorder(
-            (options.runs, options.steps),
-            problem.learner_dim,
-            self.tutor.assumed.space,
-            self.teachers.belief,
-            options.keep_covariances,
-        )
+        self.learners = self.plant.init(options.seed, self.runs, options.initial)
+        self.teachers = compensator.init(self.runs, self.plant.read(self.learners))
+        self.recorder.make_room_for(self.teachers.belief, options.keep_covariances)
 
     def run(self, name: str) -> Result:
         """Go round the block diagram until every run has ended."""
-        options, problem, recorder = self.options, self.problem, self.recorder
+        options, problem, compensator = self.options, self.problem, self.compensator
         noise = draw_disturbances(
-            problem.channel, options.seed, options.runs, options.steps, problem.learner_dim
+            problem.channel, options.seed, self.runs, options.steps, problem.learner_shape
         )
-        recorder.allocate()
-        diverged = np.zeros(options.runs, dtype=bool)
+        self.recorder.allocate()
+        diverged = np.zeros(self.runs, dtype=bool)
         limit = _DIVERGED * (
-            1 + np.linalg.norm(problem.target) + _size(self.learners, self.teachers)
+            1 + np.linalg.norm(problem.target) + _size(self.learners.error, self.teachers.belief)
         )
-        learners, teachers = self._going_on(self.learners, self.teachers, limit, diverged)
+        learners, teachers = self._unfinished(self.learners, self.teachers, limit, diverged)
         for step in progress_bar(range(options.steps), name, "step", options.progress):
-            if not teachers.run.size:
+            if not (runs := teachers.run).size:
                 break
-            examples, teachers = self.tutor.ask(teachers)
-            now = noise.at(teachers.run, step)
-            learners, measurement = self.plant.step(learners, examples, now)
-            measurement = self.tutor.heard(examples, measurement)
-            teachers = self.tutor.tell(teachers, examples, measurement)
-            recorder.record_step(teachers.run, step, examples, measurement, teachers.belief)
-            learners, teachers = self._going_on(learners, teachers, limit, diverged)
+            examples, teachers = compensator.ask(teachers)
+            learners, measurement = self.plant.step(learners, examples, noise.at(runs, step))
+            measurement = compensator.received(examples, measurement)
+            before, teachers = teachers.belief, compensator.tell(teachers, examples, measurement)
+            self.recorder.record_step(runs, step, examples, measurement, before, teachers.belief)
+            learners, teachers = self._unfinished(learners, teachers, limit, diverged)
         return self._result(name, diverged)
 
-    def _going_on(
+    def _unfinished(
         self, learners: PlantState, teachers: TeacherState, limit: Array, diverged: Array
     ) -> tuple[PlantState, TeacherState]:
         """Record the new states, and drop the runs that have arrived or diverged."""
         runs, error = teachers.run, learners.error
         weights = learners.learner.weights
         self.recorder.record_state(runs, teachers.step, weights, error, teachers.belief)
-        going = _size(learners, teachers) <= limit[runs]
-        diverged[runs] = ~going
+        active = _size(error, teachers.belief) <= limit[runs]
+        diverged[runs] = ~active
         if self.options.tolerance is not None:
-            going &= error > self.options.tolerance
-        if going.all():
+            active &= error > self.options.tolerance
+        if active.all():
             return learners, teachers
-        return learners.select(going), teachers.select(going)
+        return learners.select(active), teachers.select(active)
 
     def _check_size(self) -> None:
         """Refuse what is hopeless before even the first states are made."""
-        options, space = self.options, self.tutor.source
-        if isinstance(space, Pool) and not space.repeats and options.steps > len(space):
+        steps, space, most = self.options.steps, self.compensator.source, self.compensator.max_steps
+        if not space.repeats and steps > len(space):
             raise ValueError(
                 f"steps must be at most the {len(space)} rows of a pool that forbids repeats, "
-                f"got {options.steps}"
+                f"got {steps}"
             )
-        states = 8 * options.runs * (options.steps + 1) * (self.problem.learner_dim + 6)
-        check_fits(states, "use fewer steps or fewer runs")
+        if most is not None and steps > most:
+            raise ValueError(f"steps must be at most the controller's {most} examples, got {steps}")
+        check_fits(self.recorder.size, "use fewer steps or fewer runs")
 
     def _result(self, name: str, diverged: Array) -> Result:
-        options, assumed = self.options, self.tutor.assumed
+        options = self.options
         result = Result(
             **self.recorder.finish(),
-            **self._filter_model(),
             name=name,
             diverged=diverged,
             target=self.problem.target,
@@ -153,40 +151,37 @@ class Loop:
             settings={
                 "problem": describe(self.problem),
                 "teacher": describe(self.teacher),
-                "assumed": describe(
-                    {"learner": assumed.learner, "noise_variance": assumed.noise_variance}
-                ),
-                "measures": self.tutor.measures,
+                **self.recorder.assumptions(),
+                "translated": self.problem.examples.translates,
                 "tolerance": options.tolerance,
                 "initial": "prior" if options.initial is None else "given",
             },
         )
         if diverged.any():
             warnings.warn(
-                f"{diverged.sum()} of {options.runs} runs of {name} diverged and were stopped, the "
+                f"{diverged.sum()} of {self.runs} runs of {name} diverged and were stopped, the "
                 f"first at step {result.lengths[diverged].min()}; lower the rate, or use shorter "
                 "examples",
                 StabilityWarning,
                 stacklevel=4,
             )
-        return result
+        assumed = self.recorder.assumed_dynamics(result)
+        return result.with_dynamics(self._true_dynamics(result, assumed), assumed)
 
-    def _filter_model(self) -> dict[str, Any]:
-        """The matrices that a Gaussian observer assumed, from which its filter can be run again."""
-        observer, assumed = self.tutor.observer, self.tutor.assumed
-        if not isinstance(observer, GaussianObserver):
+    def _true_dynamics(self, result: Result, assumed: dict[str, Array]) -> dict[str, Array]:
+        """In the teacher's space. Only a least-squares learner is known to look alike behind G."""
+        context, model = self.compensator.assumed, Model.of(self.compensator.assumed)
+        if self.problem.learner is not context.learner:
+            model = Model.on(self.problem.learner, context.space)
+        if result.translated or (result.maps is not None and not model.least_squares):
             return {}
-        return {
-            "prior_covariance": assumed.prior.covariance,
-            "process_noise": np.asarray(observer.process_noise),
-        }
+        return assumed if model is context.model else along_runs(model, result)
 
 
-def _size(learners: PlantState, teachers: TeacherState) -> Array:
+def _size(error: Array, belief: Belief) -> Array:
     """How far each run is from home: its error, and the extent of the teacher's belief."""
-    belief, size = teachers.belief, learners.error
     if belief.mean is not None:
-        size = size + np.abs(belief.mean).max(axis=-1)
-    if belief.covariance is not None and not belief.certain:
-        size = size + np.sqrt(np.abs(belief.covariance.trace(axis1=-2, axis2=-1)))
-    return size
+        error = error + np.abs(belief.mean).reshape(len(error), -1).max(axis=1)
+    if belief.covariance is not None:
+        error = error + np.sqrt(np.abs(trace(belief)))
+    return error

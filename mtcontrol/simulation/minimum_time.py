@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._random import Seed
-from mtcontrol.controllers.planning.shortest import shortest_sequence
-from mtcontrol.controllers.planning.task import require_plannable
 from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.rollout import (
+    greedy_steps,
+    planning_problem,
+    require_plannable,
+    sequence_of,
+)
 from mtcontrol.observers import FullState
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
-from mtcontrol.signals import Batch, Belief, Context, Examples
+from mtcontrol.search.planning.plans import Sequence
+from mtcontrol.search.planning.shortest import shortest_sequence
+from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.simulation.loop import Loop, Options
-from mtcontrol.spaces import Pool
 from mtcontrol.teachers import Teacher
 
 _NAME = "minimum time"
+# A plan aims this far inside the tolerance, so that round-off cannot leave the learner outside.
+_MARGIN = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class FixedSequence(BatchController):
-    """Shows one run these examples, whose leading axis is time."""
+    """Shows one run these examples."""
 
-    examples: Examples | None = None
+    examples: Sequence | None = None
 
-    def _init(self, belief: Belief, context: Context) -> Batch:
+    def init(self, belief: Belief, context: Context) -> None:
         require_plannable("minimum_time", belief, context)
-        return Batch()
 
-    def _step(self, belief: Belief, memory: Batch, context: Context) -> tuple[Examples, Batch]:
+    def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
         assert self.examples is not None
-        return self.examples.select(context.step).as_batch(), memory
+        return Examples(**vars(self.examples.select(np.array([context.step])))), memory
 
 
 def minimum_time(
@@ -49,7 +56,7 @@ def minimum_time(
     Parameters
     ----------
     problem : Problem
-        With a quadratic learner, a box, a ball or a pool, and no noise on the learner's updates.
+        With what :class:`~mtcontrol.controllers.Planner` needs, and no noise on the updates.
     initial : (d,) array_like
         The starting weights, in the learner's space.
     tolerance : float
@@ -70,19 +77,19 @@ def minimum_time(
         If no sequence was found. The message has the least error that was reached.
     """
     _checks.instance("problem", problem, Problem, "a Problem")
-    initial = _checks.array("initial", initial, (problem.learner_dim,))
+    initial = _checks.array("initial", initial, problem.learner_shape)
     tolerance = _checks.number("tolerance", tolerance, above=0)
     max_steps = _checks.integer("max_steps", max_steps)
-    if isinstance(problem.examples, Pool) and not problem.examples.repeats:
-        max_steps = min(max_steps, len(problem.examples))
+    if not (pool := problem.examples).repeats:
+        max_steps = min(max_steps, len(pool))  # type: ignore[arg-type]
     options = Options.checked(0, 1, rng, initial, None, None, False)
     start = Loop(problem, Teacher(FullState(), FixedSequence()), options)
     _require_predictable(start)
     if start.learners.error[0] <= tolerance:
         return start.run(_NAME)
 
-    belief, context = start.teachers.belief, start.tutor.context(start.teachers)
-    examples = shortest_sequence(belief, context, tolerance, max_steps)
+    belief, context = start.teachers.belief, start.compensator.context(start.teachers)
+    examples = _shortest(belief, context, tolerance, max_steps)
     teacher = Teacher(FullState(), FixedSequence(examples))
     result = Loop(problem, teacher, replace(options, steps=len(examples.y))).run(_NAME)
     if result.error[0, -1] > tolerance:
@@ -92,6 +99,22 @@ def minimum_time(
             "unreachable from these examples; if not, raise max_steps"
         )
     return result
+
+
+def _shortest(belief: Belief, context: Context, tolerance: float, max_steps: int) -> Sequence:
+    one, goal = context.select(0), ((1 - _MARGIN) * tolerance) ** 2
+    search = context.space.plan_search(planning_problem(belief.select(0), one), goal)
+    rollout = greedy_steps(belief, context)
+    shown: list[Examples] = []
+
+    def greedy(horizon: int) -> tuple[Sequence, bool]:
+        for examples, after in islice(rollout, horizon - len(shown)):
+            shown.append(examples)
+            if np.linalg.norm(after.mean - context.target) <= tolerance:
+                return sequence_of(0, shown), True
+        return sequence_of(0, shown), False
+
+    return shortest_sequence(greedy, search, goal, max_steps, one.rng)
 
 
 def _require_predictable(loop: Loop) -> None:

@@ -1,4 +1,4 @@
-"""The learner's half of the loop: the true learner behind the true channel."""
+"""The learner's half of the loop: the true learner behind the true channel, and its sensor."""
 
 from __future__ import annotations
 
@@ -8,57 +8,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
 from mtcontrol.channel import Disturbance, draw_maps, mapped, rotate
-from mtcontrol.learners.protocol import learn
-from mtcontrol.observers.protocol import Measure
+from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.problem import Problem
-from mtcontrol.signals import Batch, Examples, LearnerState
-from mtcontrol.signals.batch import for_each_run
-from mtcontrol.signals.example import classify
-from mtcontrol.spaces import PairedPool, Space
+from mtcontrol.signals import Batch, Examples
+from mtcontrol.signals.state import for_each_run, with_parts
 
 
 @dataclass(frozen=True, eq=False)
 class PlantState(Batch):
     """Each run's learner, with its map G (None for the identity) and its target."""
 
-    learner: LearnerState
+    learner: Any
     G: Array | None
     target: Array
 
     @property
     def error(self) -> Array:
-        """‖θ̂ − θ‖ for each run."""
-        return np.linalg.norm(self.learner.weights - self.target, axis=-1)
+        """‖θ̂ − θ‖ for each run, over all the weights."""
+        miss = self.learner.weights - self.target
+        return np.sqrt(np.square(miss).sum(axis=tuple(range(1, miss.ndim))))
 
 
 @dataclass(frozen=True)
 class Plant:
-    """A problem's learner, shown examples from ``source`` and measured in one way."""
+    """A problem's learner, shown examples from ``source`` and measured by one sensor."""
 
     problem: Problem
-    source: Space
-    measures: Measure
+    source: Any
+    sensor: Any
 
     def init(self, seed: int, runs: int, initial: ArrayLike | None) -> PlantState:
         """The learners at ``initial``, or at draws from the prior that are mapped by G."""
         problem = self.problem
         maps = draw_maps(problem.channel, seed, runs, problem.dim)
         if initial is not None:
-            weights = _starting_weights(initial, runs, problem.learner_dim)
+            weights = _starting_weights(initial, runs, problem.learner_shape)
         elif problem.learner_dim != problem.dim:
             raise ValueError("initial must be given: the prior is not of the learner's dimension")
         else:
-            streams = (generator(seed, run, Stream.START) for run in range(runs))
-            weights = mapped(maps, np.array([problem.prior.sample(rng) for rng in streams]))
+            weights = mapped(maps, np.array([self._drawn(seed, run) for run in range(runs)]))
         if problem.learner_target is None:
             target = mapped(maps, for_each_run(problem.target, runs))
         else:
             target = for_each_run(problem.learner_target, runs)
-        return PlantState(problem.learner.init(weights), maps, target)
+        return PlantState(first_state(problem.learner, weights), maps, target)
 
     def step(
         self, state: PlantState, examples: Examples, noise: Disturbance
@@ -66,37 +63,38 @@ class Plant:
         """The learners after these examples, and the one thing that the teacher may measure."""
         seen = examples.replaced(x=self._as_seen(state, examples, noise))
         learner = learn(self.problem.learner, state.learner, seen)
-        drift = noise.process_noise * ~examples.probe[:, None]
-        after = state.replaced(learner=learner.replaced(weights=learner.weights + drift))
-        if self.measures == "score":
-            feedback = (after.learner.weights * seen.x).sum(axis=-1) + noise.feedback_noise
-        elif self.measures == "answer":
-            feedback = classify((state.learner.weights * seen.x).sum(axis=-1))
-        else:
-            return after, self.inspect(after)
-        return after, np.where(noise.lost, np.nan, feedback)
+        weights = learner.weights + (noise.process_noise.T * ~examples.probe).T
+        after = state.replaced(learner=with_parts(learner, {"weights": weights}))
+        if sensors.is_readout(self.sensor):
+            return after, self.read(after)
+        before = state.learner.weights
+        feedback = sensors.measured(self.sensor, before, weights, seen.x, noise.feedback_noise)
+        return after, np.where(noise.lost, np.nan, feedback.T).T
 
-    def inspect(self, state: PlantState) -> Array | None:
+    def read(self, state: PlantState) -> Array | None:
         """What can be measured without an example: the weights, or the outputs on the pool."""
-        if self.measures not in ("weights", "outputs"):
+        if not sensors.is_readout(self.sensor):
             return None
-        weights = mapped(None if state.G is None else state.G.mT, state.learner.weights)
-        if self.measures == "weights":
-            return weights
-        pool: Any = self.source
-        return (pool.translated if isinstance(pool, PairedPool) else pool).outputs(weights)
+        return self.sensor.read(
+            mapped(None if state.G is None else state.G.mT, state.learner.weights)
+        )
+
+    def _drawn(self, seed: int, run: int) -> Array:
+        rng, shape = generator(seed, run, Stream.START), self.problem.learner_shape
+        return np.reshape([self.problem.prior.sample(rng) for _ in np.ndindex(shape[:-1])], shape)
 
     def _as_seen(self, state: PlantState, examples: Examples, noise: Disturbance) -> Array:
-        if isinstance(self.source, PairedPool):
+        if self.source.translates:
             return self.source.translated.rows(examples.index)
         x = mapped(state.G, examples.x)
         return rotate(x, noise.angle_noise) if self.problem.channel.rotation else x
 
 
-def _starting_weights(initial: ArrayLike, runs: int, dim: int) -> Array:
+def _starting_weights(initial: ArrayLike, runs: int, shape: tuple[int, ...]) -> Array:
     weights = _checks.numeric("initial", initial)
-    if weights.shape not in ((dim,), (runs, dim)):
+    if weights.shape not in (shape, (runs, *shape)):
         raise ValueError(
-            f"initial must have shape ({dim},) or (runs, d) = ({runs}, {dim}), got {weights.shape}"
+            f"initial must have shape {shape}, or {(runs, *shape)} with a row for each run; "
+            f"got {weights.shape}"
         )
-    return np.broadcast_to(_checks.array("initial", weights, weights.shape), (runs, dim))
+    return np.broadcast_to(_checks.array("initial", weights, weights.shape), (runs, *shape))

@@ -7,42 +7,58 @@ from typing import Any
 
 import numpy as np
 
+from mtcontrol import sensors
 from mtcontrol._checks import Array
+from mtcontrol.learners.model import Model
+from mtcontrol.observers.gaussian_belief import state_prior
+from mtcontrol.observers.protocol import assumed_process_noise
+from mtcontrol.results import Result
+from mtcontrol.results.dynamics import along_runs
+from mtcontrol.results.settings import describe
+from mtcontrol.search.arrays import dot
 from mtcontrol.signals import Belief, Examples
 from mtcontrol.signals.example import NO_ROW
-from mtcontrol.spaces import Pool, RescalablePool, Space
+from mtcontrol.teachers.compensator import Compensator
 
 # Full covariances are kept unasked while they take no more than this many bytes.
 _SMALL = 10**8
+_ESTIMATE = "estimates/"
 
 
 class Recorder:
     """The arrays of a :class:`Result`, filled in step by step for the runs that are still going."""
 
     def __init__(
-        self,
-        shape: tuple[int, int],
-        learner_dim: int,
-        space: Space,
-        belief: Belief,
-        keep_covariances: bool | None,
+        self, runs: int, steps: int, weights: tuple[int, ...], teacher: Compensator
     ) -> None:
-        (self.runs, self.steps), d = shape, space.dim
-        whole_rows = isinstance(space, Pool) and not isinstance(space, RescalablePool)
-        self._pool: Any = space if whole_rows else None
-        self._at_states: dict[str, tuple[int, ...]] = {"states": (learner_dim,), "error": ()}
+        self.runs, self.steps, self._teacher = runs, steps, teacher
+        self._space = teacher.assumed.space
+        self._at_states: dict[str, tuple[int, ...]] = {"states": weights, "error": ()}
         self._at_steps: dict[str, tuple[int, ...]] = dict.fromkeys(
             ("labels", "feedback", "innovations", "innovation_variances", "indices"), ()
         )
-        if not whole_rows:
-            self._at_steps["shown"] = (d,)
+        self._keeps_feedback = not sensors.is_readout(teacher.sensor)
+        if self._keeps_feedback:
+            self._at_steps["feedback"] = teacher.measurement_shape
+        if not self._space.fixed_rows:
+            self._at_steps["shown"] = (self._space.dim,)
+
+    def make_room_for(self, belief: Belief, keep_covariances: bool | None) -> None:
+        """Also record what this first belief has."""
+        self._estimated = list(belief.estimates or ())
+        for name in self._estimated:
+            self._at_states[_ESTIMATE + name] = np.shape(belief.estimates[name])[1:]
         if belief.mean is not None:
-            self._at_states["means"] = (d,)
-        if belief.covariance is not None:
-            self._at_states["covariance_trace"] = ()
-            small = 8 * self.runs * (self.steps + 1) * d * d <= _SMALL
-            if not belief.certain and (small if keep_covariances is None else keep_covariances):
-                self._at_states["covariances"] = (d, d)
+            self._at_states["means"] = belief.mean.shape[1:]
+        if belief.covariance is None:
+            return
+        self._at_states["covariance_trace"] = ()
+        if not belief.certain:
+            small = 8 * (self.steps + 1) * belief.covariance.size <= _SMALL
+            if small if keep_covariances is None else keep_covariances:
+                self._at_states["covariances"] = belief.covariance.shape[1:]
+            if Model.of(self._teacher.assumed).rate is not None:
+                self._at_steps["example_variances"] = ()
 
     @property
     def size(self) -> int:
@@ -66,35 +82,85 @@ class Recorder:
         self._lengths[runs] = step
         self._write(runs, step, states=weights, error=error, means=belief.mean)
         if belief.covariance is not None:
-            trace = 0.0 if belief.certain else belief.covariance.trace(axis1=-2, axis2=-1)
-            self._write(runs, step, covariances=belief.covariance, covariance_trace=trace)
+            self._write(runs, step, covariances=belief.covariance, covariance_trace=trace(belief))
+        if belief.estimates or self._estimated:
+            estimates = {_ESTIMATE + name: a for name, a in (belief.estimates or {}).items()}
+            shapes = {name: np.shape(values)[1:] for name, values in estimates.items()}
+            if len(shapes) != len(self._estimated) or shapes.items() - self._at_states.items():
+                raise ValueError(
+                    f"the observer's estimates must keep the names and shapes that init gave them, "
+                    f"{self._estimated}, but changed at step {step}"
+                )
+            self._write(runs, step, **estimates)
 
     def record_step(
-        self, runs: Array, step: int, examples: Examples, measurement: Any, belief: Belief
+        self,
+        runs: Array,
+        step: int,
+        examples: Examples,
+        feedback: Any,
+        before: Belief,
+        after: Belief,
     ) -> None:
-        """Note the examples of a step, and the feedback on them if that is a single number."""
+        """Note the examples of a step and the feedback on them, between these two beliefs."""
         self._write(
             runs,
             step,
             shown=examples.x,
             labels=examples.y,
             indices=examples.index,
-            feedback=measurement if np.ndim(measurement) == 1 else None,
-            innovations=belief.innovation,
-            innovation_variances=belief.innovation_variance,
+            feedback=feedback if self._keeps_feedback else None,
+            innovations=after.innovation,
+            innovation_variances=after.innovation_variance,
         )
+        if "example_variances" in self._arrays:
+            self._write(runs, step, example_variances=self._variances(before, examples))
 
     def finish(self) -> dict[str, Any]:
-        """The arrays by the names of a result's fields. A run that stopped holds its last state."""
-        arrays = dict(self._arrays, lengths=self._lengths)
+        """A result's fields, as far as the teacher knows them. A stopped run holds its last state."""
+        fields: dict[str, Any] = dict(self._arrays, lengths=self._lengths)
         for run in np.flatnonzero(self._lengths < self.steps):
             for name in self._at_states:
-                arrays[name][run, self._lengths[run] :] = arrays[name][run, self._lengths[run]]
-        if self._pool is not None:
-            arrays["shown"] = self._pool.rows(np.unique(arrays["indices"][arrays["indices"] >= 0]))
+                fields[name][run, self._lengths[run] :] = fields[name][run, self._lengths[run]]
+        if self._space.fixed_rows:
+            fields["shown"] = self._space.rows(np.unique(fields["indices"][fields["indices"] >= 0]))
+        fields["estimates"] = {name: fields.pop(_ESTIMATE + name) for name in self._estimated}
+        assumed = self._teacher.assumed
+        if (noise := assumed_process_noise(assumed.observer)) is not None:
+            fields |= {
+                "prior_covariance": assumed.prior.covariance,
+                "process_noise": np.asarray(noise),
+            }
+        return fields
+
+    def assumptions(self) -> dict[str, Any]:
+        """The teacher's part of a result's settings."""
+        assumed = self._teacher.assumed
+        described = describe({"learner": assumed.learner, "noise_variance": assumed.noise_variance})
+        return {"assumed": described, "measures": self._teacher.measures}
+
+    def assumed_dynamics(self, result: Result) -> dict[str, Array]:
+        """The dynamics that the teacher assumed along the result's runs."""
+        model = Model.of(self._teacher.assumed)
+        arrays = along_runs(model, result)
+        if arrays and result.prior_covariance is not None and model.size > model.dim:
+            arrays["mean"], arrays["covariance"] = state_prior(model, self._teacher.assumed.prior)
         return arrays
 
-    def _write(self, runs: Array, step: int, **values: Any) -> None:
+    def _variances(self, belief: Belief, examples: Examples) -> Array:
+        """xᵀCx, which a filter on a pool has at hand."""
+        if belief.output_variances is not None and self._space.fixed_rows:
+            return belief.output_variances[np.arange(len(examples.index)), examples.index]
+        return dot(examples.x, (belief.covariance @ examples.x[..., None])[..., 0])
+
+    def _write(self, runs: Array, step: int, /, **values: Any) -> None:
         for name, value in values.items():
             if value is not None and name in self._arrays:
                 self._arrays[name][runs, step] = value
+
+
+def trace(belief: Belief) -> Array | float:
+    """tr C for each run, summed over the classes."""
+    if belief.certain:
+        return 0.0
+    return belief.covariance.trace(axis1=-2, axis2=-1).reshape(len(belief.covariance), -1).sum(1)

@@ -4,6 +4,6 @@ from mtcontrol.spaces.ball import Ball
 from mtcontrol.spaces.box import Box
 from mtcontrol.spaces.latent import LatentSpace
 from mtcontrol.spaces.pool import PairedPool, Pool, RescalablePool
-from mtcontrol.spaces.space import Space
+from mtcontrol.spaces.space import Region, Space
 
-__all__ = ["Ball", "Box", "LatentSpace", "PairedPool", "Pool", "RescalablePool", "Space"]
+__all__ = ["Ball", "Box", "LatentSpace", "PairedPool", "Pool", "Region", "RescalablePool", "Space"]

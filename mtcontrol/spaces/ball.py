@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.search.ball import best_in_ball
+from mtcontrol.search.objective import Objective
+from mtcontrol.search.planning.coordinates import BallCoordinates
+from mtcontrol.search.planning.plans import PlanningProblem, Search
+from mtcontrol.search.planning.region import RegionSearch
+from mtcontrol.signals import Examples
+from mtcontrol.signals.labels import BINARY, Labels, checked_labels
+from mtcontrol.spaces.box import Box
 from mtcontrol.spaces.space import Region
 
 
@@ -23,14 +31,19 @@ class Ball(Region):
         The length d of an example, the pinned 1 included.
     bias : bool
         Whether the first coordinate is pinned to 1.
+    labels : Labels
+        The labels that an example may have; by default −1 and +1.
     """
 
     radius: float
     dim: int
     bias: bool = False
+    _: KW_ONLY
+    labels: Labels = BINARY
 
     def __post_init__(self) -> None:
-        _checks.settle(
+        checked_labels(self.labels)
+        _checks.set_fields(
             self,
             radius=_checks.number("radius", self.radius, above=0),
             dim=_checks.integer("dim", self.dim),
@@ -49,8 +62,9 @@ class Ball(Region):
         """The bound on the length of the free coordinates."""
         return float(np.sqrt(self.radius**2 - self.bias))
 
-    def _nearest(self, x: Array) -> Array:
-        free = self.free(x)
+    def project(self, x: Array) -> Array:
+        """The nearest points of the ball, for points of shape (..., d)."""
+        free = self.free(self._points(x))
         length = np.linalg.norm(free, axis=-1, keepdims=True)
         outside = length > self.free_radius
         return self.embed(
@@ -62,3 +76,34 @@ class Ball(Region):
         # Dropping two coordinates of a uniform point on a sphere leaves a uniform point in a ball.
         point = rng.standard_normal(self.free_dim + 2)
         return self.embed(self.free_radius * point[2:] / np.linalg.norm(point))
+
+    def maximise(self, objective: Objective) -> Array:
+        """The best examples, shape (B, d): global for a quartic."""
+        if self.free_dim == 0 or self.free_radius == 0:
+            return self.project(np.zeros((len(objective), self.dim)))
+        if self.free_dim == 1:
+            return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)
+        if objective.quartic is None:
+            return super().maximise(objective)
+        return best_in_ball(objective.quartic, self)[:, 0]
+
+    def margin_points(self, target: Array, label: float) -> Array:
+        """The ends of perpendicular diameters of the disc where θᵀx = ``label``, (count, d)."""
+        normal, level = self.free(target), label - self.bias * target[0]
+        size = normal @ normal
+        if level**2 > size * self.free_radius**2:
+            return np.empty((0, self.dim))
+        centre = level * normal / (size or 1.0)
+        axes = np.linalg.svd(normal[None])[2][1:] if size else np.eye(self.free_dim)
+        if not len(axes):
+            return self.embed(centre[None])
+        radius = np.sqrt(max(self.free_radius**2 - centre @ centre, 0.0))
+        return self.embed(centre + radius * np.concatenate([axes, -axes]))
+
+    def holds(self, examples: Examples) -> bool:
+        """Whether every example of a batch is in the ball."""
+        return bool(self.contains(examples.x).all())
+
+    def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
+        """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        return RegionSearch(problem, BallCoordinates(self), goal, thorough)

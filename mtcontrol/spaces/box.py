@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.search import box_geometry
+from mtcontrol.search.box import best_in_box
+from mtcontrol.search.objective import Objective
+from mtcontrol.search.planning.coordinates import BoxCoordinates
+from mtcontrol.search.planning.plans import PlanningProblem, Search
+from mtcontrol.search.planning.region import RegionSearch
+from mtcontrol.signals import Examples
+from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import Region
 
 
@@ -24,18 +32,23 @@ class Box(Region):
         The length d of an example, the pinned 1 included.
     bias : bool
         Whether the first coordinate is pinned to 1.
+    labels : Labels
+        The labels that an example may have; by default −1 and +1.
     """
 
     low: float | Array
     high: float | Array
     dim: int
     bias: bool = False
+    _: KW_ONLY
+    labels: Labels = BINARY
 
     def __post_init__(self) -> None:
-        _checks.settle(
+        checked_labels(self.labels)
+        _checks.set_fields(
             self, dim=_checks.integer("dim", self.dim), bias=_checks.flag("bias", self.bias)
         )
-        _checks.settle(self, low=self._limit("low"), high=self._limit("high"))
+        _checks.set_fields(self, low=self._limit("low"), high=self._limit("high"))
         if np.any(self.low >= self.high):
             raise ValueError(f"low must be less than high, got {self.low} and {self.high}")
 
@@ -57,11 +70,30 @@ class Box(Region):
         """Pₓ, which the farthest corner attains."""
         return float(np.square(self.limits).max(axis=0).sum())
 
-    def _nearest(self, x: Array) -> Array:
+    def project(self, x: Array) -> Array:
+        """The nearest points of the box, for points of shape (..., d)."""
         low, high = self.limits
-        return np.minimum(np.maximum(x, low), high)
+        return np.minimum(np.maximum(self._points(x), low), high)
 
     def sample(self, rng: np.random.Generator) -> Array:
         """One uniform draw, shape (d,)."""
         low, high = self.limits
         return low + (high - low) * rng.random(self.dim)
+
+    def maximise(self, objective: Objective) -> Array:
+        """The best examples, (B, d): global for a quartic in up to two free coordinates."""
+        if objective.quartic is None:
+            return super().maximise(objective)
+        return best_in_box(objective.quartic, self)[:, 0]
+
+    def margin_points(self, target: Array, label: float) -> Array:
+        """Points with θᵀx = ``label`` that span that plane within the box, shape (count, d)."""
+        return box_geometry.margin_points(self, target, label)
+
+    def holds(self, examples: Examples) -> bool:
+        """Whether every example of a batch is in the box."""
+        return bool(self.contains(examples.x).all())
+
+    def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
+        """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        return RegionSearch(problem, BoxCoordinates(self), goal, thorough)

@@ -10,7 +10,11 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.signals import Example
+from mtcontrol.search.objective import Objective
+from mtcontrol.search.pattern import pattern_search
+from mtcontrol.search.ties import first_best
+from mtcontrol.signals import Example, Examples
+from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import Region, Space
 
 
@@ -30,19 +34,25 @@ class LatentSpace(Space):
         Where the codes may lie, of dimension k.
     samples : int
         How many codes the search starts from.
+    labels : Labels
+        The labels that an example may have; by default −1 and +1.
     """
 
     decoder: Callable[[Array], Array]
     codes: Region
     _: KW_ONLY
     samples: int = 1000
+    labels: Labels = BINARY
+
+    norm_is_estimated = True
 
     def __post_init__(self) -> None:
+        checked_labels(self.labels)
         if not callable(self.decoder):
             raise TypeError(f"decoder must be a function of the codes, got {self.decoder!r}")
         _checks.instance("codes", self.codes, Region, "a Box or a Ball")
-        _checks.settle(self, samples=_checks.integer("samples", self.samples))
-        _checks.settle(self, dim=self._decoded(self.sampled_codes[:2], "d").shape[1])
+        _checks.set_fields(self, samples=_checks.integer("samples", self.samples))
+        _checks.set_fields(self, dim=self._decoded(self.sampled_codes[:2], "d").shape[1])
 
     @cached_property
     def sampled_codes(self) -> Array:
@@ -73,7 +83,17 @@ class LatentSpace(Space):
     def admit(self, example: Example) -> Example:
         """The example. Only its length is checked, as a decoder cannot be inverted."""
         _checks.array("x", example.x, (self.dim,))
-        return example
+        return self._labelled(example)
+
+    def holds(self, examples: Examples) -> bool:
+        """Always true, for the same reason."""
+        return True
+
+    def maximise(self, objective: Objective) -> Array:
+        """The end of a pattern search from the best of the sampled codes, shape (B, d)."""
+        starts = self.sampled_codes[first_best(objective(self.sampled_examples))][:, None]
+        codes = pattern_search(lambda codes: objective(self.decode(codes)), self.codes, starts)
+        return self.decode(codes)[:, 0]
 
     def _decoded(self, codes: Array, dim: int | str) -> Array:
         return _checks.array("the decoder's output", self.decoder(codes.copy()), (len(codes), dim))

@@ -10,7 +10,10 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.signals import Example
+from mtcontrol.search.planning.plans import PlanningProblem, Search
+from mtcontrol.search.planning.pool import PoolSearch
+from mtcontrol.signals import Example, Examples
+from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import SLACK, Space
 
 # Work on a whole pool goes through blocks of about this many entries, to bound its memory.
@@ -27,22 +30,29 @@ class Pool(Space):
     ----------
     X : (N, d) array_like or scipy.sparse matrix
         The examples, as given: a bias is a column of ones.
-    y : (N,) array_like of ±1, optional
-        The label that each row must be shown with. Without it, the teacher picks either.
+    y : (N,) array_like, optional
+        The label that each row must be shown with. Without it, the teacher picks the best.
     repeats : bool
         Whether a row may be taught more than once. A probe does not use a row up.
+    labels : Labels
+        The labels that an example may have; by default −1 and +1.
     """
 
     X: Any
     y: Array | None = None
     _: KW_ONLY
     repeats: bool = True
+    labels: Labels = BINARY
+
+    has_rows = fixed_rows = True
+    scales = (1.0, 1.0)
 
     def __post_init__(self) -> None:
+        checked_labels(self.labels)
         X = _checks.rows("X", self.X)
-        _checks.settle(self, X=X, dim=X.shape[1], repeats=_checks.flag("repeats", self.repeats))
+        _checks.set_fields(self, X=X, dim=X.shape[1], repeats=_checks.flag("repeats", self.repeats))
         if self.y is not None:
-            _checks.settle(self, y=_checks.labels("y", self.y, len(self)))
+            _checks.set_fields(self, y=self.labels.checked("y", self.y, len(self)))
 
     def __len__(self) -> int:
         return int(self.X.shape[0])
@@ -92,7 +102,33 @@ class Pool(Space):
             raise ValueError(f"the example x = {x} is not row {index}, or any use of it, in {self}")
         if self.y is not None and not example.probe and example.y != self.y[index]:
             raise ValueError(f"y must be {self.y[index]:+g}, the label of row {index} in the pool")
-        return replace(example, index=index)
+        return replace(self._labelled(example), index=index)
+
+    def holds(self, examples: Examples) -> bool:
+        """Whether every example of a batch is the row that it names, with that row's label."""
+        index = examples.index
+        if index.min() < 0 or index.max() >= len(self):
+            return False
+        if self.y is not None and not ((examples.y == self.y[index]) | examples.probe).all():
+            return False
+        miss = np.abs(self._nearest_use(index, examples.x) - examples.x).max()
+        return bool(miss <= SLACK * (self.max_squared_norm / self.dim) ** 0.5)
+
+    def draw(self, rng: np.random.Generator, available: Array | None) -> tuple[Array, int]:
+        """A uniform draw from the available rows, at a uniform scale, and its index."""
+        if available is None:
+            index = int(rng.integers(len(self)))
+        else:
+            index = int(rng.choice(np.flatnonzero(available)))
+        return self.rows(index) * (1.0 if self.fixed_rows else rng.uniform(*self.scales)), index
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        """One uniform draw, shape (d,)."""
+        return self.draw(rng, None)[0]
+
+    def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
+        """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        return PoolSearch(problem, goal)
 
     def _checked_row(self, index: int) -> int:
         if _checks.integer("index", index, at_least=0) >= len(self):
@@ -105,7 +141,7 @@ class Pool(Space):
             distance += (self.y != example.y) * SLACK * self.max_squared_norm
         return int(distance.argmin())
 
-    def _nearest_use(self, index: int, x: Array) -> Array:
+    def _nearest_use(self, index: int | Array, x: Array) -> Array:
         return self.rows(index)
 
 
@@ -115,7 +151,7 @@ class RescalablePool(Pool):
 
     Parameters
     ----------
-    X, y, repeats
+    X, y, repeats, labels
         As for :class:`Pool`.
     scales : (float, float)
         The least and the greatest scale s. A negative scale turns the row round and keeps its
@@ -125,12 +161,14 @@ class RescalablePool(Pool):
     _: KW_ONLY
     scales: tuple[float, float] = (0.0, 1.0)
 
+    fixed_rows = False
+
     def __post_init__(self) -> None:
         super().__post_init__()
         low, high = _checks.array("scales", self.scales, (2,)).tolist()
         if low >= high:
             raise ValueError(f"scales must be (least, greatest), got {(low, high)}")
-        _checks.settle(self, scales=(low, high))
+        _checks.set_fields(self, scales=(low, high))
 
     @cached_property
     def max_squared_norm(self) -> float:
@@ -140,9 +178,11 @@ class RescalablePool(Pool):
     def _find(self, example: Example) -> int:
         raise ValueError("index must be given for an example from a rescalable pool")
 
-    def _nearest_use(self, index: int, x: Array) -> Array:
+    def _nearest_use(self, index: int | Array, x: Array) -> Array:
         row = self.rows(index)
-        return np.clip(row @ x / (row @ row or 1.0), *self.scales) * row
+        n = self.squared_norms[index]
+        scale = (row * x).sum(axis=-1) / np.where(n > 0, n, 1.0)
+        return np.clip(scale, *self.scales)[..., None] * row
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -158,15 +198,23 @@ class PairedPool(Pool):
         The examples in the teacher's space.
     translations : (N, d′) array_like or scipy.sparse matrix
         The same examples, row for row, in the learner's space. The teacher never reads them.
-    y, repeats
+    y, repeats, labels
         As for :class:`Pool`.
     """
 
     translations: Any = None
 
-    def __init__(self, X: Any, translations: Any, y: Any = None, *, repeats: bool = True) -> None:
-        super().__init__(X, y, repeats=repeats)
-        _checks.settle(self, translations=_checks.rows("translations", translations))
+    def __init__(
+        self,
+        X: Any,
+        translations: Any,
+        y: Any = None,
+        *,
+        repeats: bool = True,
+        labels: Labels = BINARY,
+    ) -> None:
+        super().__init__(X, y, repeats=repeats, labels=labels)
+        _checks.set_fields(self, translations=_checks.rows("translations", translations))
         if self.translations.shape[0] != len(self):
             raise ValueError(
                 f"translations must have a row for each of the {len(self)} rows of X, "
@@ -176,12 +224,12 @@ class PairedPool(Pool):
     @cached_property
     def translated(self) -> Pool:
         """The pool as the learner sees it."""
-        return Pool(self.translations, self.y)
+        return Pool(self.translations, self.y, labels=self.labels)
 
     @cached_property
     def untranslated(self) -> Pool:
         """The pool as the teacher sees it."""
-        return Pool(self.X, self.y, repeats=self.repeats)
+        return Pool(self.X, self.y, repeats=self.repeats, labels=self.labels)
 
 
 def _products(vectors: Array, X: Any) -> Array:

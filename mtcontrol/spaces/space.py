@@ -3,27 +3,60 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.signals import Example
+from mtcontrol.search.ascent import ascend_from_many_starts
+from mtcontrol.search.objective import Objective
+from mtcontrol.search.ties import first_best
+from mtcontrol.signals import Example, Examples
+from mtcontrol.signals.example import NO_ROW
+from mtcontrol.signals.labels import BINARY, Labels
 
 # An example may lie outside its space by this share of the space's size.
 SLACK = 1e-9
+_SAMPLES = 1000
 
 
 class Space(ABC):
     """The set of examples that a teacher may show.
 
+    A space of your own has ``dim``, ``max_squared_norm`` and ``admit``, and for the built-in
+    controllers ``sample`` or ``maximise``. One with a nearest point is shorter as a
+    :class:`Region`.
+
     Attributes
     ----------
     dim : int
         The length d of an example.
+    labels : Labels
+        The labels that an example may have.
+    has_rows, fixed_rows, repeats : bool
+        Whether every example comes from a numbered row; whether it is always that row, unchanged;
+        and whether a row may be taught more than once.
     """
 
     dim: int
+    labels: Labels = BINARY
+    has_rows = fixed_rows = False
+    repeats = True
+    norm_is_estimated = False
+
+    # A space may offer the planner a search, and the certificate points with θᵀx = y.
+    plan_search: Any = None
+    margin_points: Any = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that changes which examples there are loses the shortcuts of its base."""
+        super().__init_subclass__(**options)
+        if {"admit", "project", "contains"} & vars(cls).keys():
+            general = next(base for base in cls.__mro__ if base.__module__ == __name__)
+            for name in ("maximise", "holds", "plan_search", "margin_points"):
+                if name not in vars(cls):
+                    setattr(cls, name, getattr(general, name))
 
     @property
     @abstractmethod
@@ -34,30 +67,64 @@ class Space(ABC):
     def admit(self, example: Example) -> Example:
         """The example, with its row where it has one; a ValueError if it is not in the space."""
 
+    def holds(self, examples: Examples) -> bool:
+        """Whether a whole batch is surely in the space, so that ``admit`` need not see each."""
+        return False
+
+    def sample(self, rng: np.random.Generator) -> Array:
+        """One random example, shape (d,)."""
+        raise ValueError(f"{type(self).__name__} needs a method sample(rng) to be drawn from")
+
+    def draw(self, rng: np.random.Generator, available: Array | None) -> tuple[Array, int]:
+        """One random example and its row, which is among those available; −1 without rows."""
+        return self.sample(rng), NO_ROW
+
+    def maximise(self, objective: Objective) -> Array:
+        """The best example for each of the objective's B functions, shape (B, d).
+
+        By default it is the best of 1,000 samples, which are the same at every step.
+        """
+        rng = np.random.default_rng(0)
+        points = np.array([self.sample(rng) for _ in range(_SAMPLES)])
+        return points[first_best(objective(points))]
+
+    @property
+    def translated(self) -> Space:
+        """The space as the learner sees it, which is another only for a paired pool."""
+        return self
+
+    @property
+    def untranslated(self) -> Space:
+        """The space as the teacher sees it."""
+        return self
+
+    @property
+    def translates(self) -> bool:
+        """Whether the learner sees a translation of each row in place of the row."""
+        return self.translated is not self
+
+    def _labelled(self, example: Example) -> Example:
+        if not example.probe:
+            self.labels.checked("y", example.y)
+        return example
+
 
 class Region(Space):
-    """A convex region. With ``bias``, the first coordinate is pinned to 1 and the rest are free."""
+    """A space with a nearest point. It needs only ``dim``, ``max_squared_norm`` and ``project``.
 
-    bias: bool
+    With ``bias``, the first coordinate is pinned to 1 and the rest are free.
+    """
+
+    bias: bool = False
 
     @property
     def free_dim(self) -> int:
         """The number of coordinates that the teacher can choose."""
         return self.dim - self.bias
 
+    @abstractmethod
     def project(self, x: Array) -> Array:
         """The nearest points of the region, for points of shape (..., d)."""
-        x = np.asarray(x, dtype=float)
-        if x.shape[-1:] != (self.dim,):
-            raise ValueError(f"x must have shape (..., {self.dim}), got {x.shape}")
-        return self._nearest(x)
-
-    @abstractmethod
-    def _nearest(self, x: Array) -> Array: ...
-
-    @abstractmethod
-    def sample(self, rng: np.random.Generator) -> Array:
-        """One uniform draw, shape (d,)."""
 
     def contains(self, x: Array) -> Array:
         """Whether points of shape (..., d) are in the region, to round-off; shape (...)."""
@@ -68,7 +135,11 @@ class Region(Space):
         """The example; a ValueError if it is not in the region."""
         if not self.contains(example.x):
             raise ValueError(f"the example x = {example.x} is outside {self}")
-        return example
+        return self._labelled(example)
+
+    def maximise(self, objective: Objective) -> Array:
+        """The best example that an ascent from several starts finds, shape (B, d)."""
+        return ascend_from_many_starts(objective, self)[:, 0]
 
     def free(self, x: Array) -> Array:
         """The free coordinates of vectors of shape (..., d); shape (..., free_dim)."""
@@ -79,3 +150,9 @@ class Region(Space):
         if not self.bias:
             return free
         return np.concatenate([np.full((*free.shape[:-1], 1), pinned), free], axis=-1)
+
+    def _points(self, x: Array) -> Array:
+        x = np.asarray(x, dtype=float)
+        if x.shape[-1:] != (self.dim,):
+            raise ValueError(f"x must have shape (..., {self.dim}), got {x.shape}")
+        return x

@@ -14,14 +14,14 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._files import PathLike, make_folder
+from mtcontrol._fingerprint import fingerprint
 from mtcontrol._progress import progress_bar
 from mtcontrol._version import __version__
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
-from mtcontrol.results.storage import load
-from mtcontrol.simulation.loop import Options
+from mtcontrol.results.loading import load
+from mtcontrol.simulation.loop import Options, count_runs
 from mtcontrol.sweeps.execution import Task, execute
-from mtcontrol.sweeps.fingerprint import fingerprint
 from mtcontrol.sweeps.grid import made, points, values_of
 from mtcontrol.sweeps.outcome import Cell, Sweep
 from mtcontrol.teachers import Teacher
@@ -144,10 +144,17 @@ def _plan(
                 error = traceback.format_exc()
                 yield from ((Cell(settings, name, seed, error=error), "", None) for seed in seeds)
                 continue
-            digest = _digest(name, blocks, options) if saving else uuid.uuid4().hex
+            own = options | {"runs": _runs(blocks[0], options)}
+            digest = _digest(name, blocks, own) if saving else uuid.uuid4().hex
             for seed in seeds:
-                task = Task(*blocks, options | {"rng": seed})
+                task = Task(*blocks, own | {"rng": seed})
                 yield Cell(settings, name, seed), f"{digest}-{seed}", task
+
+
+def _runs(problem: Any, options: dict[str, Any]) -> int:
+    """A cell that is no problem fails later, with its own message."""
+    axes = len(getattr(problem, "learner_shape", "d"))
+    return count_runs(options["runs"], options["initial"], axes)
 
 
 def _digest(name: str, blocks: tuple[Problem, Teacher], options: dict[str, Any]) -> str:

@@ -10,10 +10,10 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
+from mtcontrol._statistics import plus_minus
 from mtcontrol.results import Result
-from mtcontrol.results.statistics import plus_minus
+from mtcontrol.results.columns import result_columns, stacked, write_columns
 from mtcontrol.results.table import TextTable
-from mtcontrol.results.tidy import stacked, tidy_columns, write_columns
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -105,7 +105,7 @@ class Sweep:
         parts = []
         for cell in self.cells:
             if cell.result is not None:
-                columns = tidy_columns({cell.teacher: cell.result}, vectors)
+                columns = result_columns({cell.teacher: cell.result}, vectors)
                 own = {f"setting_{k}" if k in columns else k: v for k, v in cell.settings.items()}
                 own["seed"] = cell.seed
                 rows = len(columns["run"])

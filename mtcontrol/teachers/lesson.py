@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
-from mtcontrol.channel import mapped
+from mtcontrol._files import PathLike
+from mtcontrol.channel import draw_maps, mapped
 from mtcontrol.controllers import Candidates, Greedy, Terms
-from mtcontrol.observers.filterpy_form import loaded_filters
-from mtcontrol.observers.kalman import GaussianObserver
-from mtcontrol.observers.protocol import Measure
+from mtcontrol.problem import Problem
 from mtcontrol.signals import Belief, Context, Example, Examples
-from mtcontrol.teachers.tutor import TeacherState, Tutor
+from mtcontrol.teachers import lesson_file
+from mtcontrol.teachers.compensator import Compensator, TeacherState
 
 if TYPE_CHECKING:
     from filterpy.kalman import KalmanFilter
@@ -25,12 +25,32 @@ class Lesson:
     """One teacher and one learner that lives elsewhere: ``ask``, show the example, then ``tell``.
 
     A lesson comes from :meth:`Teacher.start`. A call that raises leaves it as it was.
+
+    See Also
+    --------
+    Teacher.resume : Goes on with a saved lesson.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Pool([[1, 0], [0, 1]]))
+    >>> lesson = mt.teachers.smtl_f().start(problem)
+    >>> lesson.ask().x
+    array([1., 0.])
+    >>> lesson.tell(0.4)
+    >>> lesson.belief.mean
+    array([0.4, 0. ])
     """
 
-    def __init__(self, tutor: Tutor, initial: ArrayLike | None, maps: Array | None) -> None:
-        self._tutor, self._maps = tutor, maps if tutor.measures == "weights" else None
-        self._state = tutor.init(1, self._mapped_back(_first_measurement(tutor, initial)))
-        self._choice: tuple[Examples, TeacherState] | None = None
+    def __init__(
+        self, problem: Problem, teacher: Any, seed: int, initial: ArrayLike | None
+    ) -> None:
+        self._problem, self._teacher = problem, teacher
+        self._compensator, self._maps = Compensator(problem, teacher, seed), None
+        if self._compensator.measures == "weights":
+            self._maps = draw_maps(problem.channel, seed, 1, problem.dim)
+        self._initial = first_measurement(self._compensator, teacher.observer, initial)
+        self._first = self._state = self._compensator.init(1, self._mapped_back(self._initial))
+        self._pending: tuple[Examples, TeacherState] | None = None
         self._asked: Example | None = None
 
     def __repr__(self) -> str:
@@ -49,17 +69,17 @@ class Lesson:
     @property
     def context(self) -> Context:
         """What the controller is told now."""
-        return self._tutor.context(self._state).select(0)
+        return self._compensator.context(self._state).select(0)
 
     @property
-    def expects(self) -> Measure:
+    def expects(self) -> str:
         """What ``tell`` wants: "nothing", "score", "answer", "outputs" or "weights".
 
-        See :class:`~mtcontrol.observers.Observer` for their meaning. LfO wants nothing once it has
-        stopped probing.
+        See :class:`~mtcontrol.observers.Observer` for their meaning. A sensor of your own goes by
+        the name of its class. LfO wants nothing once it has stopped probing.
         """
-        listens = self._tutor.controller._listens_while_teaching
-        return self._tutor.measures if listens or self._next()[0].probe[0] else "nothing"
+        always = self._compensator.controller.feedback_while_teaching
+        return self._compensator.measures if always or self._next()[0].probe[0] else "nothing"
 
     def ask(self) -> Example:
         """The next example. Until ``tell`` is called, asking again gives the same one."""
@@ -73,17 +93,17 @@ class Lesson:
         Parameters
         ----------
         feedback : float, array_like or None
-            What :attr:`expects` names; None or NaN where it was lost. Weights are in the
-            learner's space. A teacher that expects nothing ignores a score.
+            What :attr:`expects` names; None, NaN or masked where it was lost. Weights are in
+            the learner's space. A teacher that expects nothing ignores a score.
         """
         if self._asked is None:
             raise RuntimeError("tell() was called before ask(): there is no example to report on")
         examples, state = self._next()
-        measurement = self._mapped_back(checked_feedback(self._tutor, feedback))
-        measurement = self._tutor.heard(examples, measurement)
+        measurement = self._mapped_back(self._compensator.checked_feedback(feedback))
+        measurement = self._compensator.received(examples, measurement)
         with np.errstate(over="raise", invalid="raise"):
-            self._state = self._tutor.tell(state, examples, measurement)
-        self._choice = self._asked = None
+            self._state = self._compensator.tell(state, examples, measurement)
+        self._pending = self._asked = None
 
     def terms(self) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for the next example."""
@@ -91,7 +111,7 @@ class Lesson:
 
     def candidates(self) -> Candidates:
         """The score of every row of the pool now, with the label and the scale that earn it."""
-        controller = self._tutor.controller
+        controller = self._teacher.controller
         scorer = controller if hasattr(controller, "candidates") else Greedy()
         return scorer.candidates(self.belief, self.context)
 
@@ -101,45 +121,72 @@ class Lesson:
         With that example's label y and the score s, ``predict(u=y)`` and then ``update(s)`` take it
         to the lesson's next belief (for a probe, u is 0). Changing it leaves the lesson as it is.
         """
-        observer = self._tutor.observer
-        if not isinstance(observer, GaussianObserver):
+        observer = self._teacher.observer
+        if not hasattr(observer, "kalman_filter"):
             raise ValueError(f"observer {type(observer).__name__} is no Kalman filter")
-        belief, context = self._state.belief, self._tutor.context(self._state)
-        return next(loaded_filters(belief, self._next()[0], observer.process_noise, context))
+        context = self._compensator.context(self._state)
+        return observer.kalman_filter(self._state.belief, self._next()[0], context)
+
+    def save(self, path: PathLike) -> None:
+        """Write one ``.npz`` file, whole or not at all, for :meth:`Teacher.resume`.
+
+        An example that was asked for and not yet told of is kept, and ``tell`` may follow at once.
+        """
+        header = {
+            "seed": self._compensator.assumed.seed,
+            "initial": None if self._initial is None else self._initial[0].tolist(),
+            "asked": self._asked is not None,
+            "digests": lesson_file.digests(self._problem, self._teacher),
+        }
+        lesson_file.write(path, header, (self._state, self._pending), self._template())
+
+    def _template(self) -> Any:
+        return self._first, Examples(np.zeros((1, 1)), np.zeros(1))
 
     def _mapped_back(self, measurement: Any) -> Any:
         """Weights reach the observer as Gᵀθ̂, just as in a simulation, and it never sees G."""
         return measurement if self._maps is None else mapped(self._maps.mT, measurement)
 
     def _next(self) -> tuple[Examples, TeacherState]:
-        if self._choice is None:
-            self._choice = self._tutor.ask(self._state)
-        return self._choice
+        if self._pending is None:
+            self._pending = self._compensator.ask(self._state)
+        return self._pending
 
 
-def _first_measurement(tutor: Tutor, initial: ArrayLike | None) -> Array | None:
-    observer, shape = type(tutor.observer).__name__, tutor.measurement_shape()
-    if not shape:
+def resumed(problem: Problem, teacher: Any, path: PathLike) -> Lesson:
+    """The lesson in a file, if it is one of this teacher on this problem."""
+    _checks.instance("problem", problem, Problem, "a Problem")
+    header, arrays = lesson_file.LESSON.read(path)
+    saved = header.get("digests")
+    if not isinstance(saved, dict):
+        raise ValueError(f"{path} is damaged: it does not say whose lesson it is")
+    now = lesson_file.digests(problem, teacher)
+    if changed := [name for name in saved if now.get(name) != saved[name]]:
+        raise ValueError(f"{path} is a lesson with something else for {' and '.join(changed)}")
+    try:
+        lesson = Lesson(
+            problem, teacher, _checks.integer("seed", header["seed"], at_least=0), header["initial"]
+        )
+        lesson._state, lesson._pending = lesson_file.decoded(
+            header["state"], arrays, lesson._template()
+        )
+        if header["asked"]:
+            lesson.ask()
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} is damaged: {error!r}") from None
+    return lesson
+
+
+def first_measurement(
+    teacher: Compensator, observer: Any, initial: ArrayLike | None
+) -> Array | None:
+    """``initial`` as a batch of one, for an observer whose sensor reads the start."""
+    name, measures = type(observer).__name__, teacher.measures
+    if measures == "nothing" or not sensors.is_readout(teacher.sensor):
         if initial is not None:
-            raise ValueError(f"initial is of no use to observer {observer}, which cannot read it")
+            raise ValueError(f"initial is of no use to observer {name}, which cannot read it")
         return None
     if initial is None:
-        raise ValueError(f"initial must be given: {observer} reads the learner's {tutor.measures}")
-    return _checks.array(f"initial (the learner's {tutor.measures})", initial, shape)[None]
-
-
-def checked_feedback(tutor: Tutor, feedback: Any) -> Array | None:
-    """The feedback as a batch of one, with NaN where it was lost."""
-    name, shape = f"feedback (the learner's {tutor.measures})", tutor.measurement_shape()
-    if tutor.measures == "nothing":
-        name = "feedback"
-    values = _checks.numeric(name, np.nan if feedback is None else feedback)
-    if values.shape in ((), shape) and np.isnan(values).all():
-        values = np.full(shape, np.nan)
-    elif shape:
-        values = _checks.array(name, values, shape)
-    else:
-        values = np.array(_checks.number(name, feedback))
-        if tutor.measures == "answer" and abs(values) != 1:
-            raise ValueError(f"{name} must be the label -1 or +1, got {feedback}")
-    return None if tutor.measures == "nothing" else values[None]
+        raise ValueError(f"initial must be given: {name} reads the learner's {measures}")
+    described = f"initial (the learner's {measures})"
+    return _checks.array(described, initial, teacher.measurement_shape)[None]

@@ -43,7 +43,7 @@ def smtl_f(process_noise: float | Array = 0.0, **assumptions: Unpack[Assumptions
     Parameters
     ----------
     process_noise : float or (d, d) array_like
-        The Σ_v of §4.2.1, which keeps the filter listening when its model is wrong. A number
+        The Σ_v of §4.2.1, which keeps the filter correcting when its model is wrong. A number
         stands for that multiple of the identity.
     """
     return Teacher(Kalman(process_noise), Greedy(), **assumptions)

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TypedDict, get_args
+from typing import TypedDict
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol import _checks, sensors
+from mtcontrol._files import PathLike
 from mtcontrol._random import Seed, as_seed
-from mtcontrol.channel import draw_maps
-from mtcontrol.controllers import Controller
+from mtcontrol.controllers import Controller, StatefulController
+from mtcontrol.controllers.protocol import checked_controller
 from mtcontrol.learners import Learner
-from mtcontrol.observers.protocol import Measure, NoObserver, Observer
+from mtcontrol.observers.protocol import NoObserver, Observer
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Gaussian
-from mtcontrol.teachers.lesson import Lesson
-from mtcontrol.teachers.tutor import Tutor
+from mtcontrol.teachers.lesson import Lesson, resumed
 
 
 class Assumptions(TypedDict, total=False):
@@ -35,7 +35,7 @@ class Teacher:
     ----------
     observer : Observer or None
         How the teacher keeps track of the learner. None keeps no track.
-    controller : Controller
+    controller : Controller or StatefulController
         How it chooses the next example.
     learner : Learner, optional
         The learner that it assumes. The default, as for the next two, is the problem's.
@@ -43,10 +43,21 @@ class Teacher:
         The distribution that it assumes for the learner's start.
     noise_variance : float, optional
         The variance σ² that it assumes for the noise on a score.
+
+    See Also
+    --------
+    mtcontrol.simulate : Runs a teacher on simulated learners.
+    smtl_f, omniscient : Published choices of the two blocks.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
+    >>> mt.Teacher(mt.observers.Kalman(), mt.controllers.Greedy()).start(problem)
+    <Lesson at step 0, expects score>
     """
 
     observer: Observer = None  # type: ignore[assignment]
-    controller: Controller = None  # type: ignore[assignment]
+    controller: Controller | StatefulController = None  # type: ignore[assignment]
     _: KW_ONLY
     learner: Learner | None = None
     prior: Gaussian | None = None
@@ -54,17 +65,17 @@ class Teacher:
 
     def __post_init__(self) -> None:
         if self.observer is None:
-            _checks.settle(self, observer=NoObserver())
+            _checks.set_fields(self, observer=NoObserver())
         _checks.instance("observer", self.observer, Observer, "an observer, such as Kalman()")
-        _checks.one_of("the observer's measures", self.observer.measures, get_args(Measure))
-        _checks.instance("controller", self.controller, Controller, "an object with choose()")
+        sensors.checked("the observer's measures", self.observer.measures)
+        checked_controller(self.controller)
         if self.learner is not None:
             _checks.instance("learner", self.learner, Learner, "a learner")
         if self.prior is not None:
             _checks.instance("prior", self.prior, Gaussian, "a Gaussian")
         if self.noise_variance is not None:
             variance = _checks.number("noise_variance", self.noise_variance, at_least=0)
-            _checks.settle(self, noise_variance=variance)
+            _checks.set_fields(self, noise_variance=variance)
 
     def start(
         self, problem: Problem, *, initial: ArrayLike | None = None, rng: Seed = None
@@ -81,7 +92,15 @@ class Teacher:
         rng : int or numpy.random.Generator, optional
             The seed of the teacher's own draws, which are those of run 0 in a simulation.
         """
-        tutor = Tutor(problem, self, as_seed(rng))
-        return Lesson(
-            tutor, initial, draw_maps(problem.channel, tutor.assumed.seed, 1, problem.dim)
-        )
+        return Lesson(problem, self, as_seed(rng), initial)
+
+    def resume(self, problem: Problem, path: PathLike) -> Lesson:
+        """Go on with a lesson that :meth:`Lesson.save` wrote, in this process or another.
+
+        Raises
+        ------
+        ValueError
+            If the problem or the teacher differs from the saved one, by its data or by code of your
+            own in it, or if the file is damaged. The message names the part that differs.
+        """
+        return resumed(problem, self, path)

@@ -8,7 +8,6 @@ import mtcontrol as mt
 from mtcontrol.controllers import Greedy
 from mtcontrol.learners import LearnerState, LogisticLearner
 from mtcontrol.signals import Belief
-from mtcontrol.spaces import RescalablePool
 from tests.support.logistic import (
     ATTENTIVE,
     LEARNERS,
@@ -98,9 +97,3 @@ def test_a_teacher_chooses_for_its_own_model_of_an_attentive_learner(model):
         true = ATTENTIVE.step(true, x, y)
         assumed = replace(model.step(assumed, x, y), weights=true.weights)
     np.testing.assert_allclose(result.states[0, -1], true.weights)
-
-
-@pytest.mark.parametrize("space", [mt.Box(-1, 1, dim=2), mt.Ball(1, 2), RescalablePool(np.eye(2))])
-def test_a_continuous_space_is_refused(space):
-    with pytest.raises(ValueError, match="QuadraticLearner only; use a Pool"):
-        mt.simulate(mt.Problem(PLAIN, np.ones(2), space), mt.teachers.omniscient(), 1)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mtcontrol.controllers.planning.adjoint import FinalError
+from mtcontrol.search.planning.adjoint import FinalError
 from proofs import adjoint
 from proofs.smtl_model import mu, tau, theta
 

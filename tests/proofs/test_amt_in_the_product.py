@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import mtcontrol as mt
 from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner
-from mtcontrol.observers.neighbours import neighbour_graph
+from mtcontrol.observers.graphs.neighbours import neighbour_graph
 from mtcontrol.symbolic import evaluate, squared_norm
 from proofs import (
     amt_attention,

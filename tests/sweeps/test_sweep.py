@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 import mtcontrol as mt
-from mtcontrol.sweeps.fingerprint import fingerprint
+from mtcontrol._fingerprint import fingerprint
 from tests.support import problems
 
 STUDY = """

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mtcontrol.controllers.planning.adjoint import FinalError
+from mtcontrol.search.planning.adjoint import FinalError
 
 
 def stepwise(cost, x, y):

@@ -8,13 +8,11 @@ from scipy.sparse import csr_array
 
 import mtcontrol as mt
 from mtcontrol.controllers import Greedy, Planner
-from mtcontrol.controllers.planning.adjoint import FinalError
-from mtcontrol.controllers.planning.coordinates import BallCoordinates, BoxCoordinates
-from mtcontrol.controllers.planning.region import RegionSearch
-from mtcontrol.controllers.planning.search import search_for
-from mtcontrol.controllers.planning.task import Task
 from mtcontrol.observers import FullState, Kalman, OpenLoop
-from mtcontrol.signals import Examples
+from mtcontrol.search.planning.adjoint import FinalError
+from mtcontrol.search.planning.coordinates import BallCoordinates, BoxCoordinates
+from mtcontrol.search.planning.plans import PlanningProblem, Sequence
+from mtcontrol.search.planning.region import RegionSearch
 from tests.support.problems import covariance, paired_problem, pool, problem
 
 SPACES = {
@@ -185,9 +183,11 @@ def test_runs_may_stop_early_lose_feedback_and_be_translated():
 def test_a_sequence_that_overflows_is_no_error():
     with pytest.warns(mt.StabilityWarning):
         setting = problem(mt.Box(-30, 30, dim=1), rate=1.0)
-    task = Task(1.0, setting.examples, setting.target, setting.prior.mean, None, None, None)
-    overflowing = Examples.synthesised(np.full((150, 1), 30.0), np.ones(150))
-    plan = search_for(task, 1e-12).explore(overflowing, np.random.default_rng(0))
+    task = PlanningProblem(
+        1.0, setting.examples, setting.target, setting.prior.mean, None, None, None
+    )
+    overflowing = Sequence(np.full((150, 1), 30.0), np.ones(150), np.full(150, -1))
+    plan = setting.examples.plan_search(task, 1e-12).explore(overflowing, np.random.default_rng(0))
     assert setting.examples.contains(plan.examples.x).all()
     assert not np.isnan(plan.cost)
 

@@ -7,10 +7,9 @@ import pytest
 from scipy.sparse import csr_array
 
 import mtcontrol as mt
-from mtcontrol.controllers.planning.adjoint import FinalError
-from mtcontrol.controllers.planning.pool import Forecast, sweep
-from mtcontrol.controllers.planning.task import Task
-from mtcontrol.signals import Examples
+from mtcontrol.search.planning.adjoint import FinalError
+from mtcontrol.search.planning.plans import PlanningProblem, Sequence
+from mtcontrol.search.planning.pool import Forecast, sweep
 from tests.support.problems import covariance, pool
 
 POOLS = {
@@ -45,9 +44,9 @@ def test_a_sweep_takes_the_exactly_best_row_at_each_position(kind, doubt):
     available = None if space.repeats else np.ones(len(space), dtype=bool)
     factor = np.empty((3, 0)) if C is None else np.linalg.cholesky(C)
     cost, rows = FinalError(0.4, target, mean, factor, noise), np.arange(6)
-    start = Examples(space.rows(rows), np.ones(6) if space.y is None else space.y[rows], rows)
+    start = Sequence(space.rows(rows), np.ones(6) if space.y is None else space.y[rows], rows)
 
-    forecast = Forecast(Task(0.4, space, target, mean, C, noise, available), start)
+    forecast = Forecast(PlanningProblem(0.4, space, target, mean, C, noise, available), start)
     swept = sweep(forecast)
 
     x, y, index = brute_force_sweep(cost, space, start)

@@ -1,0 +1,61 @@
+"""Every row of a pool with its score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.search.ties import first_best
+from mtcontrol.signals import Batch, Context, Examples
+from mtcontrol.signals.labels import best_option
+from mtcontrol.spaces import Pool
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates(Batch):
+    """Every row of a pool at its best, as arrays of shape (N,), or (runs, N) inside the loop.
+
+    Attributes
+    ----------
+    scores : array
+        How good the row is: the expected squared error falls by the rate times this, or by this
+        for a learner without a rate. It is −∞ for a row that may not be shown again.
+    labels : array
+        The label with that score: the pool's, or the best one where the pool has none.
+    scales : array
+        The scale with that score, which is 1 unless the pool is rescalable.
+    """
+
+    scores: Array
+    labels: Array
+    scales: Array
+
+    @staticmethod
+    def of(
+        scores: Array, labels: Array, context: Context, scales: Array | float = 1.0
+    ) -> Candidates:
+        """Candidates for a batch of runs, with the rows that are used up struck out."""
+        if context.available is not None:
+            scores = np.where(context.available, scores, -np.inf)
+        if np.shape(labels) != scores.shape:
+            labels = np.broadcast_to(labels, scores.shape)
+        return Candidates(scores, labels, np.broadcast_to(scales, scores.shape))
+
+    def best(self, pool: Pool) -> Examples:
+        """The first row that ties with the highest score, for each run of a batch."""
+        index = first_best(self.scores)
+        chosen = np.arange(len(index)), index
+        if np.isnan(self.scores.max()):
+            raise ValueError(
+                "a row of the pool has the score NaN: the learner's step is not finite"
+            )
+        return Examples(pool.rows(index) * self.scales[chosen][:, None], self.labels[chosen], index)
+
+
+def with_best_label(pool: Pool, score: Callable[[Any], Array]) -> tuple[Array, Array]:
+    """Each row's score and label: the pool's own, or the best of a finite set of labels."""
+    return best_option(pool.labels, score) if pool.y is None else (score(pool.y), pool.y)

@@ -1,0 +1,176 @@
+"""Greedy teaching of a least-squares learner, for which T is a quartic in x and a parabola in y."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.controllers.candidates import Candidates, with_best_label
+from mtcontrol.controllers.lookahead import best_of_labels, guesses, maximised
+from mtcontrol.learners.dynamics import state_vector
+from mtcontrol.learners.gains import gain
+from mtcontrol.learners.model import Model
+from mtcontrol.search.arrays import dot
+from mtcontrol.search.improvement import Improvement, ideal_label, terms
+from mtcontrol.search.interval import best_in_interval
+from mtcontrol.search.line import Line
+from mtcontrol.search.objective import Objective
+from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals.state import for_each_run
+from mtcontrol.spaces import Pool
+
+
+class Step(NamedTuple):
+    """Runs whose next step is θ̂₊ = z − τ(θ̂ᵀx − y)x, in the terms of :class:`Improvement`.
+
+    ``idle`` is the fall in the expected squared error from θ̂ to z, which no example changes.
+    """
+
+    belief: Belief
+    rate: float
+    target: Array
+    cross: Array | None = None
+    idle: float = 0.0
+
+    def improvement(self, labels: Array) -> Improvement:
+        """A problem for each run and label, the labels varying fastest."""
+        runs, count = len(self.belief.mean), len(labels)
+        return Improvement(
+            self.rate,
+            target=for_each_run(self.target, runs * count),
+            error=np.repeat(self.belief.mean - self.target, count, axis=0),
+            covariance=np.repeat(self.belief.covariance, count, axis=0),
+            label=np.tile(labels, runs),
+            cross=None if self.cross is None else for_each_run(self.cross, count),
+        )
+
+
+def synthesise(belief: Belief, context: Context) -> Examples:
+    """Maximise T over a space without rows."""
+    found = [_best_example(step, context.space) for step in _steps(belief, context)]
+    return Examples(*(np.concatenate(part) for part in zip(*found, strict=True)))
+
+
+def score_pool(belief: Belief, target_outputs: Array | None, context: Context) -> Candidates:
+    """T for each run and row, given θᵀx for each row where the learner is the plain one."""
+    found = [_score_rows(step, target_outputs, context.space) for step in _steps(belief, context)]
+    scores, labels, scales = (
+        found[0] if len(found) == 1 else map(np.vstack, zip(*found, strict=True))
+    )
+    return Candidates.of(scores, labels, context, scales)
+
+
+def _steps(belief: Belief, context: Context) -> Iterator[Step]:
+    """Plain learners have z = θ̂, and go together. Any other has a drift of its own."""
+    model = Model.of(context)
+    if model.rate is not None:
+        yield Step(belief, model.rate, context.target)
+        return
+    state = model.state(belief)
+    recursion = model.recursion(state)
+    for run, drift in enumerate(recursion.drift(state_vector(state))):
+        own = belief.select(np.array([run]))
+        cross, spread = (
+            (None, 0.0) if belief.certain else _uncertain_drift(own, recursion.A[run, 0])
+        )
+        idle = float(gain(own.mean[0] - context.target, drift)) - spread
+        yield Step(own, -float(recursion.b[run, 0]), context.target - drift, cross, idle)
+
+
+def _uncertain_drift(belief: Belief, row: Array) -> tuple[Array, float]:
+    """D, and tr Cov(z) − tr C, where z is this row of A times the state."""
+    C, P = belief.covariance[0], belief.state_covariance
+    k = 1 if P is None else len(row)
+    blocks = (C if P is None else P[0]).reshape(k, len(C), k, len(C))
+    D = np.einsum("a,aij->ij", row[:k], blocks[:, :, 0]) - C
+    return (D + D.T) / 2, float(np.einsum("a,b,aibi->", row[:k], row[:k], blocks) - np.trace(C))
+
+
+def _best_example(step: Step, space: Any) -> tuple[Array, Array]:
+    """The best x for each label, or each end of a range; then the best pair within the range."""
+    T = step.improvement(np.array(space.labels.options))
+    x = maximised(space, Objective(T, guesses(T.error, space), T))
+    if space.labels.kind != "real":
+        return best_of_labels(x, T(x[:, None])[:, 0], space.labels)
+    T = step.improvement(np.zeros(1))
+
+    def with_label(x: Array) -> tuple[Array, Array]:
+        n, (bias, output) = dot(x, x), T.bias_and_residual(x)
+        y = space.labels.predict(ideal_label(T.rate * n, output, bias))
+        cross = None if T.cross is None else dot(x @ T.cross, x)
+        return terms(T.rate, n, dot(x @ T.covariance, x), bias, output - y, cross).total, y
+
+    starts = np.concatenate([x.reshape(len(T), -1, space.dim), guesses(T.error, space)], axis=1)
+    x = maximised(space, Objective(lambda x: with_label(x)[0], starts))
+    return x, with_label(x[:, None])[1][:, 0]
+
+
+def _score_rows(step: Step, target_outputs: Array | None, pool: Pool) -> tuple[Any, ...]:
+    belief = step.belief
+    outputs = pool.outputs(belief.mean) if belief.outputs is None else belief.outputs
+    bias = outputs - (pool.outputs(step.target) if target_outputs is None else target_outputs)
+    cross = None if step.cross is None else pool.quadratic_forms(step.cross)
+    rows = _Rows(
+        step.rate, pool.squared_norms, _output_variances(belief, pool), bias, outputs, cross
+    )
+    scores, labels, scales = (*rows.scored(pool), 1.0) if pool.fixed_rows else rows.rescaled(pool)
+    if step.rate == 0:
+        scores = np.full(scores.shape, step.idle)
+    elif step.idle:
+        scores = scores + step.idle / step.rate
+    return scores, *(np.broadcast_to(part, scores.shape) for part in (labels, scales))
+
+
+def _output_variances(belief: Belief, pool: Pool) -> Array | float:
+    if belief.certain:
+        return 0.0
+    if belief.output_variances is not None:
+        return belief.output_variances
+    return np.array([pool.quadratic_forms(covariance) for covariance in belief.covariance])
+
+
+class _Rows(NamedTuple):
+    """Lemma 3.1's numbers for each run and row: ‖x‖², xᵀCx, eᵀx, μᵀx and xᵀDx."""
+
+    rate: float
+    n: Any
+    variance: Any
+    bias: Any
+    output: Any
+    cross: Any
+
+    def scored(self, pool: Pool) -> tuple[Array, Array]:
+        """T, and the label that earns it."""
+        rate, n, variance, bias, output, cross = self
+        y = pool.labels.predict(ideal_label(rate * n, output, bias)) if pool.y is None else pool.y
+        return terms(rate, n, variance, bias, output - y, cross).total, y
+
+    def rescaled(self, pool: Pool) -> tuple[Array, Array, Array]:
+        """The same with the best scale. For a fixed label that is exact, as a row is a line."""
+        if pool.y is None and pool.labels.kind == "real":
+            return self._with_real_label(pool)
+
+        def line(y: Any) -> Line:
+            cross = None if self.cross is None else (0.0, 0.0, self.cross)
+            quadratics = (0.0, 0.0, self.n), (0.0, 0.0, self.variance)
+            return Line(self.rate, *quadratics, (0.0, self.bias), (-y, self.output), cross)
+
+        scores, y = with_best_label(pool, lambda y: line(y)(line(y).maximum(*pool.scales)))
+        return scores, y, line(y).maximum(*pool.scales)
+
+    def _with_real_label(self, pool: Pool) -> tuple[Array, Array, Array]:
+        def scored(s: Array) -> tuple[Array, Array]:
+            s = np.moveaxis(s, -1, 0)
+            cross = None if self.cross is None else s * s * self.cross
+            linear = s * self.bias, s * self.output
+            return _Rows(self.rate, s * s * self.n, s * s * self.variance, *linear, cross).scored(
+                pool
+            )
+
+        scores, scales = best_in_interval(
+            lambda s: np.moveaxis(scored(s)[0], 0, -1), *pool.scales, self.bias.shape
+        )
+        return scores, scored(scales[..., None])[1][0], scales

@@ -1,0 +1,173 @@
+"""The linear-quadratic regulator, for which the examples are given and the labels are the input."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.learners.dynamics import LinearSystem, on_weights, state_vector
+from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import first_state, next_state
+from mtcontrol.signals import Belief, Context, Example, Examples
+from mtcontrol.signals.state import for_each_run
+
+
+class SaturationWarning(UserWarning):
+    """The regulator has asked for a label outside the range, and got the nearest one within."""
+
+
+@dataclass(frozen=True, eq=False)
+class LQR(BatchController):
+    """Chooses real labels for a given sequence of examples, by finite-horizon LQR tracking. ::
+
+        minimise  Σₖ₌₁ᴺ (θ̂ₖ − θ)ᵀQ(θ̂ₖ − θ) + r·yₖ₋₁²,    with Q_N in place of Q at the last step
+
+    The examples fix the learner's F and B, so that the best label is yₖ = jₖ − Kₖzₖ. It is applied
+    to the belief's mean. With ``Kalman`` that is LQG, and optimal by the separation principle.
+
+    Parameters
+    ----------
+    examples : (N, d) array_like, or (N,) rows of the pool
+        The sequence. Its space must have :class:`~mtcontrol.labels.Real` labels.
+    error_weight : float or (d, d) array_like
+        Q. A number stands for that multiple of the identity.
+    label_weight : float
+        r ≥ 0.
+    final_weight : float or (d, d) array_like, optional
+        Q_N. The default is Q.
+
+    Warns
+    -----
+    SaturationWarning
+        If a label is clipped to its range. The labels are then no longer optimal.
+
+    See Also
+    --------
+    Planner : Chooses the examples too, for which no such formula exists.
+
+    Examples
+    --------
+    >>> line = mt.Box(-1, 1, dim=1, labels=mt.labels.Real(-10, 10))
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.5), [2], line)
+    >>> deadbeat = mt.controllers.LQR([[1], [1]], label_weight=0)
+    >>> mt.simulate(problem, mt.Teacher(mt.observers.FullState(), deadbeat), 2, initial=[0]).labels
+    array([[4., 2.]])
+    """
+
+    examples: Any
+    _: KW_ONLY
+    error_weight: float | Array = 1.0
+    label_weight: float = 0.01
+    final_weight: float | Array | None = None
+
+    def __post_init__(self) -> None:
+        rows = _checks.numeric("examples", self.examples).ndim == 1
+        _checks.set_fields(
+            self,
+            examples=_checks.array("examples", self.examples, ("N",) if rows else ("N", "d")),
+            error_weight=_checks.variance_or_covariance("error_weight", self.error_weight),
+            label_weight=_checks.number("label_weight", self.label_weight, at_least=0),
+        )
+        if self.final_weight is not None:
+            final = _checks.variance_or_covariance("final_weight", self.final_weight)
+            _checks.set_fields(self, final_weight=final)
+
+    @property
+    def max_steps(self) -> int:
+        """The horizon N."""
+        return len(self.examples)
+
+    def gains(self, context: Context) -> tuple[Array, Array]:
+        """The feedback K, shape (N, n), and the feedforward j, (N,), for a lesson's ``context``.
+
+        The cost to go is zᵀPz − 2pᵀz + constant. Backwards from P = Q_N and p = Q_N·θ::
+
+            K = BᵀPF / (r + BᵀPB)        P ← Q + FᵀP(F − BK)
+            j = Bᵀ(p − Pc) / (r + BᵀPB)  p ← Qθ + (F − BK)ᵀ(p − Pc)
+        """
+        model = Model.of(context)
+        model.require_linear("controller LQR")
+        systems = _along(model, self._sequence(context.space).x)
+        Q = _on_state("error_weight", self.error_weight, model)
+        P = Q if self.final_weight is None else _on_state("final_weight", self.final_weight, model)
+        goal = np.pad(context.target, (0, model.size - model.dim))
+        p, K, j = P @ goal, np.empty((len(systems), model.size)), np.empty(len(systems))
+        for k, system in reversed(list(enumerate(systems))):
+            F, B, c = (part[0] for part in system.dense())
+            curvature = self.label_weight + B @ P @ B or np.inf
+            K[k], j[k] = B @ P @ F / curvature, B @ (p - P @ c) / curvature
+            closed = F - np.outer(B, K[k])
+            p = Q @ goal + closed.T @ (p - P @ c)
+            # This form of the same update stays symmetric and positive in floating point.
+            P = Q + closed.T @ P @ closed + self.label_weight * np.outer(K[k], K[k])
+        return K, j
+
+    def init(self, belief: Belief, context: Context) -> tuple[Array, ...]:
+        """The examples with their rows, and the gains."""
+        if belief.mean is None:
+            raise ValueError(
+                "controller LQR needs an observer that estimates the learner's weights"
+            )
+        sequence = self._sequence(context.space)
+        parts = sequence.x, sequence.index, *self.gains(context)
+        return tuple(for_each_run(part, len(context.run)) for part in parts)
+
+    def step(
+        self, belief: Belief, memory: tuple[Array, ...], context: Context
+    ) -> tuple[Examples, tuple[Array, ...]]:
+        """The next example, with the label j − Kz."""
+        if context.step >= self.max_steps:
+            raise ValueError(f"controller LQR has shown all of its {self.max_steps} examples")
+        x, index, K, j = (part[:, context.step] for part in memory)
+        wanted = j - (K * state_vector(Model.of(context).state(belief))).sum(axis=-1)
+        y = context.space.labels.predict(wanted)
+        if (y != wanted).any():
+            message = "LQR's labels were clipped; widen their range, or raise label_weight"
+            warnings.warn(message, SaturationWarning, stacklevel=1)
+        return Examples(x, y, index), memory
+
+    def _sequence(self, space: Any) -> Examples:
+        if space.labels.kind != "real" or getattr(space, "y", None) is not None:
+            raise ValueError(
+                f"controller LQR chooses real labels, but {space} does not leave them open; give "
+                "it labels=labels.Real(low, high), and no y"
+            )
+        try:
+            sequence = Examples.stack([_admitted(each, space) for each in self.examples])
+        except ValueError as error:
+            raise ValueError(
+                f"the examples of controller LQR must be in the space: {error}"
+            ) from None
+        if not space.repeats and len(set(sequence.index)) < len(sequence.index):
+            raise ValueError("the examples of controller LQR repeat a row, which the pool forbids")
+        return sequence
+
+
+def _admitted(entry: Array, space: Any) -> Example:
+    label = space.labels.options[0]
+    if entry.ndim:
+        return space.admit(Example(entry, label))
+    if not space.has_rows or entry != int(entry):
+        raise ValueError(f"expected shape (N, {space.dim}), or the whole row numbers of a pool")
+    return space.example(int(entry), label)
+
+
+def _along(model: Model, examples: Array) -> list[LinearSystem]:
+    """Each step's system. The learner is stepped along for the sake of its counters alone."""
+    state, systems = first_state(model.learner, np.zeros((1, model.dim))), []
+    for x in examples[:, None]:
+        systems.append(model.system(state, x))
+        state = next_state(model.learner, state, x, np.zeros(1))
+    return systems
+
+
+def _on_state(name: str, weight: float | Array, model: Model) -> Array:
+    if np.ndim(weight):
+        _checks.square(name, weight, model.dim)
+    return on_weights(weight, model.dim, model.size)

@@ -1,1 +1,0 @@
-"""Planning: optimal control of the quadratic learner over a horizon."""

@@ -1,1 +1,0 @@
-"""How the greedy example is found in each kind of space."""

@@ -1,0 +1,1 @@
+"""Figures from plain arrays, for the ``.plot()`` methods and for :mod:`mtcontrol.plots`."""

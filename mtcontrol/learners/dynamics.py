@@ -1,0 +1,117 @@
+"""A learner as a time-varying linear system, z₊ = Fz + By + c.
+
+The state vector z is the weights, followed by the state's other floating-point arrays. What is
+left, such as a count of steps, may set F, B and c, but must not depend on z.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.signals.state import leaves, map_leaves, with_parts
+
+
+class LinearSystem(NamedTuple):
+    """F, (..., n, n), with B and c, (..., n). F need only be able to multiply a matrix."""
+
+    F: Any
+    B: Array
+    c: Array
+
+    def advance(self, z: Array, y: Array) -> Array:
+        """Fz + By + c, for z of shape (..., n) and y of shape (...)."""
+        return (self.F @ z[..., None])[..., 0] + self.B * np.asarray(y)[..., None] + self.c
+
+    def dense(self) -> LinearSystem:
+        """The same system with F as an array."""
+        return self._replace(F=self.F @ np.eye(self.B.shape[-1]))
+
+
+class Recursion(NamedTuple):
+    """An optimiser that is linear in its state z = (w, v, …) and in the gradient g. ::
+
+        z₊ = (A ⊗ I)z + (b ⊗ I)g
+
+    Attributes
+    ----------
+    A : (k, k) or (runs, k, k) array
+    b : (k,) or (runs, k) array
+    constant : bool
+        Whether A and b are the same at every step.
+    """
+
+    A: Array
+    b: Array
+    constant: bool = False
+
+    def of_runs(self, runs: int) -> Recursion:
+        """The recursion with a leading axis of runs."""
+        k = np.shape(self.b)[-1]
+        A, b = np.broadcast_to(self.A, (runs, k, k)), np.broadcast_to(self.b, (runs, k))
+        return Recursion(A, b, self.constant)
+
+    def drift(self, z: Array) -> Array:
+        """How far the weights would move without a gradient, for z of shape (runs, k·size)."""
+        A = self.of_runs(len(z)).A
+        first = A[:, :1] - np.eye(1, A.shape[-1])
+        return (first @ z.reshape(len(z), A.shape[-1], -1))[:, 0]
+
+    def on_example(self, x: Array) -> LinearSystem:
+        """The system for the quadratic loss, whose g is x(xᵀw − y), at x of shape (..., d)."""
+        A, b = np.asarray(self.A), np.asarray(self.b)
+        along = b[..., :, None] * x[..., None, :]
+        along = along.reshape(*along.shape[:-2], -1)
+        return LinearSystem(_RankOneTransition(A, along, x), -along, np.zeros_like(along))
+
+
+@dataclass(frozen=True, eq=False)
+class _RankOneTransition:
+    """F = A ⊗ I + (b ⊗ x)(xᵀ, 0), which multiplies a matrix at O(n²) in place of O(n³)."""
+
+    A: Array
+    along: Array
+    x: Array
+
+    def __matmul__(self, matrix: Array) -> Array:
+        mixed = self.A @ matrix.reshape(*matrix.shape[:-2], self.A.shape[-1], -1)
+        outputs = self.x[..., None, :] @ matrix[..., : self.x.shape[-1], :]
+        return (
+            mixed.reshape(*mixed.shape[:-2], *matrix.shape[-2:]) + self.along[..., None] * outputs
+        )
+
+
+def state_vector(state: Any) -> Array:
+    """z, shape (runs, n)."""
+    rest = [leaf for _, leaf in leaves(with_parts(state, {"weights": None})) if in_vector(leaf)]
+    return np.hstack([part.reshape(len(part), -1) for part in (state.weights, *rest)])
+
+
+def with_vector(state: Any, z: Array) -> Any:
+    """The state with this z."""
+    taken = 0
+
+    def take(like: Any) -> Any:
+        nonlocal taken
+        if not in_vector(like):
+            return like
+        taken += like[0].size
+        return z[:, taken - like[0].size : taken].reshape(like.shape)
+
+    weights = take(state.weights)
+    return with_parts(map_leaves(take, with_parts(state, {"weights": None})), {"weights": weights})
+
+
+def on_weights(matrix: float | Array, dim: int, size: int) -> Array:
+    """A (d, d) matrix, or that multiple of the identity, as one over z: 0 outside the weights."""
+    whole = np.zeros((size, size))
+    whole[:dim, :dim] = matrix if np.ndim(matrix) else matrix * np.eye(dim)
+    return whole
+
+
+def in_vector(leaf: Any) -> bool:
+    """Whether this array or number of a state is a part of z."""
+    return isinstance(leaf, np.ndarray) and leaf.ndim > 0 and leaf.dtype.kind == "f"

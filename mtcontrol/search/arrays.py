@@ -1,0 +1,52 @@
+"""The few array operations that the solvers share."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Stacked:
+    """A record in which row k of every array belongs to problem k."""
+
+    def select(self, rows: Array) -> Self:
+        """The problems at these positions."""
+        record = object.__new__(type(self))
+        for name, value in vars(self).items():
+            vars(record)[name] = _rows(value, rows)
+        return record
+
+
+def _rows(value: Any, rows: Array) -> Any:
+    if isinstance(value, Stacked):
+        return value.select(rows)
+    return value[rows] if isinstance(value, np.ndarray) else value
+
+
+def repeated(values: Array, count: int) -> Array:
+    """The same values ``count`` times along a new first axis, without a copy."""
+    return np.broadcast_to(values, (count, *values.shape))
+
+
+def dot(a: Array, b: Array) -> Array:
+    """The inner product along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
+
+
+def component(x: Array, vector: Array) -> Array:
+    """xᵀv, shape (B, K), for points of shape (B, K, d) and a vector for each problem."""
+    return dot(x, vector[:, None])
+
+
+def square_root(covariance: Array) -> Array:
+    """The symmetric L with LLᵀ = C, for C of shape (..., d, d).
+
+    Unlike a Cholesky factor, it exists for a singular C and for one that round-off has left
+    slightly indefinite.
+    """
+    variances, axes = np.linalg.eigh(covariance)
+    return (axes * np.sqrt(np.maximum(variances, 0))[..., None, :]) @ axes.mT

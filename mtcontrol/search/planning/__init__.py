@@ -1,0 +1,1 @@
+"""Optimal control of the plain least-squares learner over a horizon."""

@@ -1,0 +1,64 @@
+"""The probe that most reduces ‖C‖₂."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtcontrol.search.arrays import Array
+from mtcontrol.search.domains import Region
+from mtcontrol.search.pattern import pattern_search
+from mtcontrol.search.ties import principal_axes
+
+_BISECTIONS = 36
+_LEADING_AXES = 8
+# One probe cannot lower a repeated top eigenvalue, so with an isotropic C all of them tie. This
+# weight on the fall in trace breaks such ties, and is too small to matter otherwise.
+_TIE_WEIGHT = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """The fall in ‖C‖₂ as a function of the probe: shape (K,) for probes of shape (K, d)."""
+
+    variances: Array
+    axes: Array
+    noise_variance: float
+
+    @staticmethod
+    def of(covariance: Array, noise_variance: float) -> Reduction:
+        """The function for this C and this σ²."""
+        (variances,), (axes,) = principal_axes(covariance[None])
+        return Reduction(np.maximum(variances, 0), axes, noise_variance)
+
+    def __call__(self, x: Array) -> Array:
+        return _reduction(self.variances, x @ self.axes, self.noise_variance)
+
+    def guesses(self, size: float) -> Array:
+        """Points along the leading axes of C, shape (G, d), for a space of about this size."""
+        lengths = size * np.outer([1, -1], 2.0 ** np.arange(-4, 5)).ravel()
+        return np.concatenate([length * self.axes.T[-_LEADING_AXES:] for length in lengths])
+
+    def best_in(self, region: Region) -> Array:
+        """The end of a pattern search from the best guess, shape (d,)."""
+        starts = region.project(self.guesses(region.max_squared_norm**0.5))
+        return pattern_search(lambda points: self(points[0])[None], region, starts[None])[0, 0]
+
+
+def _reduction(variances: Array, x: Array, noise_variance: float) -> Array:
+    """The fall in ‖C‖₂ for probes given in the eigenbasis of C, shape (K, d).
+
+    C₊ = C − Cxxᵀ·C/S has its top eigenvalue λ between the two largest of C, where
+    Σ (cⱼxⱼ)²/(cⱼ − λ) = S. That sum rises with λ.
+    """
+    weights = (variances * x) ** 2
+    S = np.maximum((variances * x * x).sum(axis=1) + noise_variance, 1e-300)
+    gaps = variances[-1] - variances
+    widest = gaps[-2] if len(gaps) > 1 else variances[-1]
+    fall, step = np.zeros(len(x)), widest
+    for _ in range(_BISECTIONS if widest > 1e-12 * variances[-1] else 0):
+        step /= 2
+        reached = (weights / (fall[:, None] + step - gaps)).sum(axis=1) >= S
+        fall += step * reached
+    return fall + _TIE_WEIGHT * weights.sum(axis=1) / S

@@ -1,0 +1,151 @@
+"""Another observer on a recorded run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mtcontrol import _checks, sensors
+from mtcontrol._checks import Array
+from mtcontrol.channel import mapped
+from mtcontrol.observers import Observer
+from mtcontrol.problem import Problem
+from mtcontrol.results import Result
+from mtcontrol.results.settings import describe
+from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals.example import NO_ROW
+from mtcontrol.simulation.memory import check_fits
+from mtcontrol.simulation.recorder import Recorder
+from mtcontrol.teachers import Teacher
+from mtcontrol.teachers.compensator import Compensator
+
+_OBSERVERS_OWN = (
+    "means",
+    "covariances",
+    "covariance_trace",
+    "example_variances",
+    "prior_covariance",
+    "process_noise",
+)
+
+
+@dataclass(frozen=True)
+class _Recorded:
+    """Stands in for the controller, whose choices are in the result."""
+
+    def step(self, belief: Belief, memory: None, context: Context) -> Any:
+        raise RuntimeError("a replay chooses no examples")
+
+
+def replay(
+    result: Result, problem: Problem, observer: Observer, *, keep_covariances: bool | None = None
+) -> Result:
+    """What another observer would have believed, given a result's examples and feedback.
+
+    The loop is open: the examples, the learners and their errors stay those of the result.
+
+    Parameters
+    ----------
+    result : Result
+        It may have been loaded from a file.
+    problem : Problem
+        The result's problem. The observer assumes its learner, prior and σ², so change those to
+        replay under other assumptions.
+    observer : Observer
+        It may measure nothing, the weights, the outputs, or what the result's teacher measured.
+    keep_covariances : bool, optional
+        As for :func:`simulate`.
+
+    Returns
+    -------
+    Result
+        With this observer's means, covariances, innovations and estimates.
+
+    See Also
+    --------
+    mtcontrol.analysis.nis : Which observer's innovations fit its model.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, 2), channel=mt.Channel(0.01))
+    >>> result = mt.simulate(problem, mt.teachers.smtl_f(), steps=5, rng=0)
+    >>> deaf = mt.replay(result, problem, mt.observers.OpenLoop())
+    >>> bool(deaf.covariance_trace[0, -1] > result.covariance_trace[0, -1])
+    True
+    """
+    _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    if keep_covariances is not None:
+        _checks.flag("keep_covariances", keep_covariances)
+    teacher = Compensator(problem, Teacher(observer, _Recorded()), result.seed)
+    _require_same(result, problem, teacher)
+    indices = _rows(result, teacher.assumed.space)
+    state = teacher.init(result.runs, _reading(result, teacher, np.arange(result.runs), 0))
+    recorder = Recorder(result.runs, result.steps, result.states.shape[2:], teacher)
+    recorder.make_room_for(state.belief, keep_covariances)
+    check_fits(recorder.size, "pass keep_covariances=False")
+    recorder.allocate()
+    for step in range(result.lengths.max() + 1):
+        runs = state.run
+        recorder.record_state(
+            runs, step, result.states[runs, step], result.error[runs, step], state.belief
+        )
+        state = state.select(result.lengths[runs] > step)
+        if (runs := state.run).size:
+            examples = Examples(*(a[runs, step] for a in (result.examples, result.labels, indices)))
+            feedback = result.feedback[runs, step]
+            if sensors.is_readout(teacher.sensor):
+                feedback = _reading(result, teacher, runs, step + 1)
+            before, state = state.belief, teacher.tell(state, examples, feedback)
+            recorder.record_step(runs, step, examples, feedback, before, state.belief)
+    return _replayed(result, recorder, observer)
+
+
+def _require_same(result: Result, problem: Problem, teacher: Compensator) -> None:
+    if not np.array_equal(problem.target, result.target) or (
+        problem.learner_shape != result.states.shape[2:]
+    ):
+        raise ValueError("problem must have the target and the dimensions of the result")
+    if not problem.examples.labels.contains(result.labels[~np.isnan(result.labels)]).all():
+        raise ValueError(f"problem has {problem.examples.labels}, but the result has other labels")
+    if not sensors.is_readout(teacher.sensor) and teacher.measures != result.settings["measures"]:
+        raise ValueError(
+            f"observer measures the {teacher.measures}, but the teacher of {result.name} recorded "
+            f"{result.settings['measures']!r}"
+        )
+
+
+def _rows(result: Result, space: Any) -> Array:
+    """The result's indices, which count only if they are rows of this space."""
+    if not space.has_rows:
+        return np.full(result.indices.shape, NO_ROW)
+    taken = np.arange(result.steps) < result.lengths[:, None]
+    examples = Examples(result.examples[taken], result.labels[taken], result.indices[taken])
+    if taken.any() and not space.holds(examples):
+        try:
+            for k in range(len(examples.y)):
+                space.admit(replace(examples.of_run(k), index=int(examples.index[k])))
+        except ValueError as error:
+            raise ValueError(
+                f"problem must have the pool that the result showed: {error}"
+            ) from None
+    return result.indices
+
+
+def _reading(result: Result, teacher: Compensator, runs: Array, step: int) -> Array | None:
+    if not sensors.is_readout(teacher.sensor):
+        return None
+    maps = None if result.maps is None else result.maps[runs].mT
+    return teacher.sensor.read(mapped(maps, result.states[runs, step]))
+
+
+def _replayed(result: Result, recorder: Recorder, observer: Observer) -> Result:
+    fields: dict[str, Any] = dict.fromkeys(_OBSERVERS_OWN)
+    replayed = replace(
+        result,
+        **fields | recorder.finish(),
+        name=f"{type(observer).__name__} on {result.name}",
+        settings=result.settings | recorder.assumptions() | {"replayed_by": describe(observer)},
+    )
+    return replayed.with_dynamics(result.dynamics_of("true"), recorder.assumed_dynamics(replayed))
