@@ -135,7 +135,7 @@ def check_labels(learner: Learner, space: Space) -> None:
 
 
 def warn_if_unstable(learner: Learner, space: Space) -> None:
-    """Warn where the longest example gives a least-squares learner a pole outside the unit circle."""
+    """Warn where the longest example puts a pole of a least-squares learner outside |z| ≤ 1."""
     model, longest = Model.on(learner, space), space.max_squared_norm
     if not model.least_squares or not (recursion := model.recursion(model.fresh)).constant:
         return

@@ -106,8 +106,10 @@ def measured(sensor: Any, before: Array, after: Array, x: Array, noise: Array) -
     name = f"the value of {type(sensor).__name__}.measure"
     arrays = map(_checks.read_only, (before, after, x, noise))
     values = _checks.with_gaps(name, sensor.measure(*arrays))
-    if values.shape[:1] != (len(x),) or np.isinf(values).any():
-        raise ValueError(f"{name} must be finite, with a leading axis of runs; got {values}")
+    if values.shape[:1] != (len(x),):
+        raise ValueError(f"{name} must have a leading axis of runs, got shape {values.shape}")
+    if np.isinf(values).any() and np.isfinite(after).all():
+        raise ValueError(f"{name} must be finite, or NaN where it is lost")
     return values
 
 

@@ -1,12 +1,15 @@
 """The package keeps the shape of its block diagram."""
 
 import ast
+import doctest
+import graphlib
 import importlib
 import inspect
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mtcontrol as mt
@@ -30,24 +33,86 @@ LAYERS = [
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
 
-def imported_on_loading(path):
-    """A ``.plot()`` method imports the plots when it is called, which does not count."""
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
-        if isinstance(node, ast.ImportFrom) and node.module == "mtcontrol":
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module.startswith("mtcontrol."):
-            yield node.module.split(".")[1]
+def imports(path):
+    """The package's modules that a file imports when it runs, on loading or inside a function."""
+    body = ast.parse(path.read_text(encoding="utf-8")).body
+    running = [
+        node for node in body if "TYPE_CHECKING" not in ast.dump(getattr(node, "test", ast.Pass()))
+    ]
+    for node in (inner for outer in running for inner in ast.walk(outer)):
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "mtcontrol":
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in MODULES else node.module
+
+
+def name_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    )
+
+
+MODULES = {name_of(path): path for path in PACKAGE.rglob("*.py")}
+IMPORTS = {name: set(imports(path)) - {name} for name, path in MODULES.items() if "." in name}
 
 
 def test_imports_point_one_way():
     backwards = [
-        f"{path.relative_to(PACKAGE)} imports {other}"
-        for path in PACKAGE.rglob("*.py")
-        if path != PACKAGE / "__init__.py"
-        for other in imported_on_loading(path)
-        if LEVEL[other] > LEVEL[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        f"{name} imports {other}"
+        for name, others in IMPORTS.items()
+        for other in others
+        if LEVEL[other.split(".")[1]] > LEVEL[name.split(".")[1]]
     ]
     assert backwards == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(IMPORTS)
+
+
+def test_no_block_and_no_part_of_the_driver_tests_for_a_blocks_class():
+    blocks = {
+        name
+        for module in (
+            mt.learners,
+            mt.losses,
+            mt.optimisers,
+            mt.spaces,
+            mt.observers,
+            mt.controllers,
+        )
+        for name in module.__all__
+    }
+    core = {
+        "learners",
+        "spaces",
+        "sensors",
+        "observers",
+        "controllers",
+        "problem",
+        "teachers",
+        "simulation",
+        "interop",
+    }
+    found = [
+        f"{name}, line {node.lineno}"
+        for name in IMPORTS
+        if name.split(".")[1] in core
+        for node in ast.walk(ast.parse(MODULES[name].read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") in ("isinstance", "issubclass")
+        and blocks & {getattr(part, "id", "") for part in ast.walk(node.args[1])}
+    ]
+    assert found == []
+
+
+DOCTESTED = [name for name, path in MODULES.items() if ">>> " in path.read_text(encoding="utf-8")]
+
+
+@pytest.mark.parametrize("name", sorted(DOCTESTED))
+def test_the_examples_in_the_docstrings_hold(name):
+    outcome = doctest.testmod(importlib.import_module(name), extraglobs={"mt": mt, "np": np})
+    assert outcome.attempted and not outcome.failed
 
 
 def test_importing_the_package_loads_no_heavy_library():
@@ -57,7 +122,7 @@ def test_importing_the_package_loads_no_heavy_library():
     assert heavy.isdisjoint(loaded.split())
 
 
-PUBLIC = ["", *(f".{name}" for name in mt.__all__ if (PACKAGE / name).is_dir())]
+PUBLIC = ["", *(f".{name}" for name in mt.__all__ if f"mtcontrol.{name}" in MODULES)]
 
 
 @pytest.mark.parametrize("suffix", PUBLIC)

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 import mtcontrol as mt
 from tests.support import problems
+from tests.support.learners import LOSSES, OPTIMISERS, problem_on
 
 
 def logistic(learner):
@@ -100,3 +101,26 @@ def test_nan_feedback_is_refused_in_favour_of_the_flag():
     teacher = mt.interop.teacher_system(problems.problem(), mt.teachers.smtl_f())
     with pytest.raises(ValueError, match="feedback must be finite"):
         teacher.dynamics(0, np.zeros(teacher.nstates), [np.nan, 0])
+
+
+@pytest.mark.parametrize("y", [1, -1])
+def test_the_linearised_learner_is_the_frozen_system(y):
+    problem, x = problems.problem(noise_variance=0), [1.0, -2.0, 0.5]
+    linear = control.linearize(mt.interop.learner_system(problem), [0.2, 0.4, -1], [*x, y])
+    frozen = mt.interop.frozen_system(problem.learner, x)
+    assert_allclose(linear.A, frozen.A, atol=1e-8)
+    assert_allclose(linear.B[:, 3:], frozen.B, atol=1e-8)
+    assert_allclose(linear.C[3:], frozen.C, atol=1e-8)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_every_learner_can_be_linearised_also_at_a_probe(loss):
+    loss, labels = LOSSES[loss]
+    learner = mt.GradientLearner(loss, OPTIMISERS["scheduled"])
+    system = mt.interop.learner_system(problem_on(mt.Ball(2, 2, labels=labels), learner))
+    state, flags = np.append(np.linspace(-1, 1, system.nstates - 1), 4), system.ninputs - 3
+    teaching = control.linearize(system, state, [0.5, -1, 1, *[0] * flags])
+    probed = control.linearize(system, state, [0.5, -1, 0, *[1] * flags])
+    assert np.abs(teaching.A).max() < 2 and np.abs(teaching.B).max() < 5
+    assert_allclose(probed.A[:-1, :-1], np.eye(len(state) - 1), atol=1e-8)
+    assert not probed.B.any()

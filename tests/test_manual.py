@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from matplotlib import pyplot
 
+import mtcontrol as mt
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -32,3 +34,12 @@ def test_the_links_on_a_page_exist(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_example_of_a_block_is_short_and_uses_public_names_only():
+    for block in code_blocks(ROOT / "docs" / "extending.md"):
+        assert len(block.splitlines()) < 20, block
+        assert not re.search(r"\._[a-z]|mtcontrol\.\w+\.", block), block
+        for module, name in re.findall(r"\bmt\.(\w+)(?:\.(\w+))?", block):
+            assert module in mt.__all__
+            assert name in getattr(getattr(mt, module), "__all__", [name])

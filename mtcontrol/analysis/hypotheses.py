@@ -85,7 +85,7 @@ def against_limit(problem: Problem, gain: float | None) -> Iterator[str]:
     if gain is None:
         yield _not_plain(problem)
     elif gain >= 1:
-        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 erases all uncertainty along x in one step"
+        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 leaves no variance along x"
     if problem.examples.norm_is_estimated:
         yield "the longest example of a latent space is only estimated"
     if problem.examples.translates:

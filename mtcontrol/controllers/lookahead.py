@@ -14,7 +14,7 @@ from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.gains import gain, row_blocks
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import next_state
-from mtcontrol.search.interval import best_in_interval
+from mtcontrol.search.interval import best_in_interval, best_on_parabola
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import SEARCHED_TIE, first_best
 from mtcontrol.signals import Belief, Context, Examples
@@ -59,7 +59,8 @@ class Lookahead:
         if labels.kind != "real":
             return best_option(labels, lambda y: self(runs, x, y))
         high, low = labels.options
-        return best_in_interval(lambda y: self(runs, x[..., None, :], y), low, high, x.shape[:-1])
+        search = best_in_interval if self.model.why_not_linear else best_on_parabola
+        return search(lambda y: self(runs, x[..., None, :], y), low, high, x.shape[:-1])
 
     def _falls(self, runs: Array, x: Array, y: Array) -> Array:
         state, error = select(self.state, runs), self.error[runs].reshape(len(runs), -1)

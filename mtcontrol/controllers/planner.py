@@ -52,8 +52,8 @@ class Planner(BatchController):
     the horizon it is greedy.
 
     The plan is the best of several local optima, and the same for the same seed. It needs the
-    plain quadratic learner, binary labels, and a box, a ball or a pool. Before the horizon the error can be far above
-    greedy's.
+    plain quadratic learner, binary labels, and a box, a ball or a pool. Before the horizon the
+    error can be far above greedy's.
 
     Parameters
     ----------

@@ -10,7 +10,7 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
-from mtcontrol.signals.state import check, copied, select, stack
+from mtcontrol.signals.state import check, copied, map_leaves, select, stack
 from mtcontrol.spaces import Space
 
 
@@ -113,7 +113,9 @@ class CheckedController:
     def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
         """Each run's next example and next memory."""
         if self._batched:
-            examples, memory = self._pair(self._controller.step(belief, memory, context))
+            frozen, own = belief.map(_checks.read_only), map_leaves(_own_copy, memory)
+            examples, memory = self._pair(self._controller.step(frozen, own, context))
+            check(f"the memory of {self._name}", memory, len(context.run))
             return self._all_admitted(examples, context), memory
         runs = _runs(belief, context)
         if self._chooses:
@@ -168,6 +170,10 @@ class CheckedController:
                 "where rows are equal, give the example's index"
             )
         return example
+
+
+def _own_copy(leaf: Any) -> Any:
+    return leaf.copy() if isinstance(leaf, np.ndarray) and leaf.flags.writeable else leaf
 
 
 def _runs(belief: Belief, context: Context) -> list[tuple[Belief, Context]]:

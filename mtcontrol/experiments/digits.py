@@ -1,4 +1,4 @@
-"""Teaching ten classes, on the handwritten digits of Alpaydin and Kaynak that scikit-learn ships."""
+"""Ten classes: the handwritten digits of Alpaydin and Kaynak that scikit-learn ships."""
 
 from __future__ import annotations
 

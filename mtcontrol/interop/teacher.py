@@ -15,6 +15,7 @@ from mtcontrol._random import Seed
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Examples
+from mtcontrol.signals.state import copied
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
 
@@ -65,7 +66,7 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
         if teacher.measures != "nothing" and abs(signals[-1]) < 0.5:
             feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
         measurement = teacher.received(examples, teacher.checked_feedback(feedback))
-        return layout.pack(_changing(teacher.tell(state, examples, measurement)))
+        return layout.pack(_changing(teacher.tell(copied(state), examples, measurement)))
 
     def output(time: float, vector: Array, signals: Array, params: Any) -> Array:
         examples, state = choose(vector.astype(float).tobytes())

@@ -159,12 +159,15 @@ class Model:
 
     @cached_property
     def follows_outputs(self) -> bool:
-        """Whether a step depends on the weights through wᵀx alone. With weight decay it does not."""
+        """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
         for state, x, y, after in self._trials[:_TRIALS]:
             n = np.square(x).sum(axis=-1, keepdims=True)
             along = (state.weights * x).sum(axis=-1, keepdims=True) / n * x
-            moved = next_state(self.learner, with_parts(state, {"weights": along}), x, y)
-            if not _close(moved.weights + state.weights - along, after.weights):
+            with np.errstate(all="ignore"):
+                moved = next_state(self.learner, with_parts(state, {"weights": along}), x, y)
+                expected = moved.weights + state.weights - along
+            finite = np.isfinite(after.weights).all(axis=-1)
+            if not _close(expected[finite], after.weights[finite]):
                 return False
         return True
 
@@ -214,7 +217,9 @@ class Model:
         declared = self.learner.gains(state, error, pool)(slopes).diagonal()
         error, change = error.reshape(runs, -1), (after.weights - w).reshape(runs, -1)
         size = np.square(error).sum(axis=1) + np.square(change).sum(axis=1)
-        return bool((np.abs(declared - gain(error, change)) <= 1e-12 * size).all())
+        agree = np.abs(declared - gain(error, change)) <= 1e-12 * size
+        # A steep loss may overflow at the largest trial weights, which says nothing either way.
+        return bool(agree.any() and (agree | ~np.isfinite(size)).all())
 
     @cached_property
     def _trials(self) -> list[Trial]:

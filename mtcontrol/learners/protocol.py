@@ -8,7 +8,16 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.signals import Belief, Examples
-from mtcontrol.signals.state import check, copied, merge, parts, select, stack, with_parts
+from mtcontrol.signals.state import (
+    check,
+    copied,
+    map_leaves,
+    merge,
+    parts,
+    select,
+    stack,
+    with_parts,
+)
 
 
 @runtime_checkable
@@ -37,7 +46,7 @@ def first_state(learner: Learner, weights: Array) -> Any:
     if getattr(learner, "batched", True):
         state = learner.init(own)
     else:
-        state = stack(_whose(learner), [learner.init(row) for row in own])
+        state = _stacked(learner, [learner.init(row) for row in own])
     state = copied(_with_weights_like(weights, state, learner, "init"))
     check(_whose(learner), state, len(weights))
     return state
@@ -50,7 +59,7 @@ def next_state(learner: Learner, state: Any, x: Array, y: Array) -> Any:
         after = learner.step(own, x, y)
     else:
         runs = range(len(x))
-        after = stack(_whose(learner), [learner.step(select(own, k), x[k], y[k]) for k in runs])
+        after = _stacked(learner, [learner.step(select(own, k), x[k], y[k]) for k in runs])
     return _with_weights_like(state.weights, after, learner, "step")
 
 
@@ -72,6 +81,11 @@ def believed_state(learner: Learner, belief: Belief, weights: Array) -> Any:
     fresh = first_state(learner, weights)
     held = {name: part for name, part in vars(belief.learner_state).items() if part is not None}
     return with_parts(fresh, held | {"weights": weights}) if held.keys() <= _names(fresh) else fresh
+
+
+def _stacked(learner: Learner, states: list[Any]) -> Any:
+    """Every number becomes an array, as a probe can make it differ between the runs."""
+    return stack(_whose(learner), [map_leaves(np.asarray, state) for state in states])
 
 
 def _names(state: Any) -> set[str]:

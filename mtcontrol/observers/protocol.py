@@ -108,6 +108,7 @@ class CheckedObserver:
         self, belief: Belief, examples: Examples, measurement: Any, context: Context
     ) -> Belief:
         """Each run's belief after these examples."""
+        learners = self._lacks_memory and learn(context.learner, belief.learner_state, examples)
         if self._batched:
             after = self._observer.step(belief, examples, measurement, context)
         else:
@@ -118,9 +119,7 @@ class CheckedObserver:
                 ]
             )
         self._check(after, context)
-        if self._lacks_memory:
-            return after.with_memory(learn(context.learner, belief.learner_state, examples))
-        return after
+        return after.with_memory(learners) if self._lacks_memory else after
 
     def _stacked(self, beliefs: list[Belief]) -> Belief:
         whose = f"the belief of {self._name}"
@@ -142,11 +141,6 @@ class CheckedObserver:
                     f"the {name} of {self._name} must have shape {(runs, *shapes[name])}, with a "
                     f"leading axis of runs; got {np.shape(values)}"
                 )
-        if belief.mean is not None and np.isnan(belief.mean).any():
-            raise ValueError(
-                f"the mean of {self._name} is NaN at step {context.step}; lost feedback is NaN, "
-                "and so is the label of a probe"
-            )
 
 
 def _runs(measurement: Array | None, context: Context) -> list[tuple[Any, Context]]:

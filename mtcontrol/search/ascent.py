@@ -25,7 +25,10 @@ def ascend_from_many_starts(objective: Objective, region: Region) -> Array:
     """The best point found for each problem, shape (B, 1, d)."""
     rng, size = np.random.default_rng(0), region.max_squared_norm**0.5
     axes = region.embed(np.eye(region.free_dim), pinned=0.0)
-    x, value = _starts(objective, region, rng.standard_normal((_SCATTERED, len(axes))) @ axes)
+    scattered = rng.standard_normal((_SCATTERED, len(axes)))
+    # Adam and attention treat a coordinate that is exactly 0 unlike one that is nearly so.
+    scattered[::2] *= rng.random(scattered[::2].shape) < 0.6
+    x, value = _starts(objective, region, scattered @ axes)
     # A start near the origin is there for a reason, such as an error that has almost vanished.
     step = np.maximum(np.linalg.norm(region.free(x), axis=-1), 1e-12 * size) / 4
     finest, earlier = _FINEST * step, [x]

@@ -19,9 +19,11 @@ from mtcontrol.search.domains import Ball
 from mtcontrol.search.improvement import Improvement, margin_frame
 from mtcontrol.search.origin import near_origin
 from mtcontrol.search.sphere import SphereProblem
-from mtcontrol.search.ties import TIE, principal_axes
+from mtcontrol.search.ties import principal_axes, signed
 from mtcontrol.search.zoom import around, by_problem, peaks_of, zoom
 
+# What a few steps of a filter and an eigendecomposition leave of an exact symmetry.
+_ROUND_OFF = 1e-11
 _CELLS = 28
 # The last two cells are sampled finely, as a peak there can hide under the rise to the surface. The
 # samples just inside each end tell whether the profile still rises there.
@@ -70,9 +72,9 @@ def _local_maxima(spheres: _Spheres, grid: Array, values: Array) -> tuple[Array,
 class _Spheres(Stacked):
     """The problems in coordinates x = foot + δ·across + Σ zⱼ·alongⱼ.
 
-    The foot is the point of the margin r = 0 nearest the centre, and the directions along the margin
-    diagonalise A there. Only δ then changes r, so that every sphere has an arrowhead matrix and one
-    eigendecomposition serves them all.
+    The foot is the point of the margin r = 0 nearest the centre, and the directions along the
+    margin diagonalise A there. Only δ then changes r, so that every sphere has an arrowhead matrix
+    and one eigendecomposition serves them all.
     """
 
     ball: Ball
@@ -92,7 +94,7 @@ class _Spheres(Stacked):
         offset = np.where(
             reached, level / (slope or 1), np.copysign(ball.free_radius, level * slope)
         )
-        directions = principal_axes(along @ A @ along.T)[1].mT @ along
+        directions = signed(principal_axes(along @ A @ along.T)[1].mT) @ along
         first = np.stack(np.broadcast_arrays(centre + offset * across, across), axis=1)
         frame = np.concatenate([first, directions], axis=1)
         miss = np.where(reached, 0.0, level - slope * offset)
@@ -167,7 +169,7 @@ def _in_frame(frame: Array, A: Array, error: Array) -> tuple[Array, Array]:
     moment, e = frame @ A @ frame.mT, dot(frame, error[:, None])
     diagonal = np.einsum("bjj->bj", moment)
     size = np.sqrt(np.abs(diagonal))
-    moment[np.abs(moment) < TIE * size[:, :, None] * size[:, None, :]] = 0
+    moment[np.abs(moment) < _ROUND_OFF * size[:, :, None] * size[:, None, :]] = 0
     along, top = diagonal[:, 2:], diagonal[:, 2:].max(axis=1, keepdims=True)
-    along[:] = np.where(along > (1 - TIE) * top, top, along)
-    return moment, np.where(np.abs(e) < TIE * size, 0.0, e)
+    along[:] = np.where(along > (1 - _ROUND_OFF) * top, top, along)
+    return moment, np.where(np.abs(e) < _ROUND_OFF * size, 0.0, e)

@@ -30,11 +30,25 @@ def best_in_interval(
         value, place = _improved(score, value, place, np.clip(place + cell * _AROUND, low, high))
         cell /= 4
     centre = np.clip(place, low + cell, high - cell)
-    left, middle, right = np.split(score(centre + cell * np.array([-1, 0, 1])), 3, axis=-1)
-    bend = 2 * middle - left - right
-    vertex = centre + cell * (right - left) / (2 * np.where(bend > 0, bend, np.inf))
-    value, place = _improved(score, value, place, np.clip(vertex, low, high))
+    value, place = _improved(score, value, place, np.clip(_vertex(score, centre, cell), low, high))
     return value[..., 0], place[..., 0]
+
+
+def best_on_parabola(
+    score: Callable[[Array], Array], low: float, high: float, shape: tuple[int, ...]
+) -> tuple[Array, Array]:
+    """The same for functions that are known to be concave parabolas, in four evaluations."""
+    place = np.clip(
+        _vertex(score, np.full((*shape, 1), (low + high) / 2), (high - low) / 2), low, high
+    )
+    return score(place)[..., 0], place[..., 0]
+
+
+def _vertex(score: Callable[[Array], Array], centre: Array, step: float) -> Array:
+    """The top of the parabola through three places, or the middle one where it has none."""
+    left, middle, right = np.split(score(centre + step * np.array([-1, 0, 1])), 3, axis=-1)
+    bend = 2 * middle - left - right
+    return centre + step * (right - left) / (2 * np.where(bend > 0, bend, np.inf))
 
 
 def _improved(

@@ -11,6 +11,8 @@ from mtcontrol.search.domains import Region
 from mtcontrol.search.ties import exceeds, first_best
 
 _ROUNDS = 24
+# A few units of round-off. Any more would stop the search short on a flat top.
+_TIE = 2e-15
 _STEP_SHARES = np.array([1, 1 / 4, 1 / 16])
 
 
@@ -29,7 +31,7 @@ def pattern_search(score: Callable[[Array], Array], region: Region, starts: Arra
         moves = step[..., None, None] * pattern
         single = region.project(x + moves.reshape(len(x), -1, region.dim))
         values = score(single)
-        helped = exceeds(values, value).reshape(*moves.shape[:-1], 1)
+        helped = exceeds(values, value, _TIE).reshape(*moves.shape[:-1], 1)
         combined = region.project(x + (moves * helped).sum(axis=2))
         x, reached = _best(
             np.concatenate([x, single, combined], axis=1),
@@ -40,5 +42,5 @@ def pattern_search(score: Callable[[Array], Array], region: Region, starts: Arra
 
 
 def _best(points: Array, values: Array) -> tuple[Array, Array]:
-    top = first_best(values)[:, None]
+    top = first_best(values, tie=_TIE)[:, None]
     return np.take_along_axis(points, top[..., None], 1), np.take_along_axis(values, top, 1)

@@ -40,6 +40,12 @@ def principal_axes(matrices: Array) -> tuple[Array, Array]:
     return values, axes
 
 
+def signed(vectors: Array) -> Array:
+    """Of v and −v, the one whose largest coordinate is positive; shape (..., d)."""
+    largest = first_best(np.abs(vectors), tie=SEARCHED_TIE)[..., None]
+    return vectors * np.sign(np.take_along_axis(vectors, largest, -1))
+
+
 def _nearest_coordinate_axes(basis: Array) -> Array:
     """Gram–Schmidt on the projected axes, each time on the one of which most is left."""
     left, turned = basis.copy(), []

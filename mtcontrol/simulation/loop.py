@@ -105,8 +105,8 @@ class Loop:
             examples, teachers = compensator.ask(teachers)
             learners, measurement = self.plant.step(learners, examples, noise.at(runs, step))
             measurement = compensator.received(examples, measurement)
-            before, teachers = teachers.belief, compensator.tell(teachers, examples, measurement)
-            self.recorder.record_step(runs, step, examples, measurement, before, teachers.belief)
+            self.recorder.record_step(runs, step, examples, measurement, teachers.belief)
+            teachers = compensator.tell(teachers, examples, measurement)
             learners, teachers = self._unfinished(learners, teachers, limit, diverged)
         return self._result(name, diverged)
 
@@ -118,6 +118,8 @@ class Loop:
         weights = learners.learner.weights
         self.recorder.record_state(runs, teachers.step, weights, error, teachers.belief)
         active = _size(error, teachers.belief) <= limit[runs]
+        if not active.all():
+            self.compensator.refuse_nan(teachers, error <= limit[runs])
         diverged[runs] = ~active
         if self.options.tolerance is not None:
             active &= error > self.options.tolerance

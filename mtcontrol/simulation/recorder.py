@@ -81,6 +81,9 @@ class Recorder:
         """Note the learners and the beliefs after ``step`` examples."""
         self._lengths[runs] = step
         self._write(runs, step, states=weights, error=error, means=belief.mean)
+        if step:
+            innovation, variance = belief.innovation, belief.innovation_variance
+            self._write(runs, step - 1, innovations=innovation, innovation_variances=variance)
         if belief.covariance is not None:
             self._write(runs, step, covariances=belief.covariance, covariance_trace=trace(belief))
         if belief.estimates or self._estimated:
@@ -94,30 +97,17 @@ class Recorder:
             self._write(runs, step, **estimates)
 
     def record_step(
-        self,
-        runs: Array,
-        step: int,
-        examples: Examples,
-        feedback: Any,
-        before: Belief,
-        after: Belief,
+        self, runs: Array, step: int, examples: Examples, feedback: Any, belief: Belief
     ) -> None:
-        """Note the examples of a step and the feedback on them, between these two beliefs."""
-        self._write(
-            runs,
-            step,
-            shown=examples.x,
-            labels=examples.y,
-            indices=examples.index,
-            feedback=feedback if self._keeps_feedback else None,
-            innovations=after.innovation,
-            innovation_variances=after.innovation_variance,
-        )
+        """Note the examples that were chosen on this belief, and the feedback on them."""
+        self._write(runs, step, shown=examples.x, labels=examples.y, indices=examples.index)
+        if self._keeps_feedback:
+            self._write(runs, step, feedback=feedback)
         if "example_variances" in self._arrays:
-            self._write(runs, step, example_variances=self._variances(before, examples))
+            self._write(runs, step, example_variances=self._variances(belief, examples))
 
     def finish(self) -> dict[str, Any]:
-        """A result's fields, as far as the teacher knows them. A stopped run holds its last state."""
+        """The recorded fields of a result. A run that stopped holds its last state."""
         fields: dict[str, Any] = dict(self._arrays, lengths=self._lengths)
         for run in np.flatnonzero(self._lengths < self.steps):
             for name in self._at_states:

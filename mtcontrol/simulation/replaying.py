@@ -69,7 +69,7 @@ def replay(
 
     Examples
     --------
-    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, 2), channel=mt.Channel(0.01))
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
     >>> result = mt.simulate(problem, mt.teachers.smtl_f(), steps=5, rng=0)
     >>> deaf = mt.replay(result, problem, mt.observers.OpenLoop())
     >>> bool(deaf.covariance_trace[0, -1] > result.covariance_trace[0, -1])
@@ -97,8 +97,9 @@ def replay(
             feedback = result.feedback[runs, step]
             if sensors.is_readout(teacher.sensor):
                 feedback = _reading(result, teacher, runs, step + 1)
-            before, state = state.belief, teacher.tell(state, examples, feedback)
-            recorder.record_step(runs, step, examples, feedback, before, state.belief)
+            recorder.record_step(runs, step, examples, feedback, state.belief)
+            state = teacher.tell(state, examples, feedback)
+            teacher.refuse_nan(state)
     return _replayed(result, recorder, observer)
 
 

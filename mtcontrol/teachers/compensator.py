@@ -97,6 +97,14 @@ class Compensator:
         available = context.left_after(examples)
         return state.replaced(step=state.step + 1, belief=belief, available=available)
 
+    def refuse_nan(self, state: TeacherState, runs: Array | slice = slice(None)) -> None:
+        """Raise if the estimate of any of these runs, whose learners are sound, is NaN."""
+        if state.belief.mean is not None and np.isnan(state.belief.mean[runs]).any():
+            raise ValueError(
+                f"the mean of observer {type(self.assumed.observer).__name__} is NaN after "
+                f"{state.step} examples; lost feedback is NaN, and so is the label of a probe"
+            )
+
     def received(self, examples: Examples, measurement: Any) -> Any:
         """The measurement, less the feedback that this teacher's controller does without."""
         if self.controller.feedback_while_teaching:

@@ -102,8 +102,9 @@ class Lesson:
         measurement = self._mapped_back(self._compensator.checked_feedback(feedback))
         measurement = self._compensator.received(examples, measurement)
         with np.errstate(over="raise", invalid="raise"):
-            self._state = self._compensator.tell(state, examples, measurement)
-        self._pending = self._asked = None
+            state = self._compensator.tell(state, examples, measurement)
+        self._compensator.refuse_nan(state)
+        self._state, self._pending, self._asked = state, None, None
 
     def terms(self) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for the next example."""
@@ -158,10 +159,10 @@ def resumed(problem: Problem, teacher: Any, path: PathLike) -> Lesson:
     _checks.instance("problem", problem, Problem, "a Problem")
     header, arrays = lesson_file.LESSON.read(path)
     saved = header.get("digests")
-    if not isinstance(saved, dict):
-        raise ValueError(f"{path} is damaged: it does not say whose lesson it is")
     now = lesson_file.digests(problem, teacher)
-    if changed := [name for name in saved if now.get(name) != saved[name]]:
+    if not isinstance(saved, dict) or not now.keys() <= saved.keys():
+        raise ValueError(f"{path} is damaged: it does not say whose lesson it is")
+    if changed := [name for name in now if now[name] != saved[name]]:
         raise ValueError(f"{path} is a lesson with something else for {' and '.join(changed)}")
     try:
         lesson = Lesson(

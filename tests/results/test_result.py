@@ -81,3 +81,22 @@ def test_the_csv_holds_the_frame_and_keeps_names_as_text(comparison, tmp_path):
     )
     with (tmp_path / "tidy.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {row["teacher"] for row in csv.DictReader(file)} == {"'=SUM(1)", "<b>σ</b>"}
+
+
+@pytest.mark.parametrize(
+    "space", [None, problems.pool(dim=10), problems.pool(kind=mt.RescalablePool)]
+)
+@pytest.mark.parametrize("teacher", [mt.teachers.smtl(), mt.teachers.omniscient()])
+def test_lemma_3_1s_terms_add_up_to_the_fall_in_the_expected_error(teacher, space):
+    result = mt.simulate(problems.problem(space), teacher, 6, runs=2, keep_covariances=False)
+    np.testing.assert_allclose(0.05 * result.terms.total, -np.diff(result.expected_squared_error))
+
+
+def test_the_terms_are_the_lessons_own_and_a_probe_has_none():
+    problem, teacher = problems.problem(), mt.teachers.lfo(0.01)
+    result, lesson = mt.simulate(problem, teacher, 6, rng=0), teacher.start(problem)
+    np.testing.assert_array_equal(np.isnan(result.terms.exploration), result.probes)
+    for score in result.feedback[0, :5]:
+        lesson.ask()
+        lesson.tell(score)
+    np.testing.assert_allclose(np.array(result.terms)[:, 0, 5], lesson.terms())

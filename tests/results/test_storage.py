@@ -150,3 +150,22 @@ def test_a_foreign_file_is_refused_and_never_unpickled(write, tmp_path):
         write(file)
     with pytest.raises(ValueError, match="saved by mtcontrol"):
         mt.load(tmp_path / "other.npz")
+
+
+def test_a_file_of_format_1_has_its_dynamics_and_terms():
+    result = mt.load(Path(__file__).with_name("format-1.npz"))["SMTL-F"]
+    x, C = result.examples[1, 2], result.covariances[1, 2]
+    rate = result.settings["assumed"]["learner"]["rate"]
+    assert result.estimates == {}
+    assert_allclose(result.terms.exploration[1, 2], (2 - rate * x @ x) * (x @ C @ x))
+    F = mt.analysis.transitions(result, run=1, assumed=True)[2]
+    assert_allclose(F, np.eye(len(x)) - rate * np.outer(x, x))
+
+
+def test_a_file_of_format_2_still_opens():
+    """Never regenerate this file: it stands for those that users have saved."""
+    classes, heavy = mt.load(Path(__file__).with_name("format-2.npz")).values()
+    assert classes.states.shape == (2, 5, 3, 2)
+    assert_allclose(classes.error, np.linalg.norm(classes.states - classes.target, axis=(2, 3)))
+    assert_array_equal(heavy.estimates["first weight"], heavy.means[..., 0])
+    assert_allclose(mt.analysis.transitions(heavy)[1, 2:, 2:], 0.5 * np.eye(2))

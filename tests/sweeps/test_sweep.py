@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -243,3 +244,15 @@ def test_the_fingerprint_sees_one_entry_of_a_large_pool_and_no_cache(storage):
         == before
         != fingerprint(replace(problem, examples=mt.Pool(storage(X))))
     )
+
+
+def test_a_folder_of_format_1_is_still_resumed(tmp_path):
+    """Never regenerate this folder: it stands for those that users have saved."""
+    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "saved")
+    pool = mt.Pool([[1.0, 0.5], [-0.25, 1.0], [0.5, 0.75]])
+    problem = mt.Problem(mt.QuadraticLearner(0.05), [0.5, -1.0], pool, channel=mt.Channel(0.01))
+    teachers = {"SMTL-F": mt.teachers.smtl_f()}
+    (cell,) = mt.sweep(problem, teachers, 3, seeds=[1], folder=tmp_path / "saved").cells
+    assert cell.reused
+    fresh = mt.simulate(problem, teachers["SMTL-F"], 3, rng=1)
+    np.testing.assert_allclose(cell.result.means, fresh.means, atol=1e-14)

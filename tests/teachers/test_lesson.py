@@ -36,7 +36,7 @@ def test_lfo_expects_scores_only_while_it_probes():
     assert set(seen) == {("score", True), ("nothing", False)}
 
 
-@pytest.mark.parametrize("lost", [None, np.nan])
+@pytest.mark.parametrize("lost", [None, np.nan, np.ma.masked, np.ma.array(0.3, mask=True)])
 def test_lost_feedback_leaves_the_prediction(lost):
     problem = problems.problem()
     deaf, open_loop = mt.teachers.smtl_f().start(problem), mt.teachers.smtl().start(problem)
@@ -48,10 +48,11 @@ def test_lost_feedback_leaves_the_prediction(lost):
     assert np.isnan(deaf.belief.innovation)
 
 
-def test_without_new_weights_the_omniscient_teacher_follows_its_model():
+@pytest.mark.parametrize("lost", [None, np.ma.masked, np.ma.masked_all(3)])
+def test_without_new_weights_the_omniscient_teacher_follows_its_model(lost):
     lesson = mt.teachers.omniscient().start(problems.problem(), initial=[1, 0, 0])
     example = lesson.ask()
-    lesson.tell(None)
+    lesson.tell(lost)
     assert_allclose(lesson.belief.mean, [1, 0, 0] - 0.05 * (1 - example.y) * example.x)
 
 
