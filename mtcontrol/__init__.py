@@ -33,7 +33,6 @@ from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Comparison, Result
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 from mtcontrol.simulation import compare, replay, simulate
-from mtcontrol.simulation.minimum_time import minimum_time
 from mtcontrol.spaces import Ball, Box, LatentSpace, PairedPool, Pool, RescalablePool
 from mtcontrol.teachers import Lesson, Teacher
 
@@ -50,6 +49,7 @@ if TYPE_CHECKING:
     )
     from mtcontrol.curriculum import teach
     from mtcontrol.results.loading import load
+    from mtcontrol.simulation.minimum_time import minimum_time
     from mtcontrol.sweeps import sweep
 
 __all__ = [
@@ -104,7 +104,12 @@ __all__ = [
     "teachers",
 ]
 
-_LAZY_NAMES = {"load": "results.loading", "sweep": "sweeps", "teach": "curriculum"}
+_LAZY_NAMES = {
+    "load": "results.loading",
+    "minimum_time": "simulation.minimum_time",
+    "sweep": "sweeps",
+    "teach": "curriculum",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,7 @@ import numpy as np
 
 from mtcontrol._files import PathLike, replacing
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, RuntimeError)
+_DAMAGE = (EOFError, OSError, NotImplementedError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,9 @@ class Archive:
         return header, entries
 
     def _entries(self, path: Path) -> dict[str, Any]:
+        import zipfile
+        import zlib
+
         with path.open("rb") as file:
             start = file.read(2)
             if start != b"PK":
@@ -52,7 +53,7 @@ class Archive:
             try:
                 with np.load(file, allow_pickle=False) as archive:
                     return dict(archive) if "header" in archive else {}
-            except (*_DAMAGE, ValueError) as error:
+            except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
                 if "allow_pickle" in str(error):
                     return {}
                 raise ValueError(f"{path} is truncated or damaged: {error}") from None

@@ -110,7 +110,7 @@ def numeric(name: str, value: Any) -> Array:
 
 def with_gaps(name: str, value: Any) -> Array:
     """As :func:`numeric`, for a measurement that may be lost: None and masked entries are NaN."""
-    if np.ma.is_masked(value):
+    if type(value) is not np.ndarray and np.ma.is_masked(value):
         return np.where(np.ma.getmaskarray(value), np.nan, numeric(name, np.ma.getdata(value)))
     return numeric(name, np.nan if value is None else value)
 

@@ -7,7 +7,6 @@ import csv
 import math
 import os
 import re
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise IsADirectoryError(f"{path} is a folder; expected a file name")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"cannot write {path}: the folder {path.parent} does not exist")
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = path.with_name(f".{os.urandom(16).hex()}.partial")
     try:
         yield scratch
         with scratch.open("rb+") as written:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import enum
+from typing import TypeAlias
 
 import numpy as np
 
 from mtcontrol import _checks
 
-Seed = int | np.random.Generator | np.random.SeedSequence | None
+# As text, so that numpy.random is not imported before it is used.
+Seed: TypeAlias = "int | np.random.Generator | np.random.SeedSequence | None"
 
 
 class Stream(enum.IntEnum):

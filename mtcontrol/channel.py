@@ -49,11 +49,12 @@ class Disturbance(Batch):
     feedback_noise: Array
     lost: Array
     angle_noise: Array
-    process_noise: Array
+    process_noise: Array | None
 
     def at(self, runs: Array, step: int) -> Disturbance:
         """What one step holds for these runs."""
-        return Disturbance(*(values[runs, step] for values in vars(self).values()))
+        held = {name: a[runs, step] for name, a in vars(self).items() if a is not None}
+        return self.replaced(**held)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +136,8 @@ def draw_disturbances(
             normal(Stream.PROCESS_NOISE, 1.0, *weights) @ square_root(spread)
             if isinstance(spread, np.ndarray)
             else normal(Stream.PROCESS_NOISE, spread, *weights)
+            if spread
+            else None
         ),
     )
 

@@ -125,4 +125,4 @@ def measurement_shape(sensor: Any, weights: tuple[int, ...]) -> tuple[int, ...]:
 
 def outputs(weights: Array, x: Array) -> Array:
     """wᵀx for each run, and for each row where the weights have several."""
-    return (weights * (x if weights.ndim == x.ndim else x[:, None])).sum(axis=-1)
+    return np.vecdot(weights, x if weights.ndim == x.ndim else x[:, None])

@@ -74,7 +74,7 @@ def smoothed_start(result: Result) -> SmoothedStart:
         raise ValueError(f"{result.name} has no scores to smooth; use the observer Kalman")
     dynamics, d = reading.dynamics_of(result, assumed=True), len(result.target)
     estimate, R = _augmented_prior(result, dynamics), result.settings["assumed"]["noise_variance"]
-    n, prior = estimate.mean.shape[1] - d, estimate.covariance[0].trace()
+    n, prior = estimate.mean.shape[1] - d, estimate.covariance[0]
     Q = on_weights(result.process_noise, d, n + d)
     means, variances = np.empty((2, *result.means.shape))
     for step in range(result.steps + 1):

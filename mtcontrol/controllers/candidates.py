@@ -12,6 +12,7 @@ from mtcontrol._checks import Array
 from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Batch, Context, Examples
 from mtcontrol.signals.labels import best_option
+from mtcontrol.signals.state import filled, for_each_run
 from mtcontrol.spaces import Pool
 
 
@@ -36,20 +37,21 @@ class Candidates(Batch):
 
     @staticmethod
     def of(
-        scores: Array, labels: Array, context: Context, scales: Array | float = 1.0
+        scores: Array, labels: Array, context: Context, scales: Array | None = None
     ) -> Candidates:
         """Candidates for a batch of runs, with the rows that are used up struck out."""
         if context.available is not None:
             scores = np.where(context.available, scores, -np.inf)
         if np.shape(labels) != scores.shape:
-            labels = np.broadcast_to(labels, scores.shape)
-        return Candidates(scores, labels, np.broadcast_to(scales, scores.shape))
+            labels = for_each_run(labels, len(scores))
+        return Candidates(scores, labels, filled(1.0, scores.shape) if scales is None else scales)
 
     def best(self, pool: Pool) -> Examples:
         """The first row that ties with the highest score, for each run of a batch."""
         index = first_best(self.scores)
         chosen = np.arange(len(index)), index
-        if np.isnan(self.scores.max()):
+        # Where any score is NaN, none ties with the highest, and the index is 0.
+        if not index.all() and np.isnan(self.scores.max()):
             raise ValueError(
                 "a row of the pool has the score NaN: the learner's step is not finite"
             )

@@ -10,7 +10,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers import least_squares, lookahead
 from mtcontrol.controllers.candidates import Candidates
-from mtcontrol.controllers.protocol import BatchController, as_batch, require_weights
+from mtcontrol.controllers.protocol import BatchController, as_batch, require_weights, vouched
 from mtcontrol.learners.model import Model
 from mtcontrol.search.improvement import Terms, terms
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
@@ -72,6 +72,7 @@ class Greedy(BatchController):
             return None
         return for_each_run(context.space.outputs(context.target), len(context.run))
 
+    @vouched
     def step(
         self, belief: Belief, memory: Array | None, context: Context
     ) -> tuple[Examples, Array | None]:

@@ -57,9 +57,7 @@ def synthesise(belief: Belief, context: Context) -> Examples:
 def score_pool(belief: Belief, target_outputs: Array | None, context: Context) -> Candidates:
     """T for each run and row, given θᵀx for each row where the learner is the plain one."""
     found = [_score_rows(step, target_outputs, context.space) for step in _steps(belief, context)]
-    scores, labels, scales = (
-        found[0] if len(found) == 1 else map(np.vstack, zip(*found, strict=True))
-    )
+    scores, labels, scales = found[0] if len(found) == 1 else _joined(found)
     return Candidates.of(scores, labels, context, scales)
 
 
@@ -92,7 +90,7 @@ def _uncertain_drift(belief: Belief, row: Array) -> tuple[Array, float]:
 def _best_example(step: Step, space: Any) -> tuple[Array, Array]:
     """The best x for each label, or each end of a range; then the best pair within the range."""
     T = step.improvement(np.array(space.labels.options))
-    x = maximised(space, Objective(T, guesses(T.error, space), T))
+    x = maximised(space, Objective(T, guesses(T.error), T))
     if space.labels.kind != "real":
         return best_of_labels(x, T(x[:, None])[:, 0], space.labels)
     T = step.improvement(np.zeros(1))
@@ -103,7 +101,7 @@ def _best_example(step: Step, space: Any) -> tuple[Array, Array]:
         cross = None if T.cross is None else dot(x @ T.cross, x)
         return terms(T.rate, n, dot(x @ T.covariance, x), bias, output - y, cross).total, y
 
-    starts = np.concatenate([x.reshape(len(T), -1, space.dim), guesses(T.error, space)], axis=1)
+    starts = np.concatenate([x.reshape(len(T), -1, space.dim), guesses(T.error)], axis=1)
     x = maximised(space, Objective(lambda x: with_label(x)[0], starts))
     return x, with_label(x[:, None])[1][:, 0]
 
@@ -116,12 +114,17 @@ def _score_rows(step: Step, target_outputs: Array | None, pool: Pool) -> tuple[A
     rows = _Rows(
         step.rate, pool.squared_norms, _output_variances(belief, pool), bias, outputs, cross
     )
-    scores, labels, scales = (*rows.scored(pool), 1.0) if pool.fixed_rows else rows.rescaled(pool)
+    scores, labels, scales = (*rows.scored(pool), None) if pool.fixed_rows else rows.rescaled(pool)
     if step.rate == 0:
         scores = np.full(scores.shape, step.idle)
     elif step.idle:
         scores = scores + step.idle / step.rate
-    return scores, *(np.broadcast_to(part, scores.shape) for part in (labels, scales))
+    return scores, labels, scales
+
+
+def _joined(found: list[tuple[Any, ...]]) -> Array:
+    rows = [np.broadcast_arrays(T, y, 1.0 if scales is None else scales) for T, y, scales in found]
+    return np.concatenate(rows, axis=1)
 
 
 def _output_variances(belief: Belief, pool: Pool) -> Array | float:

@@ -19,7 +19,7 @@ from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import SEARCHED_TIE, first_best
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.labels import Labels, best_option
-from mtcontrol.signals.state import select
+from mtcontrol.signals.state import filled, for_each_run, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class Lookahead:
 def synthesise(belief: Belief, context: Context) -> Examples:
     """Ask a space without rows for the best example: for each label, or with the best real one."""
     fall, space = Lookahead.of(belief, context), context.space
-    runs, starts = np.arange(len(belief.mean)), guesses(fall.error, space)
+    runs, starts = np.arange(len(belief.mean)), guesses(fall.error)
     if space.labels.kind == "real":
         x = maximised(space, Objective(lambda x: fall.with_best_label(runs, x)[0], starts))
         return Examples(x, fall.with_best_label(runs, x)[1])
@@ -92,27 +92,19 @@ def score_pool(belief: Belief, context: Context) -> Candidates:
     fall, pool = Lookahead.of(belief, context), context.space
     finite_labels = pool.y is not None or pool.labels.kind != "real"
     if fall.model.has_gains and fall.covariance is None and pool.fixed_rows and finite_labels:
-        scores, labels, scales = *_by_gains(fall, pool), np.ones(())
+        scores, labels, scales = *_by_gains(fall, pool), None
     else:
         blocks = [_by_trial(fall, pool, rows) for rows in row_blocks(len(pool), pool.dim)]
         scores, labels, scales = map(np.hstack, zip(*blocks, strict=True))
     rate = fall.model.rate_at(fall.state)
     if rate is not None:
-        scores = scores / np.where(rate > 0, rate, 1.0)
+        scores /= np.where(rate > 0, rate, 1.0)
     return Candidates.of(scores, labels, context, scales)
 
 
-def guesses(error: Array, space: Any) -> Array:
-    """Points along ± each row of the error, of many lengths: a step along it helps most."""
-    rows = error.reshape(len(error), -1, 1, error.shape[-1])
-    length = np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-300)
-    size = space.max_squared_norm**0.5
-    lengths = np.concatenate(
-        [size / length * 2.0 ** np.arange(-4, 4, 2)[:, None], 1 + 0 * length], 2
-    )
-    points = (rows * lengths).reshape(len(error), -1, error.shape[-1])
-    short = (rows * 4.0 ** np.arange(1, 5)[:, None]).reshape(len(error), -1, error.shape[-1])
-    return np.concatenate([points, short, -points, -short], axis=1)
+def guesses(error: Array) -> Array:
+    """Each row of the error, shape (runs, rows, d): a step along it helps most."""
+    return error.reshape(len(error), -1, error.shape[-1])
 
 
 def maximised(space: Any, objective: Objective) -> Array:
@@ -130,11 +122,13 @@ def best_of_labels(x: Array, values: Array, labels: Labels) -> tuple[Array, Arra
 
 def _by_gains(fall: Lookahead, pool: Any) -> tuple[Array, Array]:
     learner = fall.model.learner
-    outputs = np.moveaxis(pool.outputs(fall.state.weights), -1, 1)
+    outputs = pool.outputs(fall.state.weights).swapaxes(1, -1)
     gains, shape = learner.gains(fall.state, fall.error, pool), outputs.shape[:2]
-    return with_best_label(
-        pool, lambda y: gains(learner.slopes(outputs, np.broadcast_to(y, shape)))
-    )
+
+    def labels(y: Any) -> Array:
+        return for_each_run(y, shape[0]) if np.ndim(y) else filled(y, shape)
+
+    return with_best_label(pool, lambda y: gains(learner.slopes(outputs, labels(y))))
 
 
 def _by_trial(fall: Lookahead, pool: Any, rows: Array) -> tuple[Array, Array, Array]:

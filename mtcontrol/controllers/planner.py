@@ -11,7 +11,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.controllers.rollout import (
     greedy_steps,
     planning_problem,
@@ -83,6 +83,7 @@ class Planner(BatchController):
         blank = Examples(np.zeros((*shape, space.dim)), np.ones(shape), np.full(shape, NO_ROW))
         return _Memory(blank, np.zeros(shape[0], dtype=bool), Greedy().init(belief, context))
 
+    @vouched
     def step(self, belief: Belief, memory: _Memory, context: Context) -> tuple[Examples, _Memory]:
         """The next example of each run's plan, which is made or revised when that is due."""
         if context.step >= self.horizon:

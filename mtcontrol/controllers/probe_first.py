@@ -11,7 +11,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers.greedy import Greedy
 from mtcontrol.controllers.lookahead import maximised
-from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.probe import Reduction
 from mtcontrol.search.ties import first_best
@@ -52,6 +52,7 @@ class ProbeFirst(BatchController):
             raise ValueError("controller ProbeFirst needs an observer with a covariance: Kalman")
         return _Phase(np.ones(len(context.run), dtype=bool), Greedy().init(belief, context))
 
+    @vouched
     def step(self, belief: Belief, memory: _Phase, context: Context) -> tuple[Examples, _Phase]:
         """A probe for each run that is still uncertain, and the greedy example for the others."""
         probing = memory.probing.copy()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from mtcontrol import _checks
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 from mtcontrol.signals.state import check, copied, map_leaves, select, stack
 from mtcontrol.spaces import Space
+
+Step = TypeVar("Step", bound=Callable[..., Any])
 
 
 @runtime_checkable
@@ -42,6 +45,15 @@ class StatefulController(Protocol):
         The first memory is ``init(belief, context)``, or None without that method. ``init`` is the
         place to refuse a problem, by a ValueError with the reason.
         """
+
+
+def vouched(step: Step) -> Step:
+    """Mark a ``step`` that changes no argument and shows only what the space gave it.
+
+    The mark is on the function, so that a subclass with a step of its own is checked again.
+    """
+    vars(step)["vouched"] = True
+    return step
 
 
 class BatchController(ABC):
@@ -112,6 +124,11 @@ class CheckedController:
 
     def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
         """Each run's next example and next memory."""
+        if self._batched and hasattr(self._controller.step, "vouched"):
+            examples, memory = self._controller.step(belief, memory, context)
+            if context.space.admits_own_rows or context.space.holds(examples):
+                return examples, memory
+            return self._all_admitted(examples, context), memory
         if self._batched:
             frozen, own = belief.map(_checks.read_only), map_leaves(_own_copy, memory)
             examples, memory = self._pair(self._controller.step(frozen, own, context))

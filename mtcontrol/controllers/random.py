@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol import _checks
-from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.sensors import outputs
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.labels import BINARY, Real
@@ -53,6 +53,7 @@ class Random(BatchController):
             return self.data
         return replace(self.data, labels=space.labels)
 
+    @vouched
     def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
         """A draw for each run."""
         return draw_examples(self.data or context.space, context), memory

@@ -9,7 +9,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
-from mtcontrol.controllers.protocol import BatchController, as_batch
+from mtcontrol.controllers.protocol import BatchController, as_batch, vouched
 from mtcontrol.controllers.random import draw_examples
 from mtcontrol.learners.model import Model
 from mtcontrol.signals import Belief, Context, Examples, Gaussian
@@ -71,6 +71,7 @@ class Surrogate(BatchController):
         losses = np.array([model.learner.loss.value(best, y) for y in labels])
         return for_each_run(losses, len(context.run))
 
+    @vouched
     def step(self, belief: Belief, memory: Array, context: Context) -> tuple[Examples, Array]:
         """The row with the best score for each run, or a random one while it explores."""
         examples = _score(belief, memory, context).best(context.space)

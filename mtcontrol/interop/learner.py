@@ -68,13 +68,13 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
     def step(learner: Any, signals: Array) -> tuple[PlantState, Any]:
         parts = zip(shapes.items(), np.split(signals, ends), strict=True)
         u = {name: part.reshape(1, *shape) for (name, shape), part in parts}
-        zero, still = np.zeros(1), np.zeros((1, *problem.learner_shape))
+        zero, silent = np.zeros(1), np.zeros((1, *labels.shape))
         examples = Examples(u["x"], _label(u, labels), np.rint(u.get("index", zero)).astype(int))
         noise = Disturbance(
-            u.get("feedback_noise", still[..., 0]),
+            u.get("feedback_noise", silent),
             zero.astype(bool),
             u.get("angle_noise", zero),
-            u.get("process_noise", still),
+            u.get("process_noise"),
         )
         return plant.step(replace(start, learner=learner), examples, noise)
 

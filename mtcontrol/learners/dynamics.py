@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.signals.state import leaves, map_leaves, with_parts
+from mtcontrol.signals.state import for_each_run, leaves, map_leaves, with_parts
 
 
 class LinearSystem(NamedTuple):
@@ -50,15 +50,18 @@ class Recursion(NamedTuple):
 
     def of_runs(self, runs: int) -> Recursion:
         """The recursion with a leading axis of runs."""
-        k = np.shape(self.b)[-1]
-        A, b = np.broadcast_to(self.A, (runs, k, k)), np.broadcast_to(self.b, (runs, k))
+        A, b = np.asarray(self.A, dtype=float), np.asarray(self.b, dtype=float)
+        A, b = (
+            (for_each_run(A, runs) if A.ndim == 2 else A),
+            (for_each_run(b, runs) if b.ndim == 1 else b),
+        )
         return Recursion(A, b, self.constant)
 
     def drift(self, z: Array) -> Array:
         """How far the weights would move without a gradient, for z of shape (runs, k·size)."""
-        A = self.of_runs(len(z)).A
-        first = A[:, :1] - np.eye(1, A.shape[-1])
-        return (first @ z.reshape(len(z), A.shape[-1], -1))[:, 0]
+        first = np.array(self.A, dtype=float)[..., :1, :]
+        first[..., 0] -= 1
+        return (first @ z.reshape(len(z), first.shape[-1], -1))[:, 0]
 
     def on_example(self, x: Array) -> LinearSystem:
         """The system for the quadratic loss, whose g is x(xᵀw − y), at x of shape (..., d)."""
@@ -86,8 +89,8 @@ class _RankOneTransition:
 
 def state_vector(state: Any) -> Array:
     """z, shape (runs, n)."""
-    rest = [leaf for _, leaf in leaves(with_parts(state, {"weights": None})) if in_vector(leaf)]
-    return np.hstack([part.reshape(len(part), -1) for part in (state.weights, *rest)])
+    rest = [leaf for path, leaf in leaves(state) if path != ("weights",) and in_vector(leaf)]
+    return np.concatenate([part.reshape(len(part), -1) for part in (state.weights, *rest)], axis=1)
 
 
 def with_vector(state: Any, z: Array) -> Any:

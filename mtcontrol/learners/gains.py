@@ -40,8 +40,10 @@ def linear_gains(rate: Array, drift: Array, error: Array, pool: Any) -> Callable
 
     def gains(slopes: Array) -> Array:
         step = rate[..., None] * slopes.reshape(runs, len(pool), -1).mT
-        each = step * (pull - step * pool.squared_norms)
-        return idle + (each[:, 0] if each.shape[1] == 1 else each.sum(axis=1))
+        each = step * pool.squared_norms
+        np.subtract(pull, each, out=each)
+        each *= step
+        return np.add(idle, each[:, 0] if each.shape[1] == 1 else each.sum(axis=1), out=each[:, 0])
 
     return gains
 

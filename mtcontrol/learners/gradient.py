@@ -42,7 +42,7 @@ class GradientRule:
         """The state after the example ``x``, shape (..., d), with the label ``y``, shape (...)."""
         w, (x, y) = state.weights, self._checked(state.weights, x, y)
         x = x[..., None, :] if self._has_classes else x
-        gradient = self.slopes((w * x).sum(axis=-1), y)[..., None] * x
+        gradient = self.slopes(np.vecdot(w, x), y)[..., None] * x
         change, memory = self._update(self._flat(gradient), self._memory(state), self._flat(w))
         return self._state(w + change.reshape(gradient.shape), memory)
 
@@ -83,7 +83,7 @@ class GradientRule:
         """
         if (recursion := self._recursion(state)) is not None:
             drift = recursion.drift(state_vector(state)).reshape(error.shape)
-            return linear_gains(-recursion.of_runs(len(error)).b[:, :1], drift, error, pool)
+            return linear_gains(-np.asarray(recursion.b)[..., :1], drift, error, pool)
         own = None if self._has_classes else getattr(self.optimiser, "gains", None)
 
         def of_run(run: int, slopes: Array) -> Array:
@@ -136,7 +136,7 @@ class GradientRule:
             last = self._flat(weights).shape[-1] // weights.shape[-1] - 1
             off, expected = y - np.clip(np.rint(y), 0, last), f"a class from 0 to {last}"
         elif "real" in self.label_kinds:
-            off, expected = np.where(np.isfinite(y), 0.0, 1.0), "finite"
+            off, expected = ~np.isfinite(y), "finite"
         else:
             off, expected = np.abs(y) - 1, "the label -1 or +1"
         if not (fine := np.abs(off) <= LABEL_SLACK).all():

@@ -56,7 +56,7 @@ class Logistic:
         """−y·p, where p = 1/(1 + exp(y·o)) is the chance of a wrong answer."""
         # Beyond y·o = 709 the exponential is infinite, and p is then 0, as it should be.
         with np.errstate(over="ignore"):
-            return -y / (1 + np.exp(y * outputs))
+            return y / (-1 - np.exp(y * outputs))
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ class Model:
         """The learners at a belief's mean, or at ``weights``, with the believed memory."""
         weights = belief.mean if weights is None else weights
         if self.has_memory:
-            return believed_state(self.learner, belief, weights)
+            return believed_state(self.learner, belief, weights, self.fresh)
         return with_parts(self.fresh, {"weights": weights})
 
     def recursion(self, state: Any) -> Recursion:

@@ -117,11 +117,19 @@ class SGD(RatedOptimiser):
 
     def recursion(self, state: Moments | None) -> Recursion:
         """The step as a linear recursion in (w, v), or in w alone without momentum."""
-        rate, constant = np.asarray(self.rate_at(state)), not callable(self.rate)
-        size = 1 if state is None or state.velocity is None else 2
-        b = np.where([True, False], -rate, 1.0)
-        A = np.diag([1.0, 0.0]) + b[..., None] * [self.weight_decay, self.momentum]
-        return Recursion(A[..., :size, :size], b[..., :size], constant)
+        rate, decay = self.rate_at(state), self.weight_decay
+        rate, one = (
+            (rate[..., 0].T, np.ones(rate.shape[:-1]).T) if callable(self.rate) else (rate, 1)
+        )
+        if state is None or state.velocity is None:
+            columns, b = [[1 - rate * decay]], [-rate]
+        else:
+            columns = [
+                [1 - rate * decay, decay * one],
+                [-rate * self.momentum, self.momentum * one],
+            ]
+            b = [-rate, one]
+        return Recursion(np.array(columns).T, np.array(b).T, not callable(self.rate))
 
 
 @dataclass(frozen=True)

@@ -74,22 +74,23 @@ def learn(learner: Learner, state: Any, examples: Examples) -> Any:
     return merge(_whose(learner), probe, state, next_state(learner, state, examples.x, y))
 
 
-def believed_state(learner: Learner, belief: Belief, weights: Array) -> Any:
-    """The learners at these weights with the believed memory, or a fresh one if there is none."""
+def believed_state(learner: Learner, belief: Belief, weights: Array, like: Any) -> Any:
+    """A state ``like`` the learner's, at these weights. Memory that the belief lacks is fresh."""
     if belief.memory is not None:
         return with_parts(belief.memory, {"weights": weights})
-    fresh = first_state(learner, weights)
-    held = {name: part for name, part in vars(belief.learner_state).items() if part is not None}
-    return with_parts(fresh, held | {"weights": weights}) if held.keys() <= _names(fresh) else fresh
+    own = _given(like)
+    held = {name: part for name, part in _given(belief.learner_state).items() if name in own}
+    held["weights"] = weights
+    return with_parts(like if len(held) == len(own) else first_state(learner, weights), held)
+
+
+def _given(state: Any) -> dict[str, Any]:
+    return {name: part for name, part in (parts(state) or {}).items() if part is not None}
 
 
 def _stacked(learner: Learner, states: list[Any]) -> Any:
     """Every number becomes an array, as a probe can make it differ between the runs."""
     return stack(_whose(learner), [map_leaves(np.asarray, state) for state in states])
-
-
-def _names(state: Any) -> set[str]:
-    return set(parts(state) or ())
 
 
 def _whose(learner: Learner) -> str:
@@ -98,7 +99,7 @@ def _whose(learner: Learner) -> str:
 
 def _with_weights_like(weights: Array, state: Any, learner: Learner, method: str) -> Any:
     found = getattr(state, "weights", None)
-    if not isinstance(found, np.ndarray) or found.shape != weights.shape or not _names(state):
+    if not isinstance(found, np.ndarray) or found.shape != weights.shape or parts(state) is None:
         raise ValueError(
             f"{type(learner).__name__}.{method} must return a LearnerState, or another dataclass, "
             f"with weights of shape {weights.shape}, a row for each run"

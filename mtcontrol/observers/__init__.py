@@ -1,14 +1,19 @@
 """Observers: how a teacher keeps track of the learner."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from mtcontrol.observers.full_state import FullState
-from mtcontrol.observers.graphs.graph import Graph
-from mtcontrol.observers.graphs.harmonic import Harmonic
 from mtcontrol.observers.imitation import Imitation
 from mtcontrol.observers.kalman import Kalman, OpenLoop
 from mtcontrol.observers.outputs import Outputs
-from mtcontrol.observers.own_filter import FilterPy
 from mtcontrol.observers.protocol import Observer
 from mtcontrol.observers.round_off import RoundOffWarning
+
+if TYPE_CHECKING:
+    from mtcontrol.observers.graphs.graph import Graph
+    from mtcontrol.observers.graphs.harmonic import Harmonic
+    from mtcontrol.observers.own_filter import FilterPy
 
 __all__ = [
     "FilterPy",
@@ -22,3 +27,15 @@ __all__ = [
     "Outputs",
     "RoundOffWarning",
 ]
+
+_LAZY_NAMES = {"FilterPy": "own_filter", "Graph": "graphs.graph", "Harmonic": "graphs.harmonic"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY_NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -11,7 +11,6 @@ from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import LinearSystem
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate
-from mtcontrol.search.arrays import dot
 from mtcontrol.signals import Examples
 
 if TYPE_CHECKING:
@@ -23,14 +22,16 @@ def step(
 ) -> tuple[Estimate, Correction]:
     """Predict each run in turn, and then correct those whose score can be used."""
     mean, C, h = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape), examples.x
-    inputs, offsets = np.nan_to_num(examples.y), system.c * ~examples.probe[:, None]
+    inputs, offsets = np.where(examples.probe, 0.0, examples.y), system.c * ~examples.probe[:, None]
     for run, kf in enumerate(_filters(estimate, system, examples, Q, R)):
         kf.predict(u=inputs[run])
         mean[run], C[run] = kf.x + offsets[run], kf.P
     scale = np.maximum(estimate.scale, round_off.variances(C))
-    S = dot(h, (C @ h[..., None])[..., 0]) + R
+    S = np.vecdot(h, (C @ h[..., None])[..., 0]) + R
     correction = Correction(np.full(len(h), np.nan), np.full(len(h), np.nan), np.zeros(h.shape))
-    for run in np.flatnonzero(round_off.usable(scores, dot(h, mean), S, R, h, scale)).tolist():
+    for run in np.flatnonzero(
+        round_off.usable(scores, np.vecdot(h, mean), S, R, h, scale)
+    ).tolist():
         kf.x, kf.P, kf.H = mean[run], C[run], h[run, None]
         kf.update(scores[run])
         mean[run], C[run], correction.gain[run] = kf.x, kf.P, kf.K[:, 0]

@@ -74,7 +74,7 @@ def textbook_step(
 
 
 def maintained(
-    before: Estimate, after: Estimate, gain: Array, h: Array, R: float, step: int, prior: float
+    before: Estimate, after: Estimate, gain: Array, h: Array, R: float, step: int, prior: Array
 ) -> tuple[Estimate, Array]:
     """The estimate with its round-off kept in check, and the runs whose C was repaired for that."""
     mean, C, scale = after
@@ -84,7 +84,7 @@ def maintained(
     if due.size:
         C, scale = np.array(C), np.array(scale)
     for run in due:
-        C[run], scale[run] = round_off.repaired(C[run], scale[run], R == 0, prior)
+        C[run], scale[run] = round_off.repaired(C[run], scale[run], R == 0, prior.trace())
     return Estimate(mean, C, scale), due
 
 
@@ -119,19 +119,19 @@ class GaussianObserver:
         assert isinstance(belief, GaussianBelief)
         model, R = Model.of(context), context.noise_variance
         scores = np.full(len(examples.y), np.nan) if measurement is None else measurement
-        before, state = estimate_in(belief, model), model.state(belief)
-        on_z = _on_state(examples, model)
+        before, on_z = estimate_in(belief, model), _on_state(examples, model)
         if (form := self._form(model)) == "rank-one":
             after, correction, belief = rank_one_form.step(
                 belief, examples, scores, self.process_noise, context
             )
         else:
             equations = textbook_step if form == "textbook" else filterpy_form.step
-            system = model.system(state, examples.x)
+            system = model.system(model.state(belief), examples.x)
             after, correction = equations(before, system, on_z, scores, self._Q(model), R)
-        prior = context.prior.covariance.trace()
-        after, repaired = maintained(before, after, correction.gain, on_z.x, R, context.step, prior)
-        counters = learn(model.learner, state, examples) if model.has_memory else None
+        after, repaired = maintained(
+            before, after, correction.gain, on_z.x, R, context.step, context.prior.covariance
+        )
+        counters = learn(model.learner, model.state(belief), examples) if model.has_memory else None
         belief = holding(belief, after, counters, model.dim).replaced(
             innovation=correction.innovation, innovation_variance=correction.variance
         )

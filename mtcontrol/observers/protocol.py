@@ -130,15 +130,18 @@ class CheckedObserver:
         """Refuse a belief that would be broadcast over the runs."""
         _checks.instance(f"the belief of {self._name}", belief, Belief, "a Belief")
         runs, weights = len(context.run), context.target.shape
-        shapes = {"mean": weights, "covariance": (*weights, weights[-1]), "innovation": ()}
-        found = {name: getattr(belief, name) for name in shapes}
-        estimates = belief.estimates and _checks.named("estimates", belief.estimates)
-        for name, value in (estimates or {}).items():
-            shapes[f"estimate {name!r}"], found[f"estimate {name!r}"] = np.shape(value)[1:], value
-        for name, values in found.items():
-            if values is not None and np.shape(values) != (runs, *shapes[name]):
+        expected = [
+            ("mean", belief.mean, weights),
+            ("covariance", belief.covariance, (*weights, weights[-1])),
+            ("innovation", belief.innovation, ()),
+        ]
+        if belief.estimates:
+            named = _checks.named("estimates", belief.estimates).items()
+            expected += [(f"estimate {name!r}", each, np.shape(each)[1:]) for name, each in named]
+        for name, values, shape in expected:
+            if values is not None and np.shape(values) != (runs, *shape):
                 raise ValueError(
-                    f"the {name} of {self._name} must have shape {(runs, *shapes[name])}, with a "
+                    f"the {name} of {self._name} must have shape {(runs, *shape)}, with a "
                     f"leading axis of runs; got {np.shape(values)}"
                 )
 

@@ -67,13 +67,13 @@ def step(
     x, teaching, R = examples.x, ~examples.probe, context.noise_variance
     rate = Model.of(context).require_plain("the rank-one form")
     V, a, W, gain_direction = _prediction(belief, examples, process_noise, rate)
-    noise = np.diag(process_noise) if np.ndim(process_noise) else process_noise
+    noise = process_noise.diagonal() if isinstance(process_noise, np.ndarray) else process_noise
     predicted_variances = round_off.variances(belief.covariance) + (V * (W @ V)).sum(axis=1)
     scale = np.maximum(belief.scale, predicted_variances + noise * teaching[:, None])
 
-    along_x = (V * x[:, None]).sum(axis=-1)
-    variance = (gain_direction * along_x).sum(axis=-1) + R
-    predicted = (belief.mean * x).sum(axis=-1) + (a * along_x).sum(axis=-1)
+    along_x = np.vecdot(V, x[:, None])
+    variance = np.vecdot(gain_direction, along_x) + R
+    predicted = np.vecdot(belief.mean, x) + np.vecdot(a, along_x)
     used = round_off.usable(scores, predicted, variance, R, x, scale)
     innovation = np.where(used, scores - predicted, np.nan)
     gain = gain_direction / np.where(used, variance, np.inf)[:, None]
@@ -121,16 +121,17 @@ def _prediction(
     """V, then a and W for the prediction alone, then the coefficients of C⁻x on the rows of V."""
     x, teaching = examples.x, ~examples.probe
     Cx = (belief.covariance @ x[..., None])[..., 0]
-    n, q, tau = (x * x).sum(axis=-1), (x * Cx).sum(axis=-1), rate * teaching
+    n, q, tau = np.vecdot(x, x), np.vecdot(x, Cx), rate * teaching
     along = [-tau * q * (1 - tau * n), 1 - tau * n]
     if isinstance(process_noise, np.ndarray):
-        V, along = np.stack([x, Cx, x @ process_noise], axis=1), [*along, teaching]
+        V, along = np.array([x, Cx, x @ process_noise]), [*along, teaching]
     else:
-        V, along = np.stack([x, Cx], axis=1), [along[0] + process_noise * teaching, along[1]]
+        V, along = np.array([x, Cx]), [along[0] + process_noise * teaching, along[1]]
+    V = V.swapaxes(0, 1)
     a, W = np.zeros(V.shape[:2]), np.zeros((*V.shape[:2], V.shape[1]))
-    a[:, 0] = -tau * ((belief.mean * x).sum(axis=-1) - np.where(teaching, examples.y, 0.0))
+    a[:, 0] = -tau * (np.vecdot(belief.mean, x) - np.where(teaching, examples.y, 0.0))
     W[:, 0, 0], W[:, 0, 1], W[:, 1, 0] = tau**2 * q, -tau, -tau
-    return V, a, W, np.stack(along, axis=1)
+    return V, a, W, np.array(along).T
 
 
 def _covariance(
@@ -141,7 +142,7 @@ def _covariance(
     updated += C
     if isinstance(process_noise, np.ndarray):
         np.add(updated, process_noise, out=updated, where=teaching[:, None, None])
-    else:
+    elif process_noise:
         diagonal = np.einsum("rii->ri", updated)
         diagonal += process_noise * teaching[:, None]
     return updated

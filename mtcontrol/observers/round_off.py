@@ -41,8 +41,8 @@ def usable(scores: Array, predicted: Array, S: Array, R: float, h: Array, scale:
 
     Dropping one is worth a warning, unless it is exact and was predicted anyway.
     """
-    size = np.square((np.abs(h) * np.sqrt(scale)).sum(axis=-1))
-    used = np.where(_SAFE_NOISE * size < R, S > 0, _NEGLIGIBLE * size < S)
+    size = np.vecdot(np.abs(h), np.sqrt(scale)) ** 2
+    used = np.greater(S, _NEGLIGIBLE * size * (_SAFE_NOISE * size >= R))
     arrived = ~np.isnan(scores)
     if (dropped := arrived & ~used).any():
         news = np.abs(scores - predicted) > _NO_NEWS * (1 + np.abs(scores))
@@ -70,8 +70,8 @@ def magnified(scale: Array, before: Array, gain: Array, h: Array) -> Array:
 def due_for_repair(covariance: Array, scale: Array, step: int) -> Array:
     """The runs whose C has shrunk tenfold against its scale, and now and then all of them."""
     shrinkage = _shrinkage(variances(covariance), scale)
-    due = (shrinkage < _REPAIR_BELOW) | ((step + 1) % _REPAIR_EVERY == 0)
-    return np.flatnonzero(due & np.isfinite(shrinkage) & scale.any(axis=-1))
+    (due,) = np.nonzero(shrinkage < (_REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf))
+    return due[scale[due].any(axis=-1)] if due.size else due
 
 
 def repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tuple[Array, Array]:
@@ -91,5 +91,7 @@ def repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tupl
 
 def _shrinkage(diagonal: Array, scale: Array) -> Array:
     """The mean of variance over scale, where there is any scale."""
+    if scale.all():
+        return (diagonal / scale).sum(axis=-1) / scale.shape[-1]
     known = scale == 0
     return (diagonal / (scale + known)).sum(axis=-1) / np.maximum((~known).sum(axis=-1), 1)

@@ -51,7 +51,7 @@ def _starts(objective: Objective, region: Region, directions: Array) -> tuple[Ar
     size = region.max_squared_norm**0.5
     lengths = 2 * size * np.linspace(0, 1, len(directions))[:, None] ** 1.5
     scattered = repeated(lengths * _unit(directions), len(objective))
-    x = region.project(np.concatenate([objective.guesses, scattered], axis=1))
+    x = region.project(np.concatenate([_multiples(objective.guesses, size), scattered], axis=1))
     values, rows, chosen = objective(x), np.arange(len(x))[:, None], []
     left = values
     for _ in range(_STARTS):
@@ -59,6 +59,15 @@ def _starts(objective: Objective, region: Region, directions: Array) -> tuple[Ar
         near = np.linalg.norm(x - x[rows, chosen[-1]], axis=-1) <= size / 4
         left = np.where(near, -np.inf, left)
     return x[rows, np.hstack(chosen)], values[rows, np.hstack(chosen)]
+
+
+def _multiples(guesses: Array, size: float) -> Array:
+    """± each guess, at and above its own length, and at lengths about the size of the region."""
+    own = guesses[:, :, None] * 4.0 ** np.arange(5)[:, None]
+    sized = _unit(guesses)[:, :, None] * size * 4.0 ** np.arange(-2, 2)[:, None]
+    return np.concatenate([own, sized, -own, -sized], 2).reshape(
+        len(guesses), -1, guesses.shape[-1]
+    )
 
 
 def _best_move(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,6 +114,11 @@ def margin_frame(region: Region, target: Array) -> tuple[Array, Array]:
 
     As the error vanishes, T narrows to a thin crest above the margin.
     """
-    frame, _ = np.linalg.qr(region.free(target)[:, None], mode="complete")
-    directions = region.embed(frame.T, pinned=0.0)
+    directions = region.embed(_completed(region.free(target).tobytes()), pinned=0.0)
     return directions[0], directions[1:]
+
+
+@lru_cache(maxsize=1)
+def _completed(normal: bytes) -> Array:
+    """An orthonormal basis that starts along a vector. A lesson asks for the same at every step."""
+    return np.linalg.qr(np.frombuffer(normal)[:, None], mode="complete")[0].T

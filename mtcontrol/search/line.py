@@ -91,7 +91,7 @@ def _outer_roots(c0: Array, c1: Array, c2: Array, c3: Array) -> Array:
     leading = np.minimum(c3, -1e-12 * size - 1e-300)
     shift, linear = c2 / (3 * leading), c1 / leading
     p, q = linear / 3 - shift * shift, shift * (linear / 2 - shift * shift) - c0 / (2 * leading)
-    roots = np.clip(_depressed_roots(p, q) - shift, -2, 2)
+    roots = np.minimum(np.maximum(_depressed_roots(p, q) - shift, -2), 2)
     for _ in range(2):
         value = c0 + roots * (c1 + roots * (c2 + roots * c3))
         slope = c1 + roots * (2 * c2 + roots * (3 * c3))
@@ -105,7 +105,7 @@ def _depressed_roots(p: Array, q: Array) -> Array:
     discriminant = q * q + p * p * p
     cube_root = np.cbrt(q + np.copysign(np.sqrt(np.abs(discriminant)), q))
     single = cube_root - p / np.where(cube_root == 0, 1.0, cube_root)
-    roots = np.stack([single, single])
+    roots = np.array([single, single])
     three = discriminant < 0
     if three.any():
         radius = 2 * np.sqrt(-p[three])

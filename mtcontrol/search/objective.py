@@ -20,7 +20,7 @@ class Objective:
     function : callable
         From points of shape (B, K, d) to their values.
     guesses : (B, G, d) array
-        Points worth starting from, which may lie outside the space.
+        Points worth starting from, as are their multiples. They may lie outside the space.
     quartic : Improvement or None
         The same functions as polynomials, where they are those of a least-squares learner. A box
         and a ball then find the global maximum.

@@ -15,7 +15,7 @@ _SAME_EIGENVALUE = 1e-11
 
 def first_best(values: Array, axis: int = -1, tie: float = TIE) -> Array:
     """The position of the first value that ties with the greatest."""
-    top = values.max(axis=axis, keepdims=True)
+    top = np.maximum.reduce(values, axis, keepdims=True)
     return (values >= top * (1 - np.copysign(tie, top))).argmax(axis=axis)
 
 

@@ -26,7 +26,8 @@ def peaks_of(values: Array) -> tuple[Array, Array]:
 
 def around(samples: Array, rows: Array, columns: Array) -> Array:
     """Each of these samples between its two neighbours, shape (count, 3)."""
-    return samples[rows[:, None], np.clip(columns[:, None] + [-1, 0, 1], 0, samples.shape[1] - 1)]
+    three = np.maximum(columns - 1, 0), columns, np.minimum(columns + 1, samples.shape[1] - 1)
+    return samples[rows, three].T
 
 
 def zoom(

@@ -9,7 +9,7 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.signals.batch import Batch
-from mtcontrol.signals.state import CONSTANT, with_parts
+from mtcontrol.signals.state import CONSTANT, filled, with_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Belief(Batch):
     def exactly(state: Any) -> Belief:
         """The belief that the learner is in this state, without any uncertainty."""
         shape = np.shape(state.weights)
-        nothing = np.broadcast_to(0.0, (*shape, shape[-1]))
+        nothing = filled(0.0, (*shape, shape[-1]))
         return Belief(state.weights, nothing, certain=True).with_memory(state)
 
     @property

@@ -72,7 +72,7 @@ class Binary(Labels):
 
     def predict(self, outputs: Array) -> Array:
         """The sign of each output, with +1 on the boundary."""
-        return np.where(outputs >= 0, 1.0, -1.0)
+        return 2.0 * (outputs >= 0) - 1.0
 
 
 @dataclass(frozen=True)

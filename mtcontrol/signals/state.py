@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._checks import Array
+from mtcontrol.search.arrays import repeated
 
 #: The metadata of a dataclass field that never changes, and so is no part of the state.
 CONSTANT = {"constant": True}
 _NUMBERS = (int, float, np.generic)
+_LEAVES = (np.ndarray, *_NUMBERS)
 
 
 def parts(node: Any) -> Mapping[Any, Any] | None:
@@ -45,7 +47,7 @@ def with_parts(node: Any, changes: Mapping[Any, Any]) -> Any:
 
 def leaves(state: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Each array and number with the names that lead to it, in the order of :func:`map_leaves`."""
-    if isinstance(state, (np.ndarray, *_NUMBERS)):
+    if isinstance(state, _LEAVES):
         yield path, state
     elif state is not None:
         for name, part in (parts(state) or {}).items():
@@ -54,7 +56,7 @@ def leaves(state: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
 
 def map_leaves(function: Callable[[Any], Any], state: Any) -> Any:
     """The state with ``function`` applied to each array and number."""
-    if isinstance(state, (np.ndarray, *_NUMBERS)):
+    if isinstance(state, _LEAVES):
         return function(state)
     if state is None or (held := parts(state)) is None:
         return state
@@ -79,7 +81,7 @@ def stack(whose: str, states: Sequence[Any]) -> Any:
         first = values[0]
         if not isinstance(first, np.ndarray | np.generic) and _all_equal(values):
             return first
-        numeric = all(isinstance(value, (np.ndarray, *_NUMBERS)) for value in values)
+        numeric = all(isinstance(value, _LEAVES) for value in values)
         if not numeric or len({np.shape(value) for value in values}) > 1:
             raise ValueError(f"{whose}{path} must be a number or an array of one shape in all runs")
         return np.array(values)
@@ -122,7 +124,12 @@ def check(whose: str, state: Any, runs: int, path: str = "") -> None:
 
 def for_each_run(values: Array, runs: int) -> Array:
     """The same values for every run, shape (runs, ...), without a copy."""
-    return np.broadcast_to(values, (runs, *values.shape))
+    return repeated(values, runs)
+
+
+def filled(value: float, shape: tuple[int, ...]) -> Array:
+    """One number as a read-only array of this shape, which takes no memory."""
+    return np.ndarray(shape, float, np.float64(value).tobytes(), 0, (0,) * len(shape))
 
 
 @cache

@@ -184,6 +184,6 @@ def _size(error: Array, belief: Belief) -> Array:
     """How far each run is from home: its error, and the extent of the teacher's belief."""
     if belief.mean is not None:
         error = error + np.abs(belief.mean).reshape(len(error), -1).max(axis=1)
-    if belief.covariance is not None:
+    if belief.covariance is not None and not belief.certain:
         error = error + np.sqrt(np.abs(trace(belief)))
     return error

@@ -29,8 +29,8 @@ class PlantState(Batch):
     @property
     def error(self) -> Array:
         """‖θ̂ − θ‖ for each run, over all the weights."""
-        miss = self.learner.weights - self.target
-        return np.sqrt(np.square(miss).sum(axis=tuple(range(1, miss.ndim))))
+        miss = (self.learner.weights - self.target).reshape(len(self.target), -1)
+        return np.sqrt((miss * miss).sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,16 @@ class Plant:
         """The learners after these examples, and the one thing that the teacher may measure."""
         seen = examples.replaced(x=self._as_seen(state, examples, noise))
         learner = learn(self.problem.learner, state.learner, seen)
-        weights = learner.weights + (noise.process_noise.T * ~examples.probe).T
-        after = state.replaced(learner=with_parts(learner, {"weights": weights}))
+        if noise.process_noise is not None:
+            drift = (noise.process_noise.T * ~examples.probe).T
+            learner = with_parts(learner, {"weights": learner.weights + drift})
+        after, weights = state.replaced(learner=learner), learner.weights
         if sensors.is_readout(self.sensor):
             return after, self.read(after)
         before = state.learner.weights
         feedback = sensors.measured(self.sensor, before, weights, seen.x, noise.feedback_noise)
-        return after, np.where(noise.lost, np.nan, feedback.T).T
+        feedback[noise.lost] = np.nan
+        return after, feedback
 
     def read(self, state: PlantState) -> Array | None:
         """What can be measured without an example: the weights, or the outputs on the pool."""

@@ -144,13 +144,15 @@ class Recorder:
         return dot(examples.x, (belief.covariance @ examples.x[..., None])[..., 0])
 
     def _write(self, runs: Array, step: int, /, **values: Any) -> None:
+        place = slice(None) if len(runs) == self.runs else runs, step
         for name, value in values.items():
             if value is not None and name in self._arrays:
-                self._arrays[name][runs, step] = value
+                self._arrays[name][place] = value
 
 
 def trace(belief: Belief) -> Array | float:
     """tr C for each run, summed over the classes."""
     if belief.certain:
         return 0.0
-    return belief.covariance.trace(axis1=-2, axis2=-1).reshape(len(belief.covariance), -1).sum(1)
+    traces = belief.covariance.trace(axis1=-2, axis2=-1)
+    return traces if traces.ndim == 1 else traces.sum(axis=1)

@@ -8,11 +8,8 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.search.ball import best_in_ball
 from mtcontrol.search.objective import Objective
-from mtcontrol.search.planning.coordinates import BallCoordinates
 from mtcontrol.search.planning.plans import PlanningProblem, Search
-from mtcontrol.search.planning.region import RegionSearch
 from mtcontrol.signals import Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.box import Box
@@ -85,6 +82,8 @@ class Ball(Region):
             return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)
         if objective.quartic is None:
             return super().maximise(objective)
+        from mtcontrol.search.ball import best_in_ball
+
         return best_in_ball(objective.quartic, self)[:, 0]
 
     def margin_points(self, target: Array, label: float) -> Array:
@@ -106,4 +105,7 @@ class Ball(Region):
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        from mtcontrol.search.planning.coordinates import BallCoordinates
+        from mtcontrol.search.planning.region import RegionSearch
+
         return RegionSearch(problem, BallCoordinates(self), goal, thorough)

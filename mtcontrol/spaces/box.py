@@ -10,11 +10,8 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.search import box_geometry
-from mtcontrol.search.box import best_in_box
 from mtcontrol.search.objective import Objective
-from mtcontrol.search.planning.coordinates import BoxCoordinates
 from mtcontrol.search.planning.plans import PlanningProblem, Search
-from mtcontrol.search.planning.region import RegionSearch
 from mtcontrol.signals import Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import Region
@@ -84,6 +81,8 @@ class Box(Region):
         """The best examples, (B, d): global for a quartic in up to two free coordinates."""
         if objective.quartic is None:
             return super().maximise(objective)
+        from mtcontrol.search.box import best_in_box
+
         return best_in_box(objective.quartic, self)[:, 0]
 
     def margin_points(self, target: Array, label: float) -> Array:
@@ -96,4 +95,7 @@ class Box(Region):
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        from mtcontrol.search.planning.coordinates import BoxCoordinates
+        from mtcontrol.search.planning.region import RegionSearch
+
         return RegionSearch(problem, BoxCoordinates(self), goal, thorough)

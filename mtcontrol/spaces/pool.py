@@ -11,7 +11,6 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.search.planning.plans import PlanningProblem, Search
-from mtcontrol.search.planning.pool import PoolSearch
 from mtcontrol.signals import Example, Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import SLACK, Space
@@ -44,7 +43,7 @@ class Pool(Space):
     repeats: bool = True
     labels: Labels = BINARY
 
-    has_rows = fixed_rows = True
+    has_rows = fixed_rows = admits_own_rows = True
     scales = (1.0, 1.0)
 
     def __post_init__(self) -> None:
@@ -128,6 +127,8 @@ class Pool(Space):
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""
+        from mtcontrol.search.planning.pool import PoolSearch
+
         return PoolSearch(problem, goal)
 
     def _checked_row(self, index: int) -> int:

@@ -19,6 +19,7 @@ from mtcontrol.signals.labels import BINARY, Labels
 # An example may lie outside its space by this share of the space's size.
 SLACK = 1e-9
 _SAMPLES = 1000
+_SHORTCUTS = ("maximise", "holds", "admits_own_rows", "plan_search", "margin_points")
 
 
 class Space(ABC):
@@ -43,7 +44,7 @@ class Space(ABC):
     labels: Labels = BINARY
     has_rows = fixed_rows = False
     repeats = True
-    norm_is_estimated = False
+    norm_is_estimated = admits_own_rows = False
 
     # A space may offer the planner a search, and the certificate points with θᵀx = y.
     plan_search: Any = None
@@ -54,7 +55,7 @@ class Space(ABC):
         super().__init_subclass__(**options)
         if {"admit", "project", "contains"} & vars(cls).keys():
             general = next(base for base in cls.__mro__ if base.__module__ == __name__)
-            for name in ("maximise", "holds", "plan_search", "margin_points"):
+            for name in _SHORTCUTS:
                 if name not in vars(cls):
                     setattr(cls, name, getattr(general, name))
 

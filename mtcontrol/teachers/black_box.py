@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from mtcontrol import observers
 from mtcontrol.controllers import Greedy, Surrogate
-from mtcontrol.observers import Graph, Harmonic, Imitation, Outputs
 from mtcontrol.teachers.teacher import Assumptions, Teacher
 
 
 def surrogate(**assumptions: Unpack[Assumptions]) -> Teacher:
     """IMT's surrogate teacher, who reads the learner's outputs on the pool."""
-    return Teacher(Outputs(), Surrogate(), **assumptions)
+    return Teacher(observers.Outputs(), Surrogate(), **assumptions)
 
 
 def imitation(*, rate: float | None = None, **assumptions: Unpack[Assumptions]) -> Teacher:
@@ -25,7 +25,7 @@ def imitation(*, rate: float | None = None, **assumptions: Unpack[Assumptions]) 
     rate : float, optional
         The copy's learning rate η_v; see :class:`~mtcontrol.observers.Imitation`.
     """
-    return Teacher(Imitation(rate=rate), Greedy(), **assumptions)
+    return Teacher(observers.Imitation(rate=rate), Greedy(), **assumptions)
 
 
 def black_box_jedi(*, neighbours: int = 10, **assumptions: Unpack[Assumptions]) -> Teacher:
@@ -36,7 +36,7 @@ def black_box_jedi(*, neighbours: int = 10, **assumptions: Unpack[Assumptions]) 
     neighbours : int
         How many nearest rows each row is linked to.
     """
-    return Teacher(Harmonic(neighbours=neighbours), Surrogate(), **assumptions)
+    return Teacher(observers.Harmonic(neighbours=neighbours), Surrogate(), **assumptions)
 
 
 def black_box_amt(
@@ -58,4 +58,4 @@ def black_box_amt(
         The last t at which that can happen.
     """
     controller = Surrogate(exploration=exploration, explore_until=explore_until)
-    return Teacher(Graph(neighbours=neighbours), controller, **assumptions)
+    return Teacher(observers.Graph(neighbours=neighbours), controller, **assumptions)

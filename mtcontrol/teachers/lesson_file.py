@@ -14,7 +14,6 @@ import numpy as np
 
 from mtcontrol._archive import Archive
 from mtcontrol._files import PathLike
-from mtcontrol._fingerprint import fingerprint
 from mtcontrol.signals.state import parts, with_parts
 
 LESSON = Archive("mtcontrol lesson", 1, "a lesson")
@@ -23,6 +22,8 @@ _CONTAINERS = {"tuple": tuple, "list": list, "dict": dict}
 
 def digests(problem: Any, teacher: Any) -> dict[str, str]:
     """A digest of each part of the problem and the teacher, so that a change can be named."""
+    from mtcontrol._fingerprint import fingerprint
+
     return {
         f"the {whose}'s {field.name}": fingerprint(getattr(block, field.name))
         for whose, block in (("problem", problem), ("teacher", teacher))
