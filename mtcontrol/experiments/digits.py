@@ -120,7 +120,7 @@ def _learning_figure(
 
 def _lesson_figure(trial: Trial) -> Figure:
     figure, axes = new_figure("The first examples of one lesson, under their labels", columns=2)
-    figure.set_figheight(3.2)
+    figure.set_figheight(2.4)
     for ax, (name, result) in zip(axes, trial.results.items(), strict=True):
         for k, (x, y) in enumerate(
             zip(result.examples[0, :_SHOWN], result.labels[0], strict=False)
@@ -130,6 +130,6 @@ def _lesson_figure(trial: Trial) -> Figure:
             image = x[1:].reshape(_SIDE, _SIDE)
             ax.imshow(image, "gray_r", vmin=0, vmax=1, extent=(left, left + 1, top - 1, top))
             ax.text(left + 0.5, top + 0.08, f"{y:.0f}", ha="center", va="bottom")
-        ax.set(xlim=(0, 1.1 * _SHOWN / 2), ylim=(-2.7, 0.6), title=name)
+        ax.set(xlim=(-0.6, 0.5 + 1.1 * _SHOWN / 2), ylim=(-2.7, 0.6), title=name)
         ax.set_axis_off()
     return figure

@@ -7,38 +7,21 @@ on a few trial examples before a filter, a controller or a certificate relies on
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.learners.dynamics import LinearSystem, Recursion, in_vector, state_vector
-from mtcontrol.learners.gains import gain
-from mtcontrol.learners.protocol import believed_state, first_state, next_state
+from mtcontrol.learners.dynamics import LinearSystem, Recursion, state_vector, with_vector
+from mtcontrol.learners.protocol import believed_state, first_state
+from mtcontrol.learners.trials import MISFIT, Trial, trials
 from mtcontrol.signals import Belief, Context
 from mtcontrol.signals.labels import BINARY, Labels
-from mtcontrol.signals.state import leaves, map_leaves, select, with_parts
-from mtcontrol.spaces import Pool
-
-_AGREE = 1e-9
-_TRIALS = 3
-# A step may change late in a lesson, so the trials are repeated with the counters moved on.
-_LATER = (7, 90, 900, 10**6)
-# What an inherited declaration raises on a state that it does not know, or a schedule past its end.
-_MISFIT = (AttributeError, LookupError, TypeError, ValueError)
-
-
-class Trial(NamedTuple):
-    """A batch of states, an example for each, and where the learner's step took them."""
-
-    state: Any
-    x: Array
-    y: Array
-    after: Any
+from mtcontrol.signals.state import leaves, select, with_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +76,11 @@ class Model:
         if not self.least_squares:
             return None
         A, b, constant = self.recursion(self.fresh)
-        return -float(b[0, 0]) if constant and self.size == self.dim and A[0, 0, 0] == 1 else None
+        if not (constant and self.size == self.dim and A[0, 0, 0] == 1):
+            return None
+        plain = Recursion(A[0], b[0])
+        obeyed = self._in_all_trials(lambda trial: trial.obeys(lambda _, x: plain.on_example(x)))
+        return -float(b[0, 0]) if obeyed else None
 
     @cached_property
     def why_not_linear(self) -> str | None:
@@ -135,7 +122,8 @@ class Model:
 
     def recursion(self, state: Any) -> Recursion:
         """A and b of a least-squares learner's next step, with a leading axis of runs."""
-        return Recursion(*self.learner.least_squares(state)).of_runs(len(state.weights))
+        declared = self.learner.least_squares(self._counters(state) if self.has_memory else state)
+        return Recursion(*declared).of_runs(len(state.weights))
 
     def system(self, state: Any, x: Array) -> LinearSystem:
         """F, B and c of a linear learner's next step, on examples of shape (runs, d)."""
@@ -153,28 +141,24 @@ class Model:
         """Whether the learner's ``slopes`` and ``gains`` say what each row of a pool would do."""
         if not hasattr(self.learner, "gains"):
             return False
-        with suppress(*_MISFIT), np.errstate(all="ignore"):
-            return all(map(self._gains_agree, self._trials))
+        with suppress(*MISFIT):
+            return self._in_all_trials(lambda trial: trial.obeys_gains(self.learner))
         return False
 
     @cached_property
     def follows_outputs(self) -> bool:
         """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
-        for state, x, y, after in self._trials[:_TRIALS]:
-            n = np.square(x).sum(axis=-1, keepdims=True)
-            along = (state.weights * x).sum(axis=-1, keepdims=True) / n * x
-            with np.errstate(all="ignore"):
-                moved = next_state(self.learner, with_parts(state, {"weights": along}), x, y)
-                expected = moved.weights + state.weights - along
-            finite = np.isfinite(after.weights).all(axis=-1)
-            if not _close(expected[finite], after.weights[finite]):
-                return False
-        return True
+        return self._in_all_trials(lambda trial: trial.follows_outputs(self.learner))
 
     def _least_squares_system(self, state: Any, x: Array) -> LinearSystem:
         return self.recursion(state).on_example(x)
 
+    def _counters(self, state: Any) -> Any:
+        """The state with z = 0. A declaration that depends on z then fails its trials."""
+        return with_vector(state, np.zeros((len(state.weights), self.size)))
+
     def _dense_system(self, state: Any, x: Array) -> LinearSystem:
+        state, x = self._counters(state), np.array(x)
         if getattr(self.learner, "batched", True):
             declared = self.learner.dynamics(state, x)
         else:
@@ -195,68 +179,20 @@ class Model:
         undeclared = f"{self.learner} declares no linear dynamics"
         if not hasattr(self.learner, method) or self.labels.shape:
             return undeclared
+        declare, fresh = getattr(self.learner, method), self.fresh
+        arguments = (fresh, np.zeros(fresh.weights.shape)) if method == "dynamics" else (fresh,)
         try:
-            batched = getattr(self.learner, "batched", True)
-            arguments = (self.fresh, self.fresh.weights)[: 1 + (method == "dynamics")]
-            if batched and getattr(self.learner, method)(*arguments) is None:
+            if getattr(self.learner, "batched", True) and declare(*arguments) is None:
                 return undeclared
-            with np.errstate(all="ignore"):
-                agreeing = all(
-                    _close(system(state, x).advance(state_vector(state), y), state_vector(after))
-                    for state, x, y, after in self._trials
-                )
-        except _MISFIT as error:
+            obeyed = self._in_all_trials(lambda trial: trial.obeys(system))
+        except MISFIT as error:
             return f"the dynamics that {self.learner} declares do not fit it: {error}"
-        return None if agreeing else f"the step of {self.learner} is not the one that it declares"
+        return None if obeyed else f"the step of {self.learner} is not the one that it declares"
 
-    def _gains_agree(self, trial: Trial) -> bool:
-        state, x, y, after = trial
-        w, pool, runs = state.weights, Pool(x), len(x)
-        error = w - np.cos(np.arange(w[0].size)).reshape(self.shape)
-        slopes = self.learner.slopes(np.moveaxis(pool.outputs(w), -1, 1), np.tile(y, (runs, 1)))
-        declared = self.learner.gains(state, error, pool)(slopes).diagonal()
-        error, change = error.reshape(runs, -1), (after.weights - w).reshape(runs, -1)
-        size = np.square(error).sum(axis=1) + np.square(change).sum(axis=1)
-        agree = np.abs(declared - gain(error, change)) <= 1e-12 * size
-        # A steep loss may overflow at the largest trial weights, which says nothing either way.
-        return bool(agree.any() and (agree | ~np.isfinite(size)).all())
+    def _in_all_trials(self, holds: Callable[[Trial], bool]) -> bool:
+        with np.errstate(all="ignore"):
+            return all(map(holds, self._trials))
 
     @cached_property
     def _trials(self) -> list[Trial]:
-        rng = np.random.default_rng(0)
-        with np.errstate(all="ignore"):
-            trials = list(self._tried(self.fresh, rng))
-            counted = not all(in_vector(leaf) for _, leaf in leaves(self.fresh))
-            for steps in _LATER if counted else ():
-                with suppress(*_MISFIT, ArithmeticError):
-                    trials += self._tried(_moved_on(trials[-1].after, steps), rng)
-        return trials
-
-    def _tried(self, state: Any, rng: np.random.Generator) -> Iterator[Trial]:
-        """Steps from weights of all sizes, on long and short examples; one is nearly fitted."""
-        runs = len(state.weights)
-        for _ in range(_TRIALS):
-            x = rng.standard_normal((runs, self.dim))
-            lengths = (self.squared_norm or 1.0) ** 0.5 * rng.permutation(
-                np.geomspace(0.03, 1, runs)
-            )
-            x *= (lengths / np.linalg.norm(x, axis=1))[:, None]
-            y = rng.permutation(np.resize(self.labels.options, runs))
-            weights = (np.geomspace(1e-3, 1e3, runs) * rng.standard_normal(state.weights.T.shape)).T
-            weights[0] += (y[0] - weights[0] @ x[0] - 1e-4)[..., None] * x[0] / (x[0] @ x[0])
-            before = with_parts(state, {"weights": weights})
-            state = next_state(self.learner, before, x, y)
-            yield Trial(before, x, y, state)
-
-
-def _moved_on(state: Any, steps: int) -> Any:
-    def later(leaf: Any) -> Any:
-        return leaf if in_vector(leaf) or np.asarray(leaf).dtype == bool else leaf + steps
-
-    return map_leaves(later, state)
-
-
-def _close(first: Array, second: Array) -> bool:
-    """Whether two batches of vectors agree, each to a share of its own size."""
-    size = np.abs(second).max(axis=-1, keepdims=True)
-    return first.shape == second.shape and bool((np.abs(first - second) <= _AGREE * size).all())
+        return trials(self.learner, self.fresh, (self.squared_norm or 1.0) ** 0.5, self.labels)

@@ -4,7 +4,7 @@ Where a function takes ``results``, that is a Result, a Comparison or a dictiona
 """
 
 from mtcontrol.drawing.curves import curves
-from mtcontrol.plots.geometry import belief_ellipses, examples
+from mtcontrol.plots.geometry import belief_ellipses
 from mtcontrol.plots.learning import (
     accuracy,
     accuracy_against_error,
@@ -13,6 +13,7 @@ from mtcontrol.plots.learning import (
     error_sources,
 )
 from mtcontrol.plots.paths import animate, paths
+from mtcontrol.plots.shown import examples
 
 __all__ = [
     "accuracy",

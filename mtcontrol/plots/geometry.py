@@ -1,4 +1,4 @@
-"""One run in the plane: of the examples, and of the weights."""
+"""One run in the plane of two weights, and what the figures of a plane share."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
@@ -14,65 +13,13 @@ from mtcontrol.analysis.reading import span
 from mtcontrol.drawing import style
 from mtcontrol.results import Result
 from mtcontrol.search.arrays import square_root
-from mtcontrol.signals.labels import BINARY, Classes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MARKERS = "os^vPX*<>p"
 _SNAPSHOTS = 7
 # The 95% quantile of χ² with two degrees of freedom.
 _ELLIPSE_LEVEL = -2 * np.log(0.05)
-
-
-def examples(
-    result: Result,
-    X: Any = None,
-    y: ArrayLike | None = None,
-    *,
-    run: int = 0,
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw the chosen examples and the learner's moving boundary, in the teacher's space.
-
-    The examples must be points in the plane: d = 2, or d = 3 with a leading 1. Real labels are
-    drawn by their sign, with a size that grows with theirs. With several classes, only the
-    learner's last boundaries are drawn.
-
-    Parameters
-    ----------
-    result : Result
-    X, y : (N, d) and (N,) array_like, optional
-        A data set to show behind them.
-    run : int
-        Which run to draw.
-    """
-    length = run_length(result, run)
-    shown, labels = result.examples[run, :length], result.labels[run, :length]
-    if (X is None) != (y is None):
-        raise ValueError("X and y must be given together")
-    data: Any = shown[:0] if X is None else _checks.rows("X", X, result.target.shape[-1])
-    data = data.toarray() if _checks.is_sparse(data) else data
-    points = _in_the_plane(np.concatenate([shown, data]))
-    ax = style.axes(ax)
-    if y is not None:
-        kind = BINARY if result.target.ndim == 1 else Classes(len(result.target))
-        _scatter_data(ax, data[:, -2:], kind.checked("y", y, len(data)), _classes(result))
-    _scatter_shown(ax, shown, labels, result)
-    reach = 1.12 * (np.abs(points).max(initial=0) or 1)
-    if result.target.ndim == 1:
-        steps, colours = _snapshots(ax, length)
-        for step, colour in zip(steps, colours, strict=True):
-            _boundary(ax, result.teacher_states[run, step], reach, color=colour)
-        middle = colours[len(colours) // 2]
-    else:
-        _boundary(ax, result.teacher_states[run, length], reach, color=(middle := style.GREY))
-    _boundary(ax, result.target, reach, color="black", linestyle="--", label="target boundary")
-    ax.plot([], [], color=middle, label="learner's boundary")
-    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-    style.finish(ax, "feature $x_1$", "feature $x_2$")
-    ax.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
-    return ax
 
 
 def belief_ellipses(
@@ -100,14 +47,14 @@ def belief_ellipses(
         path[run, : length + 1][:, pair] for path in (result.teacher_states, result.means)
     )
     ax = style.axes(ax)
-    steps, colours = _snapshots(ax, length)
+    steps, colours = snapshots(ax, length)
     for step, colour in zip(steps, colours, strict=True):
         ax.plot(*belief_ellipse(result, run, step, pair), color=colour, linewidth=1.2)
     ax.plot([], [], color=colours[len(colours) // 2], linewidth=1.2, label="95% belief ellipse")
     ax.plot(*states.T, color=style.VERMILION, label=r"learner $\hat\theta$")
     ax.plot(*means.T, color=style.GREY, linestyle=":", label=r"estimate $\mu$")
-    _mark(ax, states[steps], c=colours, s=22)
-    _mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
+    mark(ax, states[steps], c=colours, s=22)
+    mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
     ax.set_aspect("equal", adjustable="datalim")
     return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
 
@@ -134,67 +81,20 @@ def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:
     return [j % dim for j in pair]
 
 
-def _in_the_plane(x: Array) -> Array:
-    pinned = x.shape[1] == 3 and np.allclose(x[:, 0], 1)
-    if not (x.shape[1] == 2 or pinned):
-        raise ValueError("result must have examples in the plane: d = 2, or d = 3 with a leading 1")
-    return x[:, -2:]
-
-
-def has_real_labels(result: Result) -> bool:
-    """Whether a learner with one output was taught other labels than −1 and +1."""
-    taught = result.labels[~np.isnan(result.labels)]
-    return result.target.ndim == 1 and not BINARY.contains(taught).all()
-
-
 def route(result: Result, run: int) -> Array:
     """A run's weights in the teacher's space, (length + 1, size), one class after the other."""
     length = run_length(result, run)
     return result.teacher_states[run, : length + 1].reshape(length + 1, -1)
 
 
-def _classes(result: Result) -> list[tuple[int, str, dict[str, Any]]]:
-    """Each class's label, name and look."""
-    names = (
-        {1: "+1", -1: "−1"}
-        if result.target.ndim == 1
-        else {k: str(k) for k in range(len(result.target))}
-    )
-    return [
-        (label, name, {"c": style.line_style(k)["color"], "marker": _MARKERS[k % len(_MARKERS)]})
-        for k, (label, name) in enumerate(names.items())
-    ]
-
-
-def _scatter_data(ax: Axes, points: Array, y: Array, classes: Any) -> None:
-    for label, name, look in classes:
-        x1, x2 = points[y == label].T
-        ax.scatter(x1, x2, s=7, alpha=0.3, linewidths=0, label=f"data, class {name}", **look)
-
-
-def _scatter_shown(ax: Axes, shown: Array, labels: Array, result: Result) -> None:
-    real, taught = has_real_labels(result), ~np.isnan(labels)
-    groups = BINARY.predict(labels) if real else labels
-    largest = np.abs(labels[taught]).max(initial=0) or 1.0
-    for label, name, look in _classes(result):
-        own = taught & (groups == label)
-        text = f"taught as {name}"
-        if real:
-            text = f"label from 0 to {label * largest:.3g}".replace("-", "−")
-        size = 8 + 50 * np.abs(labels[own]) / largest if real else 28
-        _mark(ax, shown[own], s=size, label=text, **look)
-    if not taught.all():
-        _mark(ax, shown[~taught], c="white", marker="D", label="probe")
-
-
-def _mark(ax: Axes, points: Array, **look: Any) -> None:
+def mark(ax: Axes, points: Array, **look: Any) -> None:
     """Outlined markers, above all lines, at the last two coordinates."""
     ax.scatter(
         points[..., -2], points[..., -1], edgecolors="black", linewidths=0.5, zorder=3, **look
     )
 
 
-def _snapshots(ax: Axes, length: int) -> tuple[Array, Any]:
+def snapshots(ax: Axes, length: int) -> tuple[Array, Any]:
     """Steps that lie closer together early on, when most happens, with a colour bar for them."""
     from matplotlib import cm, colors
 
@@ -208,33 +108,3 @@ def _snapshots(ax: Axes, length: int) -> tuple[Array, Any]:
     bar = ax.figure.colorbar(scale, ax=ax, label=style.STEPS, shrink=0.85)
     bar.set_ticks(range(len(steps)), labels=[str(step) for step in steps])
     return steps, shades
-
-
-def _boundary(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
-    """The line weightsᵀx = 0, which weights without a direction do not have."""
-    if weights.ndim > 1:
-        _class_boundaries(ax, weights, reach, **look)
-        return
-    normal, offset = weights[-2:], weights[0] if len(weights) == 3 else 0.0
-    length = np.linalg.norm(normal)
-    if length > 0:
-        along = np.array([-normal[1], normal[0]]) / length
-        ends = -offset * normal / length**2 + 2 * reach * np.outer([-1, 1], along)
-        ax.plot(*ends.T, **look)
-
-
-def _class_boundaries(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
-    """Where each class's output equals the greatest of the others."""
-    grid = np.linspace(-reach, reach, 301)
-    points = np.stack([np.ones((301, 301)), *np.meshgrid(grid, grid)], axis=-1)
-    outputs = points[..., -weights.shape[1] :] @ weights.T
-    for k in range(1, len(weights)):
-        # Each border is drawn once, by the later of its two classes.
-        lead = outputs[..., k] - outputs[..., :k].max(axis=-1)
-        lead = np.ma.masked_where(outputs.argmax(axis=-1) > k, lead)
-        if lead.count() and lead.min() < 0 < lead.max():
-            ax.contour(
-                grid, grid, lead, [0], colors=look["color"], linestyles=look.get("linestyle")
-            )
-    if "label" in look:
-        ax.plot([], [], **look)

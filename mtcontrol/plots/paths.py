@@ -12,11 +12,11 @@ from mtcontrol.drawing import style
 from mtcontrol.plots.geometry import (
     belief_ellipse,
     coordinate_pair,
-    has_real_labels,
     route,
     run_length,
 )
 from mtcontrol.plots.learning import Results
+from mtcontrol.plots.shown import has_real_labels
 from mtcontrol.results import Result
 from mtcontrol.results.comparison import named_results
 
@@ -181,4 +181,6 @@ def _landmarks(
     ax.scatter(starts[:, 0], starts[:, 1], c="white", edgecolors="black", label="start", zorder=4)
     ax.scatter(targets[:, 0], targets[:, 1], 130, "black", marker="*", label="target", zorder=4)
     ax.margins(0.1)
-    return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
+    shape = next(iter(named.values())).target.shape
+    places = (",".join(map(str, np.unravel_index(j, shape))) for j in pair)
+    return style.finish(ax, *(rf"weight $\theta_{{{place}}}$" for place in places))

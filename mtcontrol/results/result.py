@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,14 +12,11 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.results.accuracy import accuracy
 from mtcontrol.results.dynamics import of_format_1
 from mtcontrol.results.record import Record
 from mtcontrol.search.arrays import dot
 from mtcontrol.search.improvement import Terms, terms
-from mtcontrol.signals.labels import BINARY, Classes, Labels
-
-# Accuracy is computed on blocks of about this many outputs, to bound its memory.
-_BLOCK_ENTRIES = 2**20
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -233,18 +229,7 @@ class Result(Record):
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
-        X = _checks.rows("X", X, states.shape[-1])
-        labels: Labels = BINARY if self.target.ndim == 1 else Classes(len(self.target))
-        y = labels.checked("y", y, X.shape[0])
-        weights = (
-            _class_balance(y, labels) if _checks.flag("balanced", balanced) else np.ones(len(y))
-        )
-        flat = states.reshape(-1, *states.shape[2:])
-        size, correct = max(1, _BLOCK_ENTRIES // (len(y) * math.prod(labels.shape))), []
-        for block in np.split(flat, range(size, len(flat), size)):
-            outputs = (X @ block.reshape(-1, X.shape[1]).T).reshape(len(y), *block.shape[:-1])
-            correct.append(weights @ (labels.predict(outputs) == y[:, None]))
-        return np.concatenate(correct).reshape(self.error.shape) / weights.sum()
+        return accuracy(states, X, y, _checks.flag("balanced", balanced))
 
     def dynamics_of(self, whose: Literal["true", "assumed"]) -> dict[str, Array]:
         """One learner's part of :attr:`dynamics`, which is empty unless it is linear.
@@ -274,12 +259,3 @@ class Result(Record):
 def first_step(reached: Array) -> Array:
     """The first column at which each row is true, and infinity where none is."""
     return np.where(reached.any(axis=1), reached.argmax(axis=1), np.inf)
-
-
-def _class_balance(y: Array, labels: Labels) -> Array:
-    """Weights under which all classes count the same: the largest one's size over its own."""
-    _, place, sizes = np.unique(y, return_inverse=True, return_counts=True)
-    if len(sizes) < len(labels.options):
-        every = "both classes" if len(labels.options) == 2 else "every class"
-        raise ValueError(f"y must hold {every} for a balanced accuracy")
-    return sizes.max() / sizes[place]

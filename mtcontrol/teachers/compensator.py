@@ -12,9 +12,9 @@ import numpy as np
 
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
-from mtcontrol.controllers.protocol import CheckedController
+from mtcontrol.controllers.checked import CheckedController
 from mtcontrol.learners.model import Model
-from mtcontrol.observers.protocol import CheckedObserver
+from mtcontrol.observers.checked import CheckedObserver
 from mtcontrol.problem import Problem, check_labels, check_prior, warn_if_unstable
 from mtcontrol.signals import Batch, Belief, Context, Examples
 from mtcontrol.spaces import Space

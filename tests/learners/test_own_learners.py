@@ -83,12 +83,23 @@ class Misdeclared(Preconditioned):
         return super().dynamics(state, x)[:2]
 
 
+class Linearised(Clipped):
+    """Its declaration is right at each state, as an extended filter's is, but depends on it."""
+
+    def dynamics(self, state, x):
+        offset = self.step(state, x, 1).weights - state.weights
+        return np.eye(3), np.zeros(3), offset
+
+    def step(self, state, x, y):
+        return super().step(state, x, 1)
+
+
 class Doubled(mt.optimisers.SGD):
     def update(self, gradient, state, weights):
         return super().update(2 * gradient, state, weights)
 
 
-IMPOSTORS = [Clipped(0.05), Tiring(0.05), Leaky(0.05), Misdeclared()]
+IMPOSTORS = [Clipped(0.05), Tiring(0.05), Leaky(0.05), Misdeclared(), Linearised(0.05)]
 IMPOSTORS.append(mt.GradientLearner(mt.losses.Quadratic(), Doubled(0.05)))
 
 

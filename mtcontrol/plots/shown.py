@@ -1,0 +1,147 @@
+"""The examples of one run in the plane, with the learner's boundary."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.drawing import style
+from mtcontrol.plots.geometry import mark, run_length, snapshots
+from mtcontrol.results import Result
+from mtcontrol.signals.labels import BINARY, Classes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MARKERS = "os^vPX*<>p"
+
+
+def examples(
+    result: Result,
+    X: Any = None,
+    y: ArrayLike | None = None,
+    *,
+    run: int = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the chosen examples and the learner's moving boundary, in the teacher's space.
+
+    The examples must be points in the plane: d = 2, or d = 3 with a leading 1. Real labels are
+    drawn by their sign, with a size that grows with theirs. With several classes, only the
+    learner's last boundaries are drawn.
+
+    Parameters
+    ----------
+    result : Result
+    X, y : (N, d) and (N,) array_like, optional
+        A data set to show behind them.
+    run : int
+        Which run to draw.
+    """
+    length = run_length(result, run)
+    shown, labels = result.examples[run, :length], result.labels[run, :length]
+    if (X is None) != (y is None):
+        raise ValueError("X and y must be given together")
+    data: Any = shown[:0] if X is None else _checks.rows("X", X, result.target.shape[-1])
+    data = data.toarray() if _checks.is_sparse(data) else data
+    points = _in_the_plane(np.concatenate([shown, data]))
+    ax = style.axes(ax)
+    if y is not None:
+        kind = BINARY if result.target.ndim == 1 else Classes(len(result.target))
+        _scatter_data(ax, data[:, -2:], kind.checked("y", y, len(data)), _classes(result))
+    _scatter_shown(ax, shown, labels, result)
+    reach = 1.12 * (np.abs(points).max(initial=0) or 1)
+    if result.target.ndim == 1:
+        steps, colours = snapshots(ax, length)
+        for step, colour in zip(steps, colours, strict=True):
+            _boundary(ax, result.teacher_states[run, step], reach, color=colour)
+        middle = colours[len(colours) // 2]
+    else:
+        _boundary(ax, result.teacher_states[run, length], reach, color=(middle := style.GREY))
+    _boundary(ax, result.target, reach, color="black", linestyle="--", label="target boundary")
+    ax.plot([], [], color=middle, label="learner's boundary")
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    style.finish(ax, "feature $x_1$", "feature $x_2$")
+    ax.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
+    return ax
+
+
+def has_real_labels(result: Result) -> bool:
+    """Whether a learner with one output was taught other labels than −1 and +1."""
+    taught = result.labels[~np.isnan(result.labels)]
+    return result.target.ndim == 1 and not BINARY.contains(taught).all()
+
+
+def _in_the_plane(x: Array) -> Array:
+    pinned = x.shape[1] == 3 and np.allclose(x[:, 0], 1)
+    if not (x.shape[1] == 2 or pinned):
+        raise ValueError("result must have examples in the plane: d = 2, or d = 3 with a leading 1")
+    return x[:, -2:]
+
+
+def _classes(result: Result) -> list[tuple[int, str, dict[str, Any]]]:
+    """Each class's label, name and look."""
+    names = (
+        {1: "+1", -1: "−1"}
+        if result.target.ndim == 1
+        else {k: str(k) for k in range(len(result.target))}
+    )
+    return [
+        (label, name, {"c": style.line_style(k)["color"], "marker": _MARKERS[k % len(_MARKERS)]})
+        for k, (label, name) in enumerate(names.items())
+    ]
+
+
+def _scatter_data(ax: Axes, points: Array, y: Array, classes: Any) -> None:
+    for label, name, look in classes:
+        x1, x2 = points[y == label].T
+        ax.scatter(x1, x2, s=7, alpha=0.3, linewidths=0, label=f"data, class {name}", **look)
+
+
+def _scatter_shown(ax: Axes, shown: Array, labels: Array, result: Result) -> None:
+    real, taught = has_real_labels(result), ~np.isnan(labels)
+    groups = BINARY.predict(labels) if real else labels
+    largest = np.abs(labels[taught]).max(initial=0) or 1.0
+    for label, name, look in _classes(result):
+        own = taught & (groups == label)
+        text = f"taught as {name}"
+        if real:
+            text = f"label from 0 to {label * largest:.3g}".replace("-", "−")
+        size = 8 + 50 * np.abs(labels[own]) / largest if real else 28
+        mark(ax, shown[own], s=size, label=text, **look)
+    if not taught.all():
+        mark(ax, shown[~taught], c="white", marker="D", label="probe")
+
+
+def _boundary(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
+    """The line weightsᵀx = 0, which weights without a direction do not have."""
+    if weights.ndim > 1:
+        _class_boundaries(ax, weights, reach, **look)
+        return
+    normal, offset = weights[-2:], weights[0] if len(weights) == 3 else 0.0
+    length = np.linalg.norm(normal)
+    if length > 0:
+        along = np.array([-normal[1], normal[0]]) / length
+        ends = -offset * normal / length**2 + 2 * reach * np.outer([-1, 1], along)
+        ax.plot(*ends.T, **look)
+
+
+def _class_boundaries(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
+    """Where each class's output equals the greatest of the others."""
+    grid = np.linspace(-reach, reach, 301)
+    points = np.stack([np.ones((301, 301)), *np.meshgrid(grid, grid)], axis=-1)
+    outputs = points[..., -weights.shape[1] :] @ weights.T
+    for k in range(1, len(weights)):
+        # Each border is drawn once, by the later of its two classes.
+        lead = outputs[..., k] - outputs[..., :k].max(axis=-1)
+        lead = np.ma.masked_where(outputs.argmax(axis=-1) > k, lead)
+        if lead.count() and lead.min() < 0 < lead.max():
+            ax.contour(
+                grid, grid, lead, [0], colors=look["color"], linestyles=look.get("linestyle")
+            )
+    if "label" in look:
+        ax.plot([], [], **look)
