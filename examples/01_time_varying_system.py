@@ -84,8 +84,9 @@ plt.show()
 
 # %% [markdown]
 # The observability Gramian $W$ adds up what each score says about the starting state. With one
-# example its rank stays 1, and the teacher's doubt across $x$ never falls. With changing examples
-# every eigenvalue soon leaves 0. They level off because a stable learner forgets its start.
+# example its rank stays 1, and the teacher's uncertainty across $x$ never falls. With changing
+# examples every eigenvalue soon leaves 0. They level off because a stable learner forgets its
+# start.
 
 # %%
 _, axes = plt.subplots(1, 3, figsize=(13, 4), layout="constrained")

@@ -58,7 +58,7 @@ plt.show()
 # ## A learner that drifts
 #
 # Now the noise is real: the weights take a random step with each example. No teacher can bring the
-# error to zero, and the doubt $\|C\|_2$ no longer falls at every step.
+# error to zero, and the uncertainty $\|C\|_2$ no longer falls at every step.
 
 # %%
 drift = 1e-4
@@ -125,8 +125,8 @@ assert np.isclose(only_x.innovation_variances[0, -1], p + variance)
 
 # %%
 # Solution: R1 is about the average learner of the prior, and this one is far above it. But SMTL
-# shrinks its doubt by drawing all starts together, this one too. R4 puts a factor on the bound,
-# here 1 + 9², and keeps the rate.
+# shrinks its uncertainty by drawing all starts together, this one too. R4 puts a factor on the
+# bound, here 1 + 9², and keeps the rate.
 start, certificate = np.array([3.0, -3.0, 3.0]), analysis.certify(problem)
 stray = mt.simulate(problem, mt.teachers.smtl(), steps=40, initial=start)
 ax = certificate.plot({"SMTL, from far away": stray})

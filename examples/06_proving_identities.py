@@ -82,7 +82,7 @@ except IdentityError as error:
 # %% [markdown]
 # ## A refutation
 #
-# For $\tau\|x\|^2 \le 2$, $F$ stretches no vector. So surely the teacher's doubt grows in no
+# For $\tau\|x\|^2 \le 2$, $F$ stretches no vector. So surely the teacher's uncertainty grows in no
 # direction: $v^\top C_+ v \le v^\top C v$ for every $v$? One exact example is enough to say no.
 
 # %%

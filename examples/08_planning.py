@@ -70,7 +70,8 @@ assert planned.steps < needed <= taken
 #
 # `Planner(horizon)` minimises the *expected* squared error after `horizon` examples, so it also
 # works for a teacher that knows only the prior. No such teacher can pass the limit R3 of the
-# proofs' ledger: an example shrinks the volume of the teacher's doubt by $1 - \tau\|x\|^2$ at best.
+# proofs' ledger: an example shrinks the volume of the teacher's uncertainty by $1 - \tau\|x\|^2$ at
+# best.
 
 # %%
 blind = {

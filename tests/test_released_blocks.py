@@ -77,3 +77,40 @@ def errors(name):
 @pytest.mark.parametrize("name", CASES)
 def test_a_seeded_result_is_what_it_was(name):
     assert_allclose(errors(name), ERRORS[name], rtol=1e-6)
+
+
+def test_names_of_a_blocks_own_do_not_clash_with_the_protocols():
+    class Reporting(mt.QuadraticLearner):
+        def loss(self, weights, x, y):
+            return (weights @ x - y) ** 2 / 2
+
+    class Resettable(Curious):
+        def init(self):
+            pytest.fail("this init is not for the loop")
+
+    problem = mt.Problem(Reporting(0.05), [0.1, 0.43, -0.47], BOX, PRIOR, mt.Channel(1e-3))
+    teacher = mt.Teacher(mt.observers.Kalman(), Resettable(0.3))
+    result = mt.simulate(problem, teacher, steps=10, runs=2, rng=0)
+    assert_allclose(result.error[:, -1], ERRORS["controller"], rtol=1e-6)
+
+
+def test_a_velocity_that_a_belief_leaves_out_counts_as_zero():
+    class Reading:
+        measures = "weights"
+
+        def init(self, weights, context):
+            return mt.Belief.exactly(LearnerState(weights))
+
+        def step(self, belief, examples, weights, context):
+            return self.init(weights, context)
+
+    pool = mt.Pool(np.random.default_rng(0).normal(size=(30, 3)))
+    problem = mt.Problem(mt.MomentumLearner(0.3, 0.9), [1, -1, 2], pool)
+    own = mt.Teacher(Reading(), mt.controllers.Greedy())
+    both = mt.compare(
+        problem,
+        {"own": own, "IMT": mt.teachers.omniscient(learner=mt.LogisticLearner(0.3))},
+        15,
+        rng=0,
+    )
+    assert_allclose(both["own"].states, both["IMT"].states)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,7 @@ class CheckedController:
         self._batched = batched and not chooses
         self._name = f"{type(controller).__name__}.{'choose' if chooses else 'step'}"
         # What a subclass with its own choose inherits was written for a step that is not called.
-        # Nor is an init that belongs to the same object's work as an observer meant for this.
-        foreign = chooses and (batched or hasattr(controller, "measures"))
+        foreign = chooses and (batched or _has_other_init(controller))
         self._offers = None if foreign else controller
         self.feedback_while_teaching = getattr(self._offers, "feedback_while_teaching", True)
         self.max_steps = None if chooses else getattr(controller, "max_steps", None)
@@ -115,6 +115,15 @@ class CheckedController:
                 "where rows are equal, give the example's index"
             )
         return example
+
+
+def _has_other_init(controller: Any) -> bool:
+    """Whether its ``init`` is that of an observer, or takes no belief and context."""
+    try:
+        inspect.signature(getattr(controller, "init", lambda *_: None)).bind("belief", "context")
+    except TypeError:
+        return True
+    return hasattr(controller, "measures")
 
 
 def _own_copy(leaf: Any) -> Any:

@@ -37,6 +37,7 @@ class Lookahead:
     @staticmethod
     def of(belief: Belief, context: Context) -> Lookahead:
         model, P = Model.of(context), None
+        model.require_runs_apart()
         if not belief.certain and model.why_not_linear is None:
             P = belief.covariance if belief.state_covariance is None else belief.state_covariance
         return Lookahead(model, model.state(belief), belief.mean - context.target, P)

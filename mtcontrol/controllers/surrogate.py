@@ -68,7 +68,7 @@ class Surrogate(BatchController):
             _checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
         best = pool.outputs(context.target)
         labels = [np.full(len(pool), y) for y in (1.0, -1.0)] if pool.y is None else [pool.y]
-        losses = np.array([model.learner.loss.value(best, y) for y in labels])
+        losses = np.array([model.learner.descended.value(best, y) for y in labels])
         return for_each_run(losses, len(context.run))
 
     @vouched
@@ -93,7 +93,7 @@ class Surrogate(BatchController):
 
 
 def _require_classifier(model: Model, knows_weights: bool) -> None:
-    loss = getattr(model.learner, "loss", None)
+    loss = getattr(model.learner, "descended", None)
     classifier = model.labels.kind == "binary" and "real" not in getattr(loss, "labels", ())
     if not (classifier and hasattr(loss, "value") and model.has_gains):
         raise ValueError(
@@ -120,7 +120,7 @@ def _score(belief: Belief, target_losses: Array, context: Context) -> Candidates
     def score(y: Array | float) -> Array:
         labels = np.broadcast_to(y, outputs.shape)
         best = target_losses[:, int(pool.y is None and y < 0)]
-        gap = model.learner.loss.value(outputs, labels) - best
+        gap = model.learner.descended.value(outputs, labels) - best
         return 2 * gap + gains(model.learner.slopes(outputs, labels)) / np.where(rate > 0, rate, 1)
 
     return Candidates.of(*with_best_label(pool, score), context)

@@ -47,16 +47,26 @@ class GradientRule:
         return self._state(w + change.reshape(gradient.shape), memory)
 
     @property
+    def descended(self) -> Any:
+        """The loss whose gradient the step follows."""
+        return self.loss
+
+    @property
+    def batched(self) -> bool:
+        """Whether the loss and the optimiser both work on all runs at once."""
+        return getattr(self.descended, "batched", True) and getattr(self.optimiser, "batched", True)
+
+    @property
     def label_kinds(self) -> tuple[str, ...]:
         """The kinds of labels that the loss takes."""
-        return label_kinds(self.loss)
+        return label_kinds(self.descended)
 
     def slopes(self, outputs: Array, y: Any) -> Array:
         """The loss's slope at these outputs."""
-        slopes = np.asarray(self.loss.slope(outputs, np.asarray(y)))
+        slopes = np.asarray(self.descended.slope(outputs, np.asarray(y)))
         if slopes.shape != outputs.shape:
             raise ValueError(
-                f"{type(self.loss).__name__}.slope must return the outputs' shape "
+                f"{type(self.descended).__name__}.slope must return the outputs' shape "
                 f"{outputs.shape}, got {slopes.shape}"
             )
         return slopes
@@ -69,7 +79,7 @@ class GradientRule:
 
     def least_squares(self, state: Any) -> Recursion | None:
         """The optimiser's recursion, where it has one and the loss is quadratic."""
-        return self._recursion(state) if getattr(self.loss, "quadratic", False) else None
+        return self._recursion(state) if getattr(self.descended, "quadratic", False) else None
 
     def dynamics(self, state: Any, x: Array) -> tuple[Array, ...] | None:
         """F and B of z₊ = Fz + By at the examples ``x``; None unless the learner is linear."""

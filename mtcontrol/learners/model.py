@@ -6,6 +6,7 @@ on a few trial examples before a filter, a controller or a certificate relies on
 
 from __future__ import annotations
 
+import copy
 import numbers
 from collections.abc import Callable
 from contextlib import suppress
@@ -113,6 +114,14 @@ class Model:
             )
         return self.rate
 
+    def require_runs_apart(self) -> None:
+        """Refuse a learner whose step on one run depends on the others in its batch."""
+        if not self._keeps_runs_apart:
+            raise ValueError(
+                f"the step of {self.learner} mixes the rows of a batch, which are separate runs; "
+                "reduce over the last axis alone, or say batched = False"
+            )
+
     def state(self, belief: Belief, weights: Array | None = None) -> Any:
         """The learners at a belief's mean, or at ``weights``, with the believed memory."""
         weights = belief.mean if weights is None else weights
@@ -139,7 +148,7 @@ class Model:
     @cached_property
     def has_gains(self) -> bool:
         """Whether the learner's ``slopes`` and ``gains`` say what each row of a pool would do."""
-        if not hasattr(self.learner, "gains"):
+        if not (hasattr(self.learner, "gains") and getattr(self.learner, "batched", True)):
             return False
         with suppress(*MISFIT):
             return self._in_all_trials(lambda trial: trial.obeys_gains(self.learner))
@@ -148,7 +157,7 @@ class Model:
     @cached_property
     def follows_outputs(self) -> bool:
         """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
-        return self._in_all_trials(lambda trial: trial.follows_outputs(self.learner))
+        return self._in_all_trials(lambda trial: trial.follows_outputs(self._twin))
 
     def _least_squares_system(self, state: Any, x: Array) -> LinearSystem:
         return self.recursion(state).on_example(x)
@@ -182,9 +191,13 @@ class Model:
         declare, fresh = getattr(self.learner, method), self.fresh
         arguments = (fresh, np.zeros(fresh.weights.shape)) if method == "dynamics" else (fresh,)
         try:
-            if getattr(self.learner, "batched", True) and declare(*arguments) is None:
+            if not getattr(self.learner, "batched", True):
+                arguments = select(arguments, 0)
+            if declare(*arguments) is None:
                 return undeclared
             obeyed = self._in_all_trials(lambda trial: trial.obeys(system))
+            if self.has_memory and not self._in_all_trials(lambda t: t.counts_blindly(self._twin)):
+                return f"a counter of {self.learner} depends on its weights or on the label"
         except MISFIT as error:
             return f"the dynamics that {self.learner} declares do not fit it: {error}"
         return None if obeyed else f"the step of {self.learner} is not the one that it declares"
@@ -194,5 +207,20 @@ class Model:
             return all(map(holds, self._trials))
 
     @cached_property
+    def _keeps_runs_apart(self) -> bool:
+        """A learner that refuses the trial examples, as not of its space, is not judged."""
+        if getattr(self.learner, "batched", True):
+            with suppress(*MISFIT, ArithmeticError, AssertionError), np.errstate(all="ignore"):
+                return all(trial.keeps_runs_apart(self._twin) for trial in self._trials[:2])
+        return True
+
+    @cached_property
+    def _twin(self) -> Any:
+        """A copy to try steps on, in case the learner keeps a generator or a log on itself."""
+        with suppress(TypeError, copy.Error):
+            return copy.deepcopy(self.learner)
+        return self.learner
+
+    @cached_property
     def _trials(self) -> list[Trial]:
-        return trials(self.learner, self.fresh, (self.squared_norm or 1.0) ** 0.5, self.labels)
+        return trials(self._twin, self.fresh, (self.squared_norm or 1.0) ** 0.5, self.labels)

@@ -20,7 +20,8 @@ class Optimiser(Protocol):
     """``init`` and ``update``, on arrays of shape (..., size) that hold all of the weights.
 
     Its state is its own: None, or arrays with the same leading axes, nested in dataclasses. One
-    that is linear may declare so by ``recursion(state)``; see :class:`Recursion`.
+    that is written for a single vector says ``batched = False``. One that is linear may declare so
+    by ``recursion(state)``; see :class:`Recursion`.
     """
 
     def init(self, weights: Array) -> Any:

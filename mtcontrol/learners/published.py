@@ -47,6 +47,14 @@ class _Published(GradientRule):
         weights = _checks.vectors("weights", weights)
         return LearnerState(weights, **{name: np.zeros_like(weights) for name in self._remembers})
 
+    @property
+    def descended(self) -> Any:
+        """The ``loss``; or the inherited one, where a subclass has a method of that name."""
+        if hasattr(self.loss, "slope"):
+            return self.loss
+        inherited = (vars(base).get("loss") for base in type(self).__mro__)
+        return next(loss for loss in inherited if hasattr(loss, "slope"))
+
     def _memory(self, state: LearnerState) -> Moments:
         return Moments(**{name: remembered(state, name) for name in self._remembers})
 

@@ -9,17 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.learners.dynamics import LinearSystem, in_vector, state_vector
+from mtcontrol.learners.dynamics import LinearSystem, in_vector, state_vector, with_vector
 from mtcontrol.learners.gains import gain
 from mtcontrol.learners.protocol import next_state
 from mtcontrol.signals.labels import Labels
-from mtcontrol.signals.state import leaves, map_leaves, with_parts
+from mtcontrol.signals.state import leaves, map_leaves, select, with_parts
 from mtcontrol.spaces import Pool
 
 #: What an inherited declaration raises on a state that it does not know, or a finite schedule.
 MISFIT = (AttributeError, LookupError, TypeError, ValueError)
 _AGREE = 1e-9
 _STEPS = 3
+_CROWD = 2**13
 # A step may change late in a lesson, so the trials are repeated with the counters moved on.
 _LATER = (7, 90, 900, 10**6)
 
@@ -36,6 +37,26 @@ class Trial(NamedTuple):
         """Whether the step is z₊ = Fz + By + c."""
         declared = system(self.state, self.x).advance(state_vector(self.state), self.y)
         return _close(declared, state_vector(self.after))
+
+    def counts_blindly(self, learner: Any) -> bool:
+        """Whether the counters move as they would from another z, and on another label."""
+        others = with_vector(self.state, -np.roll(state_vector(self.state), 1, axis=0))
+        after = next_state(learner, others, self.x, np.roll(self.y, 1))
+        pairs = zip(leaves(after), leaves(self.after), strict=True)
+        return all(in_vector(a) or np.array_equal(a, b) for (_, a), (_, b) in pairs)
+
+    def keeps_runs_apart(self, learner: Any) -> bool:
+        """Whether a run steps alone as it does in a crowd. A step that is random is not judged."""
+
+        def stepped(rows: Array) -> Array:
+            after = next_state(learner, select(self.state, rows), self.x[rows], self.y[rows])
+            return after.weights.reshape(len(rows), -1)
+
+        crowd = stepped(
+            np.resize(np.arange(len(self.x)), max(8, _CROWD // self.after.weights[0].size))
+        )
+        alone, again = (np.vstack([stepped(np.array([k])) for k in (0, 2, 4)]) for _ in range(2))
+        return not _close(alone, again) or _close(crowd[:5:2], alone)
 
     def obeys_gains(self, learner: Any) -> bool:
         """Whether the learner's ``gains`` are the true fall in the distance from some target."""
@@ -61,7 +82,10 @@ class Trial(NamedTuple):
 def trials(learner: Any, fresh: Any, length: float, labels: Labels) -> list[Trial]:
     """Trials from a fresh state, on examples that are up to ``length`` long."""
     rng = np.random.default_rng(0)
-    made = list(_steps(learner, fresh, length, labels, rng))
+    first = _steps(learner, fresh, length, labels, rng)
+    made = [next(first)]
+    with suppress(*MISFIT):
+        made += first
     counted = not all(in_vector(leaf) for _, leaf in leaves(fresh))
     for steps in _LATER if counted else ():
         with suppress(*MISFIT, ArithmeticError):
@@ -72,13 +96,15 @@ def trials(learner: Any, fresh: Any, length: float, labels: Labels) -> list[Tria
 def _steps(
     learner: Any, state: Any, length: float, labels: Labels, rng: np.random.Generator
 ) -> Iterator[Trial]:
-    """Steps from weights of all sizes, on long and short examples; one is nearly fitted."""
+    """Steps from weights of all sizes, on long, short and sparse examples; one is nearly fitted."""
     shape = state.weights.shape
     runs, options = shape[0], np.resize(labels.options, shape[0])
     if labels.kind == "real":
-        options[2:] = rng.uniform(options[1], options[0], runs - 2)
+        inside = [0.0, 0.1, *rng.uniform(options[1], options[0], runs - 4)]
+        options[2:] = labels.predict(np.array(inside))
     for _ in range(_STEPS):
         x, y = rng.standard_normal((runs, shape[-1])), rng.permutation(options)
+        x[1::2] *= x[1::2] ** 2 >= np.median(x[1::2] ** 2, axis=1, keepdims=True)
         lengths = length * rng.permutation(np.geomspace(0.03, 1, runs))
         x *= (lengths / np.linalg.norm(x, axis=1))[:, None]
         weights = (np.geomspace(1e-3, 1e3, runs) * rng.standard_normal(shape[::-1])).T

@@ -10,7 +10,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn
-from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.signals import Belief, Context, Examples, LearnerState
 from mtcontrol.signals.state import copied, stack
 
 
@@ -18,7 +18,8 @@ class CheckedObserver:
     """Any observer as one for all runs, whose beliefs have the right shapes.
 
     Where it estimates the weights alone, the assumed learner's memory is kept for it, by stepping
-    that learner along from each estimate.
+    that learner along from each estimate. The exception is a :class:`LearnerState` under an
+    observer of all runs, whose velocity and information are the belief's to give or leave at 0.
     """
 
     def __init__(self, observer: Any) -> None:
@@ -39,6 +40,7 @@ class CheckedObserver:
             belief.mean is not None
             and all(part is None for part in held)
             and Model.of(context).has_memory
+            and not (self._batched and type(Model.of(context).fresh) is LearnerState)
         )
         if self._lacks_memory:
             return belief.with_memory(first_state(context.learner, belief.mean))
@@ -73,7 +75,6 @@ class CheckedObserver:
         expected = [
             ("mean", belief.mean, weights),
             ("covariance", belief.covariance, (*weights, weights[-1])),
-            ("innovation", belief.innovation, ()),
         ]
         if belief.estimates:
             named = _checks.named("estimates", belief.estimates).items()

@@ -106,6 +106,7 @@ class FilterPy:
         for hook, name, arguments in ((self.predict, "fx", "z, dt"), (self.update, "hx", "z")):
             if hook is None and getattr(kf, name, None) is not None:
                 _require_example(getattr(kf, name), name, arguments)
+        _draw_sigma_points(copy.deepcopy(kf))
         learner = first_state(model.learner, kf.x[None, : model.dim])
         return self._belief(kf, learner, model, np.nan, np.nan)
 
@@ -115,17 +116,20 @@ class FilterPy:
         for name, value in belief.filter.items():
             setattr(kf, name, value)
         learner, innovation, variance = model.state(belief.as_batch()), np.nan, np.nan
-        if not example.probe:
-            (self.predict or _Wiring(model, learner).predict)(kf, example)
-        if _kind(kf) == "unscented":
-            kf.sigmas_f = kf.points_fn.sigma_points(kf.x, kf.P)
-        if not np.isnan(measurement):
-            (self.update or _update)(kf, float(measurement), example)
-            innovation, variance = np.asarray(kf.y).item(), np.asarray(kf.S).item()
+        try:
+            if not example.probe:
+                (self.predict or _Wiring(model, learner).predict)(kf, example)
+            _draw_sigma_points(kf)
+            if not np.isnan(measurement):
+                (self.update or _update)(kf, float(measurement), example)
+                innovation, variance = np.asarray(kf.y).item(), np.asarray(kf.S).item()
+        except np.linalg.LinAlgError:
+            variance = 0.0
         if np.shape(kf.x) != self.filter.x.shape or not np.isfinite(kf.P).all() or variance <= 0:
             raise ValueError(
-                f"the filter broke down at step {context.step}: x must stay flat, P finite and S "
-                f"positive, but x has shape {np.shape(kf.x)} and S is {variance:.3g}"
+                f"the filter broke down at step {context.step}: x must stay flat, and P and S "
+                "positive. Round-off takes them to 0 without a Q and an R above 0; the observer "
+                "Kalman copes with that"
             )
         counters = learn(model.learner, learner, Examples.stack([example]))
         return self._belief(kf, counters, model, innovation, variance)
@@ -191,6 +195,18 @@ def _update(kf: Any, score: float, example: Example) -> None:
     else:
         kf.H = H
         kf.update(score)
+
+
+def _draw_sigma_points(kf: Any) -> None:
+    """An unscented update reads those of the last prediction, which a probe does not make."""
+    if _kind(kf) == "unscented":
+        try:
+            kf.sigmas_f = kf.points_fn.sigma_points(kf.x, kf.P)
+        except np.linalg.LinAlgError:
+            raise ValueError(
+                "an unscented filter needs a positive definite P; give every entry of x some "
+                "variance, in P and in Q"
+            ) from None
 
 
 def _kind(kf: Any) -> str:

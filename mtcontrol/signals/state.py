@@ -6,6 +6,7 @@ Row k of every array belongs to run k. A plain number, text and None are shared 
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
@@ -39,9 +40,12 @@ def with_parts(node: Any, changes: Mapping[Any, Any]) -> Any:
             value = changes[name] if name in changes else getattr(node, name)
             object.__setattr__(record, name, value)
         return record
-    merged = {**(parts(node) or {}), **changes}
     if isinstance(node, dict):
-        return merged
+        own = copy.copy(node)
+        for name, value in changes.items():
+            own[name] = value
+        return own
+    merged = {**(parts(node) or {}), **changes}
     return getattr(node, "_make", type(node))(merged.values())
 
 
@@ -98,7 +102,7 @@ def merge(whose: str, chosen: Array, state: Any, other: Any) -> Any:
         if not _all_equal(pair):
             raise ValueError(
                 f"{whose}{path} is shared by the runs, but changes in only some of them, as the "
-                "others are probed; make it an array with a leading axis of runs"
+                "others are probed; let init make it an array with a leading axis of runs"
             )
         return pair[0]
 

@@ -84,6 +84,10 @@ class Loop:
         self.recorder = Recorder(self.runs, options.steps, problem.learner_shape, compensator)
         self._check_size()
         self.learners = self.plant.init(options.seed, self.runs, options.initial)
+        if self.runs > 1:
+            Model.on(problem.learner, compensator.source.translated).require_runs_apart()
+            if teacher.learner is not None:
+                Model.of(compensator.assumed).require_runs_apart()
         self.teachers = compensator.init(self.runs, self.plant.read(self.learners))
         self.recorder.make_room_for(self.teachers.belief, options.keep_covariances)
 

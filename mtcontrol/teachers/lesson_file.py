@@ -6,6 +6,7 @@ Nothing in the file is code, so it cannot say what a state's classes are. They c
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 from collections.abc import Iterator
 from typing import Any
@@ -55,7 +56,10 @@ def decoded(node: Any, arrays: dict[str, Any], template: Any) -> Any:
                 if node["container"] == "dict"
                 else _CONTAINERS[node["container"]](held.values())
             )
-        return with_parts(records[node["record"]], held)
+        like = records[node["record"]]
+        if isinstance(like, dict):
+            (like := copy.copy(like)).clear()
+        return with_parts(like, held)
 
     return decode(node)
 

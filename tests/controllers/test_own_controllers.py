@@ -1,5 +1,6 @@
 """What the built-in controllers can do, a user's can; and a user's own space."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -164,3 +165,18 @@ def test_a_subclass_with_fewer_examples_is_not_searched_as_its_base():
 
     examples = mt.simulate(problems.problem(Half(2, 3)), mt.teachers.smtl(), 4).examples
     assert examples.min() >= 0 and examples.any()
+
+
+def test_a_memory_keeps_its_class_also_in_a_saved_lesson(tmp_path):
+    class Counting:
+        def init(self, belief, context):
+            return Counter()
+
+        def step(self, belief, seen, context):
+            seen["steps"] += 1
+            return mt.Example([1, 0, 0], seen["steps"]), seen
+
+    problem, teacher = problems.problem(BOX), mt.Teacher(controller=Counting())
+    assert mt.simulate(problem, teacher, 3, runs=2).labels.tolist() == [[1, 2, 3]] * 2
+    teacher.start(problem).save(tmp_path / "lesson")
+    assert teacher.resume(problem, tmp_path / "lesson").ask().y == 1

@@ -94,12 +94,26 @@ class Linearised(Clipped):
         return super().step(state, x, 1)
 
 
+class Forgetting(mt.QuadraticLearner):
+    def step(self, state, x, y):
+        return LearnerState(
+            np.where(x == 0, 0.9 * state.weights, super().step(state, x, y).weights)
+        )
+
+
 class Doubled(mt.optimisers.SGD):
     def update(self, gradient, state, weights):
         return super().update(2 * gradient, state, weights)
 
 
-IMPOSTORS = [Clipped(0.05), Tiring(0.05), Leaky(0.05), Misdeclared(), Linearised(0.05)]
+IMPOSTORS = [
+    Clipped(0.05),
+    Tiring(0.05),
+    Leaky(0.05),
+    Misdeclared(),
+    Linearised(0.05),
+    Forgetting(0.05),
+]
 IMPOSTORS.append(mt.GradientLearner(mt.losses.Quadratic(), Doubled(0.05)))
 
 
@@ -223,3 +237,58 @@ def test_the_whole_state_goes_to_python_control(learner):
     weights = response.outputs[[f"weights[{j}]" for j in range(3)]]
     assert_allclose(weights.T, mt.simulate(problem, teacher, 6, rng=0).states[0], atol=1e-12)
     assert "count" in mt.interop.learner_system(problem).state_labels
+
+
+def test_a_counter_of_mistakes_is_no_clock():
+    class Discouraged(Preconditioned):
+        def step(self, state, x, y):
+            wrong = y * (state.weights * x).sum(axis=-1) < 0
+            return super().step(state, x, y)._replace(count=state.count + wrong)
+
+    with pytest.raises(ValueError, match="depends on its weights"):
+        mt.teachers.smtl_f().start(problems.problem(learner=Discouraged()))
+
+
+class Clipping:
+    axis = None
+
+    def init(self, weights):
+        return None
+
+    def update(self, gradient, state, weights):
+        length = np.linalg.norm(gradient, axis=self.axis, keepdims=True)
+        return -0.3 * gradient / np.maximum(length, 5) * 5, None
+
+
+def test_an_optimiser_for_one_vector_says_so_or_is_refused():
+    def taught(teacher, runs, **attributes):
+        learner = mt.GradientLearner(mt.losses.Logistic(), type("Own", (Clipping,), attributes)())
+        problem = problems.problem(problems.pool(), learner=learner)
+        return mt.simulate(problem, teacher, 5, runs=runs, rng=0).states
+
+    for teacher, runs in ((mt.teachers.omniscient(), 1), (mt.teachers.random(), 2)):
+        assert_allclose(taught(teacher, runs, batched=False), taught(teacher, runs, axis=-1))
+        with pytest.raises(ValueError, match="mixes the rows of a batch"):
+            taught(teacher, runs)
+
+
+def test_the_trials_leave_a_learners_own_generator_alone():
+    class Noisy:
+        def __init__(self):
+            self.rng = np.random.default_rng(0)
+
+        def init(self, weights):
+            return LearnerState(weights)
+
+        def step(self, state, x, y):
+            return LearnerState(state.weights + self.rng.normal(size=x.shape))
+
+    result = mt.simulate(problems.problem(learner=Noisy()), mt.teachers.random(), 1, runs=2)
+    assert_allclose(np.diff(result.states, axis=1)[:, 0], Noisy().rng.normal(size=(2, 3)))
+
+
+def test_a_schedule_need_only_last_as_long_as_the_lesson():
+    optimiser = mt.optimisers.SGD([0.05, 0.04].__getitem__, momentum=0.5)
+    problem = problems.problem(learner=mt.GradientLearner(mt.losses.Quadratic(), optimiser))
+    result = mt.simulate(problem, mt.teachers.smtl_f(), 2, rng=0)
+    assert_allclose(mt.analysis.transitions(result)[:, 0, 3], [-0.025, -0.02])

@@ -202,6 +202,7 @@ def test_the_hooks_replace_the_wiring_and_may_adapt_the_noise():
         ({"R": -1.0}, "filter's R must be positive"),
         ({"x": np.full(3, np.nan)}, "filter's x must be finite"),
         ({"x": np.zeros(2), "P": np.eye(2), "Q": np.eye(2)}, "dim_x of at least 3"),
+        ({"P": np.diag([1.0, 1, 0])}, "positive definite P"),
         ({"fx": lambda z, dt: z}, r"fx\(z, dt, example\)"),
     ],
 )
