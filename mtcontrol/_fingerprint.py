@@ -142,7 +142,20 @@ def _object_parts(value: Any) -> list[Any]:
     recipe: Any = reduce(value) if reduce else value.__reduce_ex__(4)
     if isinstance(recipe, str):
         return [recipe]
-    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+    return [_without_caches(part, type(value)) for part in recipe]
+
+
+def _without_caches(part: Any, kind: type) -> Any:
+    """A part of a pickling recipe, as it was before the object was used."""
+    if isinstance(part, Iterator):
+        return list(part)
+    if type(part) is not dict:
+        return part
+    return {
+        name: item
+        for name, item in part.items()
+        if not isinstance(getattr(kind, str(name), None), functools.cached_property)
+    }
 
 
 def _home(value: Any) -> str:

@@ -25,11 +25,17 @@ def digests(problem: Any, teacher: Any) -> dict[str, str]:
     """A digest of each part of the problem and the teacher, so that a change can be named."""
     from mtcontrol._fingerprint import fingerprint
 
-    return {
-        f"the {whose}'s {field.name}": fingerprint(getattr(block, field.name))
-        for whose, block in (("problem", problem), ("teacher", teacher))
-        for field in dataclasses.fields(block)
-    }
+    found = {}
+    for whose, block in (("problem", problem), ("teacher", teacher)):
+        for field in dataclasses.fields(block):
+            name = f"the {whose}'s {field.name}"
+            try:
+                found[name] = fingerprint(getattr(block, field.name))
+            except (TypeError, ValueError, RecursionError) as error:
+                raise TypeError(
+                    f"{name} cannot be inspected, so a saved lesson could not recognise it: {error}"
+                ) from None
+    return found
 
 
 def write(path: PathLike, header: dict[str, Any], state: Any, template: Any) -> None:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -178,3 +179,20 @@ def test_a_state_that_could_not_be_read_back_is_not_written(tmp_path):
     with pytest.raises(TypeError, match=r"Late.*that init returns too"):
         lesson.save(tmp_path / "lesson")
     assert not list(tmp_path.iterdir())
+
+
+def test_what_a_block_has_cached_does_not_make_it_another(tmp_path):
+    class Words(mt.Pool):
+        pass
+
+    used, fresh = (problems.problem(problems.pool(kind=Words)) for _ in range(2))
+    mt.teachers.smtl().start(used).save(tmp_path / "lesson")
+    assert used.examples.squared_norms.size and vars(fresh.examples).pop("squared_norms").size
+    assert mt.teachers.smtl().resume(fresh, tmp_path / "lesson").step == 0
+
+
+def test_a_block_that_cannot_be_inspected_is_named(tmp_path):
+    controller = Remembering()
+    controller.lock = threading.Lock()
+    with pytest.raises(TypeError, match="the teacher's controller cannot be inspected"):
+        mt.Teacher(controller=controller).start(problems.problem(POOL)).save(tmp_path / "lesson")
