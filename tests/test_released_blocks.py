@@ -114,3 +114,17 @@ def test_a_velocity_that_a_belief_leaves_out_counts_as_zero():
         rng=0,
     )
     assert_allclose(both["own"].states, both["IMT"].states)
+
+
+def test_a_subclass_with_a_step_and_matrices_of_its_own_is_filtered_by_them():
+    class Leaky(mt.QuadraticLearner):
+        def transition(self, x):
+            return super().transition(x) - 0.1 * np.eye(3)
+
+        def step(self, state, x, y):
+            return LearnerState(super().step(state, x, y).weights - 0.1 * state.weights)
+
+    problem = mt.Problem(Leaky(0.05), [0.1, 0.43, -0.47], BOX, PRIOR)
+    teacher = mt.Teacher(mt.observers.OpenLoop(), mt.controllers.Random())
+    result = mt.simulate(problem, teacher, steps=10, rng=0, initial=PRIOR.mean)
+    assert_allclose(result.means, result.states)

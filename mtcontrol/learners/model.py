@@ -59,7 +59,7 @@ class Model:
     @cached_property
     def has_memory(self) -> bool:
         """Whether the state is more than the weights."""
-        return len(list(leaves(self.fresh))) > 1
+        return len(list(leaves(self._grown))) > 1
 
     @cached_property
     def size(self) -> int:
@@ -126,7 +126,7 @@ class Model:
         """The learners at a belief's mean, or at ``weights``, with the believed memory."""
         weights = belief.mean if weights is None else weights
         if self.has_memory:
-            return believed_state(self.learner, belief, weights, self.fresh)
+            return believed_state(self.learner, belief, weights, self._grown)
         return with_parts(self.fresh, {"weights": weights})
 
     def recursion(self, state: Any) -> Recursion:
@@ -213,6 +213,13 @@ class Model:
             with suppress(*MISFIT, ArithmeticError, AssertionError), np.errstate(all="ignore"):
                 return all(trial.keeps_runs_apart(self._twin) for trial in self._trials[:2])
         return True
+
+    @cached_property
+    def _grown(self) -> Any:
+        """A state with all its fields, which some learners fill in only at their first step."""
+        with suppress(*MISFIT, ArithmeticError, AssertionError), np.errstate(all="ignore"):
+            return self._trials[0].after
+        return self.fresh
 
     @cached_property
     def _twin(self) -> Any:

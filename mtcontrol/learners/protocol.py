@@ -60,7 +60,8 @@ def next_state(learner: Learner, state: Any, x: Array, y: Array) -> Any:
     else:
         runs = range(len(x))
         after = _stacked(learner, [learner.step(select(own, k), x[k], y[k]) for k in runs])
-    return _with_weights_like(state.weights, after, learner, "step")
+    check(_whose(learner), _with_weights_like(state.weights, after, learner, "step"), len(x))
+    return after
 
 
 def learn(learner: Learner, state: Any, examples: Examples) -> Any:

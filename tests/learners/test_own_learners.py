@@ -43,6 +43,30 @@ class InPlace(Decaying):
         return state
 
 
+class LateMomentum:
+    """As in PyTorch, the velocity does not exist before the first step."""
+
+    def init(self, weights):
+        return LearnerState(weights)
+
+    def step(self, state, x, y):
+        g = ((state.weights * x).sum(axis=-1) - y)[:, None] * x
+        v = g if state.velocity is None else 0.9 * state.velocity + g
+        return LearnerState(state.weights - 0.8 * v, v)
+
+
+class LateBuffer:
+    def init(self, weights):
+        return None
+
+    def update(self, gradient, buffer, weights):
+        buffer = gradient if buffer is None else 0.9 * buffer + gradient
+        return -0.8 * buffer, buffer
+
+
+LATE = [LateMomentum(), mt.GradientLearner(mt.losses.Quadratic(), LateBuffer())]
+
+
 class OneRun:
     batched = False
 
@@ -170,7 +194,7 @@ def test_a_subclass_of_another_block_gets_no_certificate():
 
 
 @pytest.mark.parametrize(
-    "learner", [Decaying(), SharedCount(), Preconditioned(), *IMPOSTORS], ids=name
+    "learner", [Decaying(), SharedCount(), Preconditioned(), *LATE, *IMPOSTORS], ids=name
 )
 def test_the_omniscient_choice_is_the_best_by_its_own_step(learner):
     problem = problems.problem(problems.pool(12, labelled=True), learner=learner)
