@@ -41,16 +41,24 @@ def test_the_choice_on_a_pool_is_the_best_by_brute_force(loss, optimiser, labell
         assert result.error[run, step + 1] == pytest.approx(best, abs=1e-10)
 
 
-def test_the_choice_needs_far_less_memory_than_rows_times_classes_times_dimension():
+def peak_memory_of_a_choice(dim):
     rng, labels = np.random.default_rng(0), mt.labels.Classes(10)
-    pool = mt.Pool(rng.normal(size=(4000, 100)), rng.integers(10, size=4000), labels=labels)
+    pool = mt.Pool(rng.normal(size=(4000, dim)), rng.integers(10, size=4000), labels=labels)
     problem = problem_on(pool, mt.GradientLearner(mt.losses.Softmax(), OPTIMISERS["adam"]))
-    lesson = OMNISCIENT.start(problem, initial=np.zeros((10, 100)))
+    lesson = OMNISCIENT.start(problem, initial=np.zeros((10, dim)))
+    lesson.ask()  # The first choice also checks the learner's declarations.
+    lesson.tell(None)
     tracemalloc.start()
     lesson.ask()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * 4000 * 10 * 100 / 5
+    return peak
+
+
+def test_the_memory_of_a_choice_does_not_grow_as_rows_times_classes_times_dimension():
+    narrow, wide = peak_memory_of_a_choice(100), peak_memory_of_a_choice(300)
+    assert narrow < 8 * 4000 * 10 * 100 / 5
+    assert wide < 1.2 * narrow
 
 
 def offered_in(space):
