@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mtcontrol.search.arrays import every
+
 Array = NDArray[Any]
 T = TypeVar("T")
 
@@ -183,7 +185,7 @@ def is_sparse(value: Any) -> bool:
 def read_only(values: Array) -> Array:
     """A view that cannot be written to."""
     view = values.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -195,10 +197,10 @@ def set_fields(block: Any, **fields: Any) -> None:
 
 def _finite(name: str, clean: Array, shape: tuple[int | str, ...]) -> Array:
     _check_shape(name, clean.shape, shape)
-    if not np.isfinite(clean).all():
+    if not every(np.isfinite(clean)):
         where = np.argwhere(~np.isfinite(clean))[0]
         raise ValueError(f"{name} must be finite, got {clean[tuple(where)]} at {where.tolist()}")
-    clean.flags.writeable = False
+    clean.setflags(write=False)
     return clean
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +19,7 @@ from mtcontrol.signals.state import for_each_run
 
 # Loose enough for a map that was computed in single precision.
 _ORTHONORMAL_TO = 1e-6
+_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,6 @@ class Disturbance(Batch):
     lost: Array
     angle_noise: Array
     process_noise: Array | None
-
-    def at(self, runs: Array, step: int) -> Disturbance:
-        """What one step holds for these runs."""
-        held = {name: a[runs, step] for name, a in vars(self).items() if a is not None}
-        return self.replaced(**held)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,36 +109,55 @@ def draw_maps(channel: Channel, seed: int, runs: int, dim: int) -> Array | None:
     return rotate(for_each_run(columns, runs), angles[:, None]).mT
 
 
-def draw_disturbances(
-    channel: Channel, seed: int, runs: int, steps: int, weights: tuple[int, ...]
-) -> Disturbance:
-    """All the noise of a simulation, with axes of runs and steps, for weights of this shape."""
+class Noise:
+    """The disturbances of a batch of runs with weights of this shape, drawn in order of time."""
 
-    def draw(
-        stream: Stream, size: float, sample: Callable[[np.random.Generator], Array], *axes: int
+    def __init__(self, channel: Channel, seed: int, runs: int, weights: tuple[int, ...]) -> None:
+        self._channel, self._runs, self._weights = channel, runs, weights
+        self._generators = cache(lambda stream: [generator(seed, k, stream) for k in range(runs)])
+        spread = channel.process_noise
+        self._root = square_root(spread) if isinstance(spread, np.ndarray) else None
+
+    def each_step(self, steps: int) -> Iterator[Disturbance]:
+        """One step at a time. They are drawn in blocks, so that a long run needs no more memory."""
+        for first in range(0, steps, _BLOCK):
+            block = vars(self.draw(min(_BLOCK, steps - first))).values()
+            by_step = [repeat(None) if part is None else part.swapaxes(0, 1) for part in block]
+            yield from map(Disturbance, *by_step)
+
+    def draw(self, steps: int) -> Disturbance:
+        """The next steps, on an axis after that of the runs."""
+        channel, loss = self._channel, self._channel.loss_probability
+        lost = self._drawn(
+            Stream.FEEDBACK_LOSS, loss, (steps,), lambda rng: rng.random(steps) < loss
+        )
+        turning = channel.rotation.variance if channel.rotation else 0
+        return Disturbance(
+            self._normal(Stream.FEEDBACK_NOISE, channel.noise_variance, steps, *self._weights[:-1]),
+            lost.astype(bool),
+            self._normal(Stream.ANGLE_NOISE, turning, steps),
+            self._process_noise(steps),
+        )
+
+    def _process_noise(self, steps: int) -> Array | None:
+        if self._root is not None:
+            return self._normal(Stream.PROCESS_NOISE, 1.0, steps, *self._weights) @ self._root
+        variance = float(self._channel.process_noise)
+        return (
+            self._normal(Stream.PROCESS_NOISE, variance, steps, *self._weights)
+            if variance
+            else None
+        )
+
+    def _normal(self, stream: Stream, variance: float, *shape: int) -> Array:
+        return self._drawn(stream, variance, shape, lambda rng: rng.normal(0, variance**0.5, shape))
+
+    def _drawn(
+        self, stream: Stream, size: float, shape: tuple[int, ...], sample: Callable[[Any], Array]
     ) -> Array:
         if not size:
-            return np.broadcast_to(0.0, (runs, steps, *axes))
-        return np.array([sample(generator(seed, run, stream)) for run in range(runs)])
-
-    def normal(stream: Stream, variance: float, *axes: int) -> Array:
-        return draw(stream, variance, lambda r: r.normal(0, variance**0.5, (steps, *axes)), *axes)
-
-    loss, spread = channel.loss_probability, channel.process_noise
-    return Disturbance(
-        feedback_noise=normal(Stream.FEEDBACK_NOISE, channel.noise_variance, *weights[:-1]),
-        lost=draw(Stream.FEEDBACK_LOSS, loss, lambda rng: rng.random(steps) < loss).astype(bool),
-        angle_noise=normal(
-            Stream.ANGLE_NOISE, channel.rotation.variance if channel.rotation else 0
-        ),
-        process_noise=(
-            normal(Stream.PROCESS_NOISE, 1.0, *weights) @ square_root(spread)
-            if isinstance(spread, np.ndarray)
-            else normal(Stream.PROCESS_NOISE, spread, *weights)
-            if spread
-            else None
-        ),
-    )
+            return np.broadcast_to(0.0, (self._runs, *shape))
+        return np.array([sample(rng) for rng in self._generators(stream)])
 
 
 def mapped(maps: Array | None, vectors: Array) -> Array:

@@ -108,7 +108,7 @@ def measured(sensor: Any, before: Array, after: Array, x: Array, noise: Array) -
     values = _checks.with_gaps(name, sensor.measure(*arrays))
     if values.shape[:1] != (len(x),):
         raise ValueError(f"{name} must have a leading axis of runs, got shape {values.shape}")
-    if np.isinf(values).any() and np.isfinite(after).all():
+    if np.count_nonzero(np.isinf(values)) and np.isfinite(after).all():
         raise ValueError(f"{name} must be finite, or NaN where it is lost")
     return values
 

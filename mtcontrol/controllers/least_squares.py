@@ -9,22 +9,19 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
-from mtcontrol.controllers.lookahead import best_of_labels, guesses, maximised
+from mtcontrol.controllers.lookahead import maximised
 from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.gains import gain
 from mtcontrol.learners.model import Model
-from mtcontrol.search.arrays import dot
-from mtcontrol.search.improvement import Improvement, ideal_label, terms
+from mtcontrol.search.improvement import ideal_label, improvement, terms
 from mtcontrol.search.interval import best_in_interval
-from mtcontrol.search.line import Line
 from mtcontrol.search.objective import Objective
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import for_each_run
 from mtcontrol.spaces import Pool
 
 
 class Step(NamedTuple):
-    """Runs whose next step is θ̂₊ = z − τ(θ̂ᵀx − y)x, in the terms of :class:`Improvement`.
+    """Runs whose next step is θ̂₊ = z − τ(θ̂ᵀx − y)x, in the terms of :func:`improvement`.
 
     ``idle`` is the fall in the expected squared error from θ̂ to z, which no example changes.
     """
@@ -35,23 +32,13 @@ class Step(NamedTuple):
     cross: Array | None = None
     idle: float = 0.0
 
-    def improvement(self, labels: Array) -> Improvement:
-        """A problem for each run and label, the labels varying fastest."""
-        runs, count = len(self.belief.mean), len(labels)
-        return Improvement(
-            self.rate,
-            target=for_each_run(self.target, runs * count),
-            error=np.repeat(self.belief.mean - self.target, count, axis=0),
-            covariance=np.repeat(self.belief.covariance, count, axis=0),
-            label=np.tile(labels, runs),
-            cross=None if self.cross is None else for_each_run(self.cross, count),
-        )
-
 
 def synthesise(belief: Belief, context: Context) -> Examples:
     """Maximise T over a space without rows."""
     found = [_best_example(step, context.space) for step in _steps(belief, context)]
-    return Examples(*(np.concatenate(part) for part in zip(*found, strict=True)))
+    return Examples(
+        *(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True)))
+    )
 
 
 def score_pool(belief: Belief, target_outputs: Array | None, context: Context) -> Candidates:
@@ -89,21 +76,18 @@ def _uncertain_drift(belief: Belief, row: Array) -> tuple[Array, float]:
 
 def _best_example(step: Step, space: Any) -> tuple[Array, Array]:
     """The best x for each label, or each end of a range; then the best pair within the range."""
-    T = step.improvement(np.array(space.labels.options))
-    x = maximised(space, Objective(T, guesses(T.error), T))
+    error, ends = step.belief.mean - step.target, np.array(space.labels.options)
+    T = improvement(step.rate, step.target, error, step.belief.covariance, step.cross, ends)
+    x = maximised(space, Objective(T, error.repeat(len(ends), axis=0)[:, None], T))
     if space.labels.kind != "real":
-        return best_of_labels(x, T(x[:, None])[:, 0], space.labels)
-    T = step.improvement(np.zeros(1))
+        return T.best_pairs(x)
 
-    def with_label(x: Array) -> tuple[Array, Array]:
-        n, (bias, output) = dot(x, x), T.bias_and_residual(x)
-        y = space.labels.predict(ideal_label(T.rate * n, output, bias))
-        cross = None if T.cross is None else dot(x @ T.cross, x)
-        return terms(T.rate, n, dot(x @ T.covariance, x), bias, output - y, cross).total, y
+    def label(x: Array) -> Array:
+        return space.labels.predict(T.ideal_labels(x))
 
-    starts = np.concatenate([x.reshape(len(T), -1, space.dim), guesses(T.error)], axis=1)
-    x = maximised(space, Objective(lambda x: with_label(x)[0], starts))
-    return x, with_label(x[:, None])[1][:, 0]
+    starts = np.concatenate([x.reshape(len(error), -1, space.dim), error[:, None]], axis=1)
+    x = maximised(space, Objective(lambda x: T.at(x, label(x)), starts))
+    return x, label(x[:, None])[:, 0]
 
 
 def _score_rows(step: Step, target_outputs: Array | None, pool: Pool) -> tuple[Any, ...]:
@@ -145,33 +129,41 @@ class _Rows(NamedTuple):
     output: Any
     cross: Any
 
+    def score(self, y: Any) -> Array:
+        """T with these labels."""
+        return terms(self.rate, self.n, self.variance, self.bias, self.output - y, self.cross).total
+
     def scored(self, pool: Pool) -> tuple[Array, Array]:
         """T, and the label that earns it."""
-        rate, n, variance, bias, output, cross = self
-        y = pool.labels.predict(ideal_label(rate * n, output, bias)) if pool.y is None else pool.y
-        return terms(rate, n, variance, bias, output - y, cross).total, y
+        y = pool.y
+        if y is None:
+            y = pool.labels.predict(ideal_label(self.rate * self.n, self.output, self.bias))
+        return self.score(y), y
+
+    def scaled(self, s: Array) -> _Rows:
+        """The numbers of the rows s·x."""
+        cross = None if self.cross is None else s * s * self.cross
+        linear = s * self.bias, s * self.output
+        return _Rows(self.rate, s * s * self.n, s * s * self.variance, *linear, cross)
 
     def rescaled(self, pool: Pool) -> tuple[Array, Array, Array]:
-        """The same with the best scale. For a fixed label that is exact, as a row is a line."""
+        """T, the label and the best scale. For a fixed label that is exact."""
         if pool.y is None and pool.labels.kind == "real":
             return self._with_real_label(pool)
+        scores, y = with_best_label(pool, lambda y: self.scaled(self._scales(y, pool)).score(y))
+        return scores, y, self._scales(y, pool)
 
-        def line(y: Any) -> Line:
-            cross = None if self.cross is None else (0.0, 0.0, self.cross)
-            quadratics = (0.0, 0.0, self.n), (0.0, 0.0, self.variance)
-            return Line(self.rate, *quadratics, (0.0, self.bias), (-y, self.output), cross)
+    def _scales(self, y: Any, pool: Pool) -> Array:
+        from mtcontrol.search.scales import best_scales
 
-        scores, y = with_best_label(pool, lambda y: line(y)(line(y).maximum(*pool.scales)))
-        return scores, y, line(y).maximum(*pool.scales)
+        cross = 0.0 if self.cross is None else self.cross
+        numbers = np.broadcast_arrays(self.n, self.variance, self.bias, self.output, cross, y)
+        flat = [np.array(each, dtype=float).ravel() for each in numbers]
+        return best_scales(self.rate, *flat, *pool.scales).reshape(self.bias.shape)
 
     def _with_real_label(self, pool: Pool) -> tuple[Array, Array, Array]:
         def scored(s: Array) -> tuple[Array, Array]:
-            s = np.moveaxis(s, -1, 0)
-            cross = None if self.cross is None else s * s * self.cross
-            linear = s * self.bias, s * self.output
-            return _Rows(self.rate, s * s * self.n, s * s * self.variance, *linear, cross).scored(
-                pool
-            )
+            return self.scaled(np.moveaxis(s, -1, 0)).scored(pool)
 
         scores, scales = best_in_interval(
             lambda s: np.moveaxis(scored(s)[0], 0, -1), *pool.scales, self.bias.shape

@@ -18,7 +18,7 @@ from mtcontrol.search.interval import best_in_interval, best_on_parabola
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import SEARCHED_TIE, first_best
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.labels import Labels, best_option
+from mtcontrol.signals.labels import best_option
 from mtcontrol.signals.state import filled, for_each_run, select
 
 
@@ -78,14 +78,17 @@ class Lookahead:
 def synthesise(belief: Belief, context: Context) -> Examples:
     """Ask a space without rows for the best example: for each label, or with the best real one."""
     fall, space = Lookahead.of(belief, context), context.space
-    runs, starts = np.arange(len(belief.mean)), guesses(fall.error)
+    # A step along a row of the error helps most.
+    runs, starts = np.arange(len(belief.mean)), fall.error.reshape(len(fall.error), -1, space.dim)
     if space.labels.kind == "real":
         x = maximised(space, Objective(lambda x: fall.with_best_label(runs, x)[0], starts))
         return Examples(x, fall.with_best_label(runs, x)[1])
-    y = np.tile(space.labels.options, len(runs))
-    runs = runs.repeat(len(space.labels.options))
+    count = len(space.labels.options)
+    y, runs = np.tile(space.labels.options, len(runs)), runs.repeat(count)
     x = maximised(space, Objective(lambda x: fall(runs, x, y[:, None]), starts[runs]))
-    return Examples(*best_of_labels(x, fall(runs, x, y), space.labels))
+    best = first_best(fall(runs, x, y).reshape(-1, count), tie=SEARCHED_TIE)
+    best += np.arange(0, len(y), count)
+    return Examples(x[best], y[best])
 
 
 def score_pool(belief: Belief, context: Context) -> Candidates:
@@ -103,22 +106,10 @@ def score_pool(belief: Belief, context: Context) -> Candidates:
     return Candidates.of(scores, labels, context, scales)
 
 
-def guesses(error: Array) -> Array:
-    """Each row of the error, shape (runs, rows, d): a step along it helps most."""
-    return error.reshape(len(error), -1, error.shape[-1])
-
-
 def maximised(space: Any, objective: Objective) -> Array:
     """The space's best example for each of the objective's functions."""
     name = f"the value of {type(space).__name__}.maximise"
     return _checks.array(name, space.maximise(objective), (len(objective), space.dim))
-
-
-def best_of_labels(x: Array, values: Array, labels: Labels) -> tuple[Array, Array]:
-    """From the best x of each run and label, the labels varying fastest, each run's best pair."""
-    count = len(labels.options)
-    better = first_best(values.reshape(-1, count), tie=SEARCHED_TIE)
-    return x[count * np.arange(len(better)) + better], np.array(labels.options)[better]
 
 
 def _by_gains(fall: Lookahead, pool: Any) -> tuple[Array, Array]:

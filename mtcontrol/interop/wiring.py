@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Seed, as_seed
-from mtcontrol.channel import draw_disturbances
+from mtcontrol.channel import Noise
 from mtcontrol.interop.learner import noise_signals, plant_system
 from mtcontrol.interop.teacher import compensator_system
 from mtcontrol.interop.vectors import Layout, signal_names
@@ -43,7 +43,7 @@ class ClosedLoop:
     def inputs(self, steps: int) -> Array:
         """The noise of run 0 of a simulation with this seed, shape (inputs, steps + 1)."""
         problem, times = self.problem, _checks.integer("steps", steps) + 1
-        noise = draw_disturbances(problem.channel, self.seed, 1, times, problem.learner_shape)
+        noise = Noise(problem.channel, self.seed, 1, problem.learner_shape).draw(times)
         signals = [
             getattr(noise, name)[0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
         ]

@@ -15,6 +15,7 @@ from mtcontrol.learners.dynamics import Recursion, state_vector
 from mtcontrol.learners.gains import gains_by_update, linear_gains
 from mtcontrol.learners.losses import LABEL_SLACK, Loss, label_kinds
 from mtcontrol.learners.optimisers import Optimiser
+from mtcontrol.search.arrays import every
 from mtcontrol.signals import Batch
 from mtcontrol.signals.state import select
 
@@ -144,12 +145,13 @@ class GradientRule:
             raise ValueError(f"y must have shape {x.shape[:-1]}, a label an example; got {y.shape}")
         if self._has_classes:
             last = self._flat(weights).shape[-1] // weights.shape[-1] - 1
-            off, expected = y - np.clip(np.rint(y), 0, last), f"a class from 0 to {last}"
+            fine = np.abs(y - np.clip(np.rint(y), 0, last)) <= LABEL_SLACK
+            expected = f"a class from 0 to {last}"
         elif "real" in self.label_kinds:
-            off, expected = ~np.isfinite(y), "finite"
+            fine, expected = np.isfinite(y), "finite"
         else:
-            off, expected = np.abs(y) - 1, "the label -1 or +1"
-        if not (fine := np.abs(off) <= LABEL_SLACK).all():
+            fine, expected = np.abs(np.abs(y) - 1) <= LABEL_SLACK, "the label -1 or +1"
+        if not every(fine):
             raise ValueError(f"y must be {expected}, got {y[~fine].flat[0]:g}")
         return x, y
 

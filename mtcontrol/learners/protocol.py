@@ -67,7 +67,7 @@ def next_state(learner: Learner, state: Any, x: Array, y: Array) -> Any:
 def learn(learner: Learner, state: Any, examples: Examples) -> Any:
     """The learners after these examples. Those that were only probed stay as they were."""
     probe = examples.probe
-    if not probe.any():
+    if not np.count_nonzero(probe):
         return next_state(learner, state, examples.x, examples.y)
     if probe.all():
         return state

@@ -59,24 +59,25 @@ def first_belief(model: Model, prior: Gaussian, runs: int) -> GaussianBelief:
     """The belief before any example, for each run."""
     mean, covariance = (for_each_run(part, runs) for part in state_prior(model, prior))
     nothing = np.full(runs, np.nan)
-    blank = GaussianBelief(scale=None, innovation=nothing, innovation_variance=nothing)
+    start, uncorrected = (
+        Estimate(mean, covariance, variances(covariance)),
+        Correction(nothing, nothing, 0 * mean),
+    )
     state = first_state(model.learner, mean[:, : model.dim]) if model.has_memory else None
-    return holding(blank, Estimate(mean, covariance, variances(covariance)), state, model.dim)
+    return holding(GaussianBelief(scale=None), start, uncorrected, state, model.dim)
 
 
 def estimate_in(belief: Belief, model: Model) -> Estimate:
-    """A belief as one over z. Memory that it has no covariance for is taken to be known."""
-    mean, covariance = belief.mean, belief.covariance
-    if model.size > model.dim:
-        mean, rest = state_vector(model.state(belief)), model.size - model.dim
-        covariance = belief.state_covariance
-        if covariance is None:
-            covariance = np.pad(belief.covariance, ((0, 0), (0, rest), (0, rest)))
-    scale = getattr(belief, "scale", None)
-    return Estimate(mean, covariance, variances(covariance) if scale is None else scale)
+    """A filter's belief as one over z."""
+    assert isinstance(belief, GaussianBelief)
+    if model.size == model.dim:
+        return Estimate(belief.mean, belief.covariance, belief.scale)
+    return Estimate(state_vector(model.state(belief)), belief.state_covariance, belief.scale)
 
 
-def holding(belief: GaussianBelief, estimate: Estimate, state: Any, dim: int) -> GaussianBelief:
+def holding(
+    belief: GaussianBelief, estimate: Estimate, correction: Correction, state: Any, dim: int
+) -> GaussianBelief:
     """The belief with this estimate, and with the counters of a learner's ``state``, if any."""
     mean, covariance, scale = estimate
     belief = belief.replaced(
@@ -84,5 +85,7 @@ def holding(belief: GaussianBelief, estimate: Estimate, state: Any, dim: int) ->
         covariance=covariance[:, :dim, :dim],
         state_covariance=covariance if mean.shape[1] > dim else None,
         scale=scale,
+        innovation=correction.innovation,
+        innovation_variance=correction.variance,
     )
     return belief if state is None else belief.with_memory(with_vector(state, mean))

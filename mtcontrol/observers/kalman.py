@@ -35,9 +35,6 @@ if TYPE_CHECKING:
 
 Method = Literal["auto", "textbook", "filterpy", "rank-one"]
 
-# Up to this dimension filterpy's O(d³) step is small beside the choice of the example.
-_FILTERPY_UP_TO = 8
-
 
 def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array) -> Estimate:
     """μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q."""
@@ -54,8 +51,8 @@ def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estim
     """
     mean, C, scale = estimate
     Ch = (C @ h[..., None])[..., 0]
-    innovation, S = score - dot(h, mean), dot(h, Ch) + R
-    used = round_off.usable(score, dot(h, mean), S, R, h, scale)
+    predicted, S = dot(h, mean), dot(h, Ch) + R
+    innovation, used = score - predicted, round_off.usable(score, predicted, S, R, h, scale)
     K = Ch / np.where(used, S, np.inf)[:, None]
     mean = mean + K * np.where(used, innovation, 0.0)[:, None]
     C = C - K[:, :, None] * Ch[:, None, :]
@@ -80,7 +77,7 @@ def maintained(
     mean, C, scale = after
     if R == 0:
         scale = round_off.magnified(scale, round_off.variances(before.covariance), gain, h)
-    due = round_off.due_for_repair(C, scale, step)
+    due = round_off.due_for_repair(round_off.variances(C), scale, step)
     if due.size:
         C, scale = np.array(C), np.array(scale)
     for run in due:
@@ -132,9 +129,7 @@ class GaussianObserver:
             before, after, correction.gain, on_z.x, R, context.step, context.prior.covariance
         )
         counters = learn(model.learner, model.state(belief), examples) if model.has_memory else None
-        belief = holding(belief, after, counters, model.dim).replaced(
-            innovation=correction.innovation, innovation_variance=correction.variance
-        )
+        belief = holding(belief, after, correction, counters, model.dim)
         return rank_one_form.refreshed(belief, repaired, context)
 
     def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
@@ -153,8 +148,6 @@ class GaussianObserver:
         )
 
     def _form(self, model: Model) -> str:
-        if self.method == "auto" and model.size <= _FILTERPY_UP_TO:
-            return "filterpy"
         if self.method in ("auto", "rank-one"):
             return "textbook" if model.rate is None else "rank-one"
         return self.method
@@ -203,9 +196,9 @@ class Kalman(GaussianObserver):
         The assumed Σ_v. A number stands for that multiple of the identity.
     method : {"auto", "textbook", "filterpy", "rank-one"}
         ``"textbook"`` runs the equations as they stand, and ``"filterpy"`` filterpy's
-        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"`` keeps
-        a pool's scores up to date at O(Nd) for the plain learner, and is ``"textbook"`` for any
-        other. ``"auto"`` takes filterpy up to 8 states, and ``"rank-one"`` beyond.
+        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"``, which
+        ``"auto"`` stands for, is compiled, and keeps a pool's scores up to date at O(Nd). It is for
+        the plain learner, and is ``"textbook"`` for any other.
 
     Warns
     -----

@@ -1,21 +1,19 @@
 """The plain learner's Kalman step without a matrix product, and a pool's scores likewise.
 
-With q = xᵀCx and n = ‖x‖², a step changes the belief only in the directions x, Cx and Σ_v·x::
+With q = xᵀCx, n = ‖x‖² and c = C⁻x, a step changes C only in the directions x, Cx and Σ_v·x::
 
-    C⁻  = C − τ(Cx·xᵀ + x·xᵀC) + τ²q·xxᵀ + Σ_v
-    C⁻x = −τq(1 − τn)·x + (1 − τn)·Cx + Σ_v·x
+    C⁻ = C − xvᵀ − vxᵀ + Σ_v        v = τ(Cx − ½τq·x)
+    C₊ = C⁻ − ccᵀ/S                 c = (1 − τn)(Cx − τq·x) + Σ_v·x
 
-Stack those directions as the rows of V. Then μ₊ = μ + Vᵀa and C₊ = C + VᵀWV + Σ_v for a short
-vector a and a small matrix W, and the pool's μᵀx and xᵀCx follow from the one product XVᵀ. A
-scalar Σ_v needs no direction of its own.
-
-With small steps a greedy teacher often shows the same row again. C₊x is a combination of the rows
-of V too, so such a step needs no product with the pool at all.
+So the pool's μᵀx and xᵀCx follow from its products with those directions, of which a scalar Σ_v
+needs only two. With small steps a greedy teacher often shows the same row again. As C₊x = cσ²/S,
+such a step needs no product with the pool at all.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,18 +21,36 @@ from mtcontrol._checks import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief
+from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
+from mtcontrol.search.vectors import dot
 from mtcontrol.signals import Batch, Context, Examples
 from mtcontrol.signals.state import for_each_run
 from mtcontrol.spaces import Pool
 
+_NO_MATRIX = np.empty((0, 0))
+
+
+class Step(NamedTuple):
+    """The numbers of one run's step. μ⁻ = μ + move·x, and a probe has the rate 0.
+
+    ``variance`` is a scalar Σ_v. The innovation and S are NaN unless the score was used.
+    """
+
+    rate: float
+    variance: float
+    n: float
+    q: float
+    move: float
+    innovation: float
+    S: float
+
 
 @dataclass(frozen=True, eq=False)
 class LastProducts(Batch):
-    """The last example, its VXᵀ, and the new Cx in terms of the rows of V."""
+    """The last example, and the pool's products with the directions that it would have again."""
 
     x: Array
     products: Array
-    next_Cx: Array
 
 
 def with_pool(
@@ -43,16 +59,15 @@ def with_pool(
     """Add μᵀx, xᵀCx and xᵀΣ_v·x for each row of the pool to the prior belief."""
     pool, prior, runs = context.space, context.prior, len(context.run)
     if isinstance(process_noise, np.ndarray):
-        growth = pool.quadratic_forms(process_noise)
+        growth, directions = pool.quadratic_forms(process_noise), 3
     else:
-        growth = process_noise * pool.squared_norms
-    directions = 3 if isinstance(process_noise, np.ndarray) else 2
-    nothing_yet = np.zeros(pool.dim), np.zeros((directions, len(pool))), np.zeros(directions)
+        growth, directions = process_noise * pool.squared_norms, 2
+    nothing_yet = np.zeros(pool.dim), np.zeros((directions, len(pool)))
     return belief.replaced(
         last=LastProducts(*(for_each_run(zeros, runs) for zeros in nothing_yet)),
         outputs=for_each_run(pool.outputs(prior.mean), runs),
         output_variances=for_each_run(pool.quadratic_forms(prior.covariance), runs),
-        output_process_noise=for_each_run(growth, runs) if growth.any() else None,
+        output_process_noise=for_each_run(growth, runs),
     )
 
 
@@ -63,32 +78,23 @@ def step(
     process_noise: float | Array,
     context: Context,
 ) -> tuple[Estimate, Correction, GaussianBelief]:
-    """Predict and correct all runs at once. The belief comes back with its pool's new scores."""
-    x, teaching, R = examples.x, ~examples.probe, context.noise_variance
-    rate = Model.of(context).require_plain("the rank-one form")
-    V, a, W, gain_direction = _prediction(belief, examples, process_noise, rate)
-    noise = process_noise.diagonal() if isinstance(process_noise, np.ndarray) else process_noise
-    predicted_variances = round_off.variances(belief.covariance) + (V * (W @ V)).sum(axis=1)
-    scale = np.maximum(belief.scale, predicted_variances + noise * teaching[:, None])
-
-    along_x = np.vecdot(V, x[:, None])
-    variance = np.vecdot(gain_direction, along_x) + R
-    predicted = np.vecdot(belief.mean, x) + np.vecdot(a, along_x)
-    used = round_off.usable(scores, predicted, variance, R, x, scale)
-    innovation = np.where(used, scores - predicted, np.nan)
-    gain = gain_direction / np.where(used, variance, np.inf)[:, None]
-    a = a + gain * np.where(used, innovation, 0.0)[:, None]
-    W = W - gain[:, :, None] * gain_direction[:, None, :]
-
-    covariance = _covariance(belief.covariance, V, W, process_noise, teaching)
-    estimate = Estimate(belief.mean + (a[:, None] @ V)[:, 0], covariance, scale)
-    correction = Correction(innovation, np.where(used, variance, np.nan), (gain[:, None] @ V)[:, 0])
+    """Predict and correct all runs. The belief comes back with its pool's new scores."""
+    rate, R = Model.of(context).require_plain("the rank-one form"), context.noise_variance
+    dense = isinstance(process_noise, np.ndarray)
+    noise = (0, process_noise) if dense else (process_noise, _NO_MATRIX)
+    before = belief.mean, belief.covariance, belief.scale
+    *after, gain, directions, steps, dropped = _step_each(
+        *before, examples.x, examples.y, scores, rate, R, *noise
+    )
+    if dropped:
+        round_off.warn_of_dropped_score()
     if belief.last is not None:
-        products = _products(context.space, V, belief.last)
-        next_Cx = gain_direction - gain * (variance - R)[:, None]
-        belief = belief.replaced(last=LastProducts(x, products, next_Cx))
-        belief = _with_pool_updated(belief, products, a, W, teaching)
-    return estimate, correction, belief
+        products = _products(context.space, directions, belief.last)
+        pool = belief.outputs, belief.output_variances, belief.output_process_noise[0]
+        outputs, variances, products = _pool_step(*pool, products, steps, R)
+        last = LastProducts(examples.x, products)
+        belief = belief.replaced(outputs=outputs, output_variances=variances, last=last)
+    return Estimate(*after), Correction(steps[:, -2], steps[:, -1], gain), belief
 
 
 def refreshed(belief: GaussianBelief, runs: Array, context: Context) -> GaussianBelief:
@@ -103,59 +109,129 @@ def refreshed(belief: GaussianBelief, runs: Array, context: Context) -> Gaussian
     return belief
 
 
-def _products(pool: Pool, V: Array, last: LastProducts) -> Array:
-    """VXᵀ, shape (runs, directions, N). A run that repeats its example derives it from the last."""
-    repeating = (V[:, 0] == last.x).all(axis=-1)
-    if not repeating.any():
-        return pool.outputs(V)
+def _products(pool: Pool, directions: Array, last: LastProducts) -> Array:
+    """Shape (runs, directions, N). A run that repeats its example has them already."""
+    new = (directions[:, 0] != last.x).any(axis=-1)
+    if new.all():
+        return pool.outputs(directions)
     products = last.products.copy()
-    products[:, 1] = (last.next_Cx[:, None] @ last.products)[:, 0]
-    if not repeating.all():
-        products[~repeating] = pool.outputs(V[~repeating])
+    if new.any():
+        products[new] = pool.outputs(directions[new])
     return products
 
 
-def _prediction(
-    belief: GaussianBelief, examples: Examples, process_noise: float | Array, rate: float
-) -> tuple[Array, Array, Array, Array]:
-    """V, then a and W for the prediction alone, then the coefficients of C⁻x on the rows of V."""
-    x, teaching = examples.x, ~examples.probe
-    Cx = (belief.covariance @ x[..., None])[..., 0]
-    n, q, tau = np.vecdot(x, x), np.vecdot(x, Cx), rate * teaching
-    along = [-tau * q * (1 - tau * n), 1 - tau * n]
-    if isinstance(process_noise, np.ndarray):
-        V, along = np.array([x, Cx, x @ process_noise]), [*along, teaching]
-    else:
-        V, along = np.array([x, Cx]), [along[0] + process_noise * teaching, along[1]]
-    V = V.swapaxes(0, 1)
-    a, W = np.zeros(V.shape[:2]), np.zeros((*V.shape[:2], V.shape[1]))
-    a[:, 0] = -tau * (np.vecdot(belief.mean, x) - np.where(teaching, examples.y, 0.0))
-    W[:, 0, 0], W[:, 0, 1], W[:, 1, 0] = tau**2 * q, -tau, -tau
-    return V, a, W, np.array(along).T
+@compiled
+def _step_each(
+    mean: Matrix,
+    C: Stack,
+    scale: Matrix,
+    x: Matrix,
+    y: Vector,
+    scores: Vector,
+    rate: float,
+    R: float,
+    variance: float,
+    noise: Matrix,
+) -> tuple[Matrix, Stack, Matrix, Matrix, Stack, Matrix, bool]:
+    """The new estimates, the gains, the directions, the steps, and whether news was dropped.
+
+    Σ_v is ``variance`` times the identity, or else the matrix ``noise``.
+    """
+    runs, d = x.shape
+    mean, after, scale, c = mean.copy(), np.empty(C.shape), scale.copy(), np.empty((runs, d))
+    directions, steps = np.zeros((runs, 3 if len(noise) else 2, d)), np.empty((runs, 7))
+    dropped = False
+    for k in range(runs):
+        _fill_directions(x[k], C[k], noise, directions[k])
+        n, q, output = dot(x[k], x[k]), dot(x[k], directions[k, 1]), dot(x[k], mean[k])
+        step = Step(rate, variance, n, q, rate * (y[k] - output), np.nan, np.nan)
+        if np.isnan(y[k]):
+            step = Step(0.0, 0.0, n, q, 0.0, np.nan, np.nan)
+        _predict(step, directions[k], C[k], noise, after[k], c[k], scale[k])
+        predicted, S = output + step.move * n, dot(x[k], c[k]) + R
+        if round_off.is_usable(scores[k], S, R, x[k], scale[k]):
+            step = Step(step.rate, step.variance, n, q, step.move, scores[k] - predicted, S)
+        else:
+            dropped |= round_off.is_news(scores[k], predicted)
+        _correct(step, x[k], mean[k], after[k], c[k])
+        for j, number in enumerate(step):
+            steps[k, j] = number
+    return mean, after, scale, c, directions, steps, dropped
 
 
-def _covariance(
-    C: Array, V: Array, W: Array, process_noise: float | Array, teaching: Array
-) -> Array:
-    """C₊ = C + VᵀWV + Σ_v."""
-    updated = V.mT @ (W @ V)
-    updated += C
-    if isinstance(process_noise, np.ndarray):
-        np.add(updated, process_noise, out=updated, where=teaching[:, None, None])
-    elif process_noise:
-        diagonal = np.einsum("rii->ri", updated)
-        diagonal += process_noise * teaching[:, None]
-    return updated
+@compilable
+def _fill_directions(x: Vector, C: Matrix, noise: Matrix, directions: Matrix) -> None:
+    """x, Cx and any Σ_v·x. The matrices are symmetric, and are faster to read by rows."""
+    for i in range(len(x)):
+        directions[0, i] = x[i]
+        for j in range(len(x)):
+            directions[1, j] += x[i] * C[i, j]
+        for j in range(len(noise)):
+            directions[2, j] += x[i] * noise[i, j]
 
 
-def _with_pool_updated(
-    belief: GaussianBelief, products: Array, a: Array, W: Array, teaching: Array
-) -> GaussianBelief:
-    """With p = Vx for a row x: μᵀx grows by aᵀp, and xᵀCx by pᵀWp + xᵀΣ_v·x."""
-    outputs = (a[:, None] @ products)[:, 0]
-    outputs += belief.outputs
-    variances = np.einsum("rkn,rkn->rn", products, W @ products)
-    variances += belief.output_variances
-    if belief.output_process_noise is not None:
-        np.add(variances, belief.output_process_noise, out=variances, where=teaching[:, None])
-    return belief.replaced(outputs=outputs, output_variances=variances)
+@compilable
+def _v_and_c(step: Step, directions: Matrix, i: int) -> tuple[float, float]:
+    """Entry i of v and of c, from the directions; or of Xv and Xc, from their products."""
+    tau, x, Cx = step.rate, directions[0, i], directions[1, i]
+    noise = directions[2, i] if len(directions) == 3 and tau else step.variance * x
+    return tau * (Cx - tau * step.q / 2 * x), (1 - tau * step.n) * (Cx - tau * step.q * x) + noise
+
+
+@compilable
+def _predict(
+    step: Step,
+    directions: Matrix,
+    C: Matrix,
+    noise: Matrix,
+    after: Matrix,
+    c: Vector,
+    scale: Vector,
+) -> None:
+    """Write C⁻ into ``after``, fill in c, and raise the round-off's scale to the new variances."""
+    x, v = directions[0], np.empty(len(c))
+    for i in range(len(x)):
+        v[i], c[i] = _v_and_c(step, directions, i)
+    for i in range(len(x)):
+        for j in range(len(x)):
+            after[i, j] = C[i, j] - (x[i] * v[j] + v[i] * x[j])
+        for j in range(len(noise) if step.rate else 0):
+            after[i, j] += noise[i, j]
+        after[i, i] += step.variance
+        scale[i] = max(scale[i], after[i, i])
+
+
+@compilable
+def _weights(step: Step) -> tuple[float, float]:
+    """The multiples of c and of ccᵀ in the correction."""
+    return (0.0, 0.0) if np.isnan(step.S) else (step.innovation / step.S, 1 / step.S)
+
+
+@compilable
+def _correct(step: Step, x: Vector, mean: Vector, C: Matrix, c: Vector) -> None:
+    """Turn μ into μ₊, C⁻ into C₊, and c into the gain."""
+    push, weight = _weights(step)
+    for i in range(len(x)):
+        mean[i] += step.move * x[i] + push * c[i]
+        for j in range(len(x) if weight else 0):
+            C[i, j] -= c[i] * c[j] * weight
+    for i in range(len(x)):
+        c[i] *= weight
+
+
+@compiled
+def _pool_step(
+    outputs: Matrix, variances: Matrix, growth: Vector, products: Stack, steps: Matrix, R: float
+) -> tuple[Matrix, Matrix, Stack]:
+    """μᵀx and xᵀCx for each row, and the products that the same example would have next."""
+    outputs, variances, again = outputs.copy(), variances.copy(), products.copy()
+    for k, numbers in enumerate(steps):
+        rate, variance, n, q, move, innovation, S = numbers
+        step, own = Step(rate, variance, n, q, move, innovation, S), products[k]
+        push, weight = _weights(step)
+        for i in range(len(growth)):
+            x, (v, c) = own[0, i], _v_and_c(step, own, i)
+            outputs[k, i] += move * x + push * c
+            variances[k, i] += (growth[i] if rate else 0.0) - 2 * x * v - c * c * weight
+            again[k, 1, i] = c * R * weight if weight else c
+    return outputs, variances, again

@@ -14,6 +14,7 @@ import warnings
 import numpy as np
 
 from mtcontrol._checks import Array
+from mtcontrol.search.compiled import Counts, Matrix, Vector, compilable, compiled
 
 _NEGLIGIBLE = 1e-13
 # Noise of this share of the scale keeps S above the round-off in xᵀCx by itself.
@@ -37,41 +38,78 @@ def variances(covariance: Array) -> Array:
 
 
 def usable(scores: Array, predicted: Array, S: Array, R: float, h: Array, scale: Array) -> Array:
-    """Which scores arrived, and have a variance S above the round-off along their h.
-
-    Dropping one is worth a warning, unless it is exact and was predicted anyway.
-    """
-    size = np.vecdot(np.abs(h), np.sqrt(scale)) ** 2
-    used = np.greater(S, _NEGLIGIBLE * size * (_SAFE_NOISE * size >= R))
-    arrived = ~np.isnan(scores)
-    if (dropped := arrived & ~used).any():
-        news = np.abs(scores - predicted) > _NO_NEWS * (1 + np.abs(scores))
-        if (dropped & news).any():
-            warnings.warn(
-                "the Kalman filter dropped a score that it had not predicted, as its variance S "
-                "was within round-off. Assume some noise_variance or process_noise if the model "
-                "is not exact, or narrow a prior whose variances differ vastly",
-                RoundOffWarning,
-                stacklevel=1,
-            )
-    return arrived & used
+    """Which runs' scores can be used; a warning if one that cannot is news."""
+    used, dropped = _usable(scores, predicted, S, R, h, scale)
+    if dropped:
+        warn_of_dropped_score()
+    return used
 
 
-def magnified(scale: Array, before: Array, gain: Array, h: Array) -> Array:
-    """The scale after an exact score, which magnifies the round-off in C by up to ‖K‖²‖h‖².
+@compiled
+def _usable(
+    scores: Vector, predicted: Vector, S: Vector, R: float, h: Matrix, scale: Matrix
+) -> tuple[Array, bool]:
+    used, dropped = np.empty(len(S), np.bool_), False
+    for k in range(len(S)):
+        used[k] = is_usable(scores[k], S[k], R, h[k], scale[k])
+        dropped |= not used[k] and is_news(scores[k], predicted[k])
+    return used, dropped
+
+
+@compilable
+def is_usable(score: float, S: float, R: float, h: Vector, scale: Vector) -> bool:
+    """Whether a score arrived, and has a variance S above the round-off along its h."""
+    length = 0.0
+    for i in range(len(h)):
+        length += abs(h[i]) * np.sqrt(scale[i])
+    floor = _NEGLIGIBLE * length * length if _SAFE_NOISE * length * length >= R else 0.0
+    return floor < S and not np.isnan(score)
+
+
+@compilable
+def is_news(score: float, predicted: float) -> bool:
+    """Whether a score arrived, and is not the one that was predicted anyway."""
+    return abs(score - predicted) > _NO_NEWS * (1 + abs(score))
+
+
+def warn_of_dropped_score() -> None:
+    """Say that a score was news, and could not be used."""
+    warnings.warn(
+        "the Kalman filter dropped a score that it had not predicted, as its variance S "
+        "was within round-off. Assume some noise_variance or process_noise if the model "
+        "is not exact, or narrow a prior whose variances differ vastly",
+        RoundOffWarning,
+        stacklevel=1,
+    )
+
+
+@compiled
+def magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
+    """The scales after exact scores, each of which magnifies the round-off by up to ‖K‖²‖h‖².
 
     That is large where h lies almost within what is known already.
     """
-    units = np.where(scale > 0, scale, 1.0)
-    growth = (gain * gain / units).sum(axis=-1) * (h * h * scale).sum(axis=-1)
-    return scale * np.maximum(1.0, _shrinkage(before, scale) * growth / _SPARE)[..., None]
+    scale = scale.copy()
+    for k in range(len(scale)):
+        size_K = size_h = 0.0
+        for i, unit in enumerate(scale[k]):
+            size_K += gain[k, i] ** 2 / (unit if unit > 0 else 1.0)
+            size_h += h[k, i] ** 2 * unit
+        factor = max(1.0, _shrinkage(before[k], scale[k]) * size_K * size_h / _SPARE)
+        for i in range(scale.shape[1]):
+            scale[k, i] *= factor
+    return scale
 
 
-def due_for_repair(covariance: Array, scale: Array, step: int) -> Array:
+@compiled
+def due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Counts:
     """The runs whose C has shrunk tenfold against its scale, and now and then all of them."""
-    shrinkage = _shrinkage(variances(covariance), scale)
-    (due,) = np.nonzero(shrinkage < (_REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf))
-    return due[scale[due].any(axis=-1)] if due.size else due
+    limit = _REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf
+    due, count = np.empty(len(scale), np.int64), 0
+    for k in range(len(scale)):
+        if _shrinkage(diagonals[k], scale[k]) < limit:
+            due[count], count = k, count + 1
+    return due[:count]
 
 
 def repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tuple[Array, Array]:
@@ -89,9 +127,11 @@ def repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tupl
     return kept, np.maximum(scale * _shrinkage(variances(kept), scale), variances(kept))
 
 
-def _shrinkage(diagonal: Array, scale: Array) -> Array:
-    """The mean of variance over scale, where there is any scale."""
-    if scale.all():
-        return (diagonal / scale).sum(axis=-1) / scale.shape[-1]
-    known = scale == 0
-    return (diagonal / (scale + known)).sum(axis=-1) / np.maximum((~known).sum(axis=-1), 1)
+@compilable
+def _shrinkage(diagonal: Vector, scale: Vector) -> float:
+    """The mean of variance over scale, where there is any scale; NaN where there is none."""
+    total, count = 0.0, 0
+    for i in range(len(scale)):
+        if scale[i]:
+            total, count = total + diagonal[i] / scale[i], count + 1
+    return total / count if count else np.nan

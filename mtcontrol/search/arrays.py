@@ -37,14 +37,14 @@ def repeated(values: Array, count: int) -> Array:
     return view
 
 
+def every(mask: Array) -> bool:
+    """``mask.all()`` at a quarter of the cost, for the tests that are made at each step."""
+    return np.count_nonzero(mask) == mask.size
+
+
 def dot(a: Array, b: Array) -> Array:
     """The inner product along the last axis."""
     return np.einsum("...i,...i->...", a, b)
-
-
-def component(x: Array, vector: Array) -> Array:
-    """xᵀv, shape (B, K), for points of shape (B, K, d) and a vector for each problem."""
-    return dot(x, vector[:, None])
 
 
 def square_root(covariance: Array) -> Array:

@@ -1,87 +1,144 @@
-"""The greedy example in a box: global for up to two free coordinates."""
+"""The greedy example in a box with one or two free coordinates, found globally.
+
+It lies on an edge, where T is maximised exactly, or it is a local maximum of the unconstrained T.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array, repeated
-from mtcontrol.search.box_geometry import corner_towards
+from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
+from mtcontrol.search.crest import Crest, crests, top_between
 from mtcontrol.search.domains import Box
-from mtcontrol.search.improvement import Improvement, margin_frame
 from mtcontrol.search.large_box import climb_from_many_starts
-from mtcontrol.search.line import Line
-from mtcontrol.search.origin import near_origin
-from mtcontrol.search.zoom import around, by_problem, peaks_of, zoom
+from mtcontrol.search.line import best_on_segment, plane_through
+from mtcontrol.search.quartic import Problem, Quartic, margin_frame
+from mtcontrol.search.ties import beats
+from mtcontrol.search.vectors import copy_into, dot
 
-# The lines span the box and a little more, so that a peak near a corner has two neighbours.
-_LINES = np.linspace(-0.04, 1.04, 37)
+_CELLS = 32
 
 
-def best_in_box(T: Improvement, box: Box) -> Array:
-    """The maximiser for each problem, shape (B, 1, d).
-
-    In the plane it lies on an edge, where T is maximised exactly, or it is a local maximum of the
-    unconstrained T.
-    """
+def best_in_box(T: Quartic, box: Box) -> Array:
+    """The maximiser of each function, shape (B·L, d)."""
     if box.free_dim == 0:
-        return np.ones((len(T), 1, 1))
+        return np.ones((len(T), 1))
     if box.free_dim > 2:
         return climb_from_many_starts(T, box)
-    on_edges = _best_on_edges(T, box)
-    if box.free_dim == 1:
-        return on_edges
-    inside = box.project(_local_maxima(T, box, fallback=on_edges))
-    return T.best_of(on_edges, inside, *([] if box.bias else [near_origin(T, box)]))
+    return _best_of_each(
+        T.U, T.V, T.target, T.labels, *box.limits, margin_frame(T.target, box.bias)
+    )
 
 
-def _best_on_edges(T: Improvement, box: Box) -> Array:
-    low, high = box.limits
-    axes = np.tile(box.embed(np.eye(box.free_dim), pinned=0.0), (2, 1))
-    corners = np.repeat([low, high], box.free_dim, axis=0)
-    x, v = repeated(corners * (1 - axes), len(T)), repeated(axes, len(T))
-    t = Line.through(T, x, v).maximum(axes @ low, axes @ high)
-    return T.best_of(x + t[..., None] * v)
+@compiled
+def _best_of_each(
+    U: Stack, V: Stack, target: Vector, labels: Vector, low: Vector, high: Vector, frame: Matrix
+) -> Matrix:
+    best = np.empty((len(U) * len(labels), len(target)))
+    for k in range(len(best)):
+        T = Problem(U[k // len(labels)], V[k // len(labels)], target, labels[k % len(labels)])
+        top = _search_edges(T, low, high, best[k])
+        if len(frame) == 4:
+            _search_inside(T, low, high, frame, best[k], top)
+    return best
 
 
-def _local_maxima(T: Improvement, box: Box, fallback: Array) -> Array:
-    """The local maxima of T in and near the box, shape (B, K, d).
+@compilable
+def _search_edges(T: Problem, low: Vector, high: Vector, best: Vector) -> float:
+    """Write the best point of the edges into ``best``, and return its T."""
+    x, direction, top = np.empty(len(low)), np.empty(len(low)), np.nan
+    for corner in (low, high):
+        for axis in range(len(low)):
+            if low[axis] == high[axis]:
+                continue
+            for i in range(len(low)):
+                x[i], direction[i] = (0.0, 1.0) if i == axis else (corner[i], 0.0)
+            x[axis], value = best_on_segment(T, x, direction, low[axis], high[axis])
+            if np.isnan(top) or beats(value, top):
+                top = value
+                copy_into(best, x)
+    return top
 
-    Lines cross the margin at right angles, so each finds its crest exactly, however thin it is. A
-    line has up to two maxima. Followed from line to line they give two smooth profiles, whose
-    peaks are the local maxima in the plane.
+
+@compilable
+def _search_inside(
+    T: Problem, low: Vector, high: Vector, frame: Matrix, best: Vector, top: float
+) -> None:
+    """Replace ``best``, whose T is ``top``, by any local maximum in the box that is higher.
+
+    T keeps its digits about the point from which t is measured. That is the margin. Without a
+    pinned coordinate T also has a peak of the size ‖e‖² near 0, which gets its own half of the box.
     """
-    across, (along,) = margin_frame(box, T.target[0])
-    origin, reach = box.embed(np.zeros(2)), box.max_squared_norm**0.5
-    # Lines are densest near the origin, where ‖x‖² changes fastest in proportion.
-    unit = 1.0 if box.bias else 1 / max(float(np.linalg.norm(T.target[0])), 1 / reach)
-    first, last = np.arcsinh(_extent(box, along) / unit)
-    near, far = _extent(box, across) + np.ptp(_extent(box, across)) * np.array([-0.25, 0.25])
-
-    def crests(problems: Improvement, positions: Array) -> tuple[Array, Array]:
-        x = origin + (unit * np.sinh(first + (last - first) * positions))[..., None] * along
-        line = Line.through(problems, x, repeated(across[None], len(x)))
-        t = line.peaks(reach)
-        return np.where((near < t) & (t < far), line(t), -np.inf), x + t[..., None] * across
-
-    grid = repeated(_LINES, len(T))
-    values, points = (np.concatenate(pair, axis=0) for pair in crests(T, grid))
-    rows, columns = peaks_of(values)
-    side, problem = np.divmod(rows, len(T))
-    heights = around(values, rows, columns)
-    distinct = (side == 0) | (heights != around(values, problem, columns)).any(axis=1)
-    kept = np.flatnonzero(distinct)[np.argsort(problem[distinct], kind="stable")]
-    side, problem, rows, columns = side[kept], problem[kept], rows[kept], columns[kept]
-
-    def profile(peaks: Array, positions: Array) -> tuple[Array, Array]:
-        values, points = crests(T.select(problem[peaks]), positions)
-        own = side[peaks], np.arange(len(peaks))
-        return values[own], points[own]
-
-    bracket = around(grid, problem, columns)
-    tops = zoom(profile, bracket, heights[kept], points[rows, columns], rounds=5, flat=1e-13)
-    return by_problem(fallback, problem, tops)
+    near, far = _extent(low, high, frame[1])
+    slope, level = dot(T.target, frame[1]), T.label - dot(T.target, frame[0])
+    foot = min(max(level / slope, near), far) if slope else 0.0
+    reached = near < foot < far and slope != 0
+    miss = 0.0 if reached else slope * foot - level
+    if not frame[0, 0]:
+        middle = min(max(foot / 2, near), far)
+        inner = (near, middle) if foot > 0 else (middle, far)
+        near, far = (middle, far) if foot > 0 else (near, middle)
+        top = _search_band(T, low, high, _basis(frame, 0.0, -level, slope), inner, best, top)
+    _search_band(
+        T, low, high, _basis(frame, foot, miss, slope), (near - foot, far - foot), best, top
+    )
 
 
-def _extent(box: Box, direction: Array) -> Array:
+@compilable
+def _basis(frame: Matrix, offset: float, miss: float, slope: float) -> Matrix:
+    """The plane from the point that is ``offset`` across the centre, where r is ``miss``."""
+    basis = np.empty((3, frame.shape[1]))
+    for i in range(frame.shape[1]):
+        basis[0, i] = frame[0, i] + offset * frame[1, i]
+        basis[1, i], basis[2, i] = frame[1, i], frame[2, i]
+    basis[0, -1], basis[1, -1] = miss, slope
+    return basis
+
+
+@compilable
+def _search_band(
+    T: Problem,
+    low: Vector,
+    high: Vector,
+    basis: Matrix,
+    band: tuple[float, float],
+    best: Vector,
+    top: float,
+) -> float:
+    """The same for the points whose t is in the band; the new ``top`` is returned."""
+    plane, (first, last), (near, far) = plane_through(T, basis), _extent(low, high, basis[2]), band
+    # Lines are densest about w = 0, where ‖x‖² changes fastest in proportion.
+    unit = max(np.sqrt(plane.n.one), (last - first) / 1000)
+    start, end = np.arcsinh(first / unit), np.arcsinh(last / unit)
+    growth, ratio = np.exp(start), np.exp((end - start) / _CELLS)
+    after = crests(plane, first, near, far)
+    for _ in range(_CELLS):
+        growth *= ratio
+        before, after = after, crests(plane, unit * (growth - 1 / growth) / 2, near, far)
+        for side in range(1 if before[0].t == before[1].t and after[0].t == after[1].t else 2):
+            peak = top_between(plane, side, before[side], after[side], near, far, top)
+            if beats(peak.height, top) and _placed(peak, basis, low, high, best):
+                top = peak.height
+    return top
+
+
+@compilable
+def _placed(peak: Crest, basis: Matrix, low: Vector, high: Vector, best: Vector) -> bool:
+    """Whether the peak is in the box. If so, it is written into ``best``."""
+    for i in range(len(best)):
+        if not low[i] <= basis[0, i] + peak.t * basis[1, i] + peak.w * basis[2, i] <= high[i]:
+            return False
+    for i in range(len(best)):
+        best[i] = basis[0, i] + peak.t * basis[1, i] + peak.w * basis[2, i]
+    return True
+
+
+@compilable
+def _extent(low: Vector, high: Vector, direction: Vector) -> tuple[float, float]:
     """The least and the greatest coordinate of the box along a direction."""
-    return corner_towards(box, np.array([-direction, direction])) @ direction
+    least = greatest = 0.0
+    for i in range(len(low)):
+        least += min(low[i] * direction[i], high[i] * direction[i])
+        greatest += max(low[i] * direction[i], high[i] * direction[i])
+    return least, greatest

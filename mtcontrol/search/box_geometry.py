@@ -1,64 +1,91 @@
-"""Where lines and planes meet a box."""
+"""Where lines and planes meet the box from ``low`` to ``high``."""
 
 from __future__ import annotations
+
+from functools import lru_cache
 
 import numpy as np
 
 from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Vector, compilable
 from mtcontrol.search.domains import Box
+from mtcontrol.search.vectors import dot
 
 
-def corner_towards(box: Box, direction: Array) -> Array:
-    """The corner that is farthest along each direction, shape (..., d)."""
-    low, high = box.limits
-    return np.where(direction > 0, high, low)
+@compilable
+def corner_towards(low: Vector, high: Vector, direction: Vector) -> Vector:
+    """The corner that is farthest along a direction."""
+    corner = np.empty(len(low))
+    for i in range(len(low)):
+        corner[i] = high[i] if direction[i] > 0 else low[i]
+    return corner
 
 
-def chord(box: Box, x: Array, direction: Array) -> tuple[Array, Array]:
+@compilable
+def chord(low: Vector, high: Vector, x: Vector, direction: Vector) -> tuple[float, float]:
     """The least and the greatest t for which x + t·direction stays in the box, from x inside."""
-    moving = direction != 0
-    speed = np.where(moving, direction, 1.0)
-    ahead = np.where(moving, (corner_towards(box, direction) - x) / speed, np.inf).min(axis=-1)
-    behind = np.where(moving, (corner_towards(box, -direction) - x) / speed, -np.inf).max(axis=-1)
-    return np.where(moving.any(axis=-1), behind, 0.0), np.where(moving.any(axis=-1), ahead, 0.0)
+    behind, ahead = -np.inf, np.inf
+    for i in range(len(x)):
+        if direction[i]:
+            one, other = (low[i] - x[i]) / direction[i], (high[i] - x[i]) / direction[i]
+            behind, ahead = max(behind, min(one, other)), min(ahead, max(one, other))
+    return (behind, ahead) if ahead < np.inf else (0.0, 0.0)
 
 
-def farthest_on_plane(box: Box, direction: Array, normal: Array, level: Array) -> Array:
+@compilable
+def farthest_on_plane(
+    low: Vector, high: Vector, direction: Vector, normal: Vector, level: float
+) -> Vector:
     """Maximise directionᵀx over the points of the box with normalᵀx = level.
 
     This is a continuous knapsack. Start where normalᵀx is least, and move the coordinates one
     by one, the most profitable first, until the level is reached.
     """
-    tilted = normal != 0
-    slope = np.where(tilted, normal, 1.0)
-    start = np.where(tilted, corner_towards(box, -normal), corner_towards(box, direction))
-    room = np.broadcast_to(np.abs(normal) * (box.limits[1] - box.limits[0]), start.shape)
-    order = np.argsort(-direction / slope, axis=-1, kind="stable")
-    sorted_room = np.take_along_axis(room, order, axis=-1)
-    used_before = np.empty(start.shape)
-    np.put_along_axis(used_before, order, sorted_room.cumsum(axis=-1) - sorted_room, axis=-1)
-    needed = level - (start * normal).sum(axis=-1)
-    return box.project(start + np.clip(needed[..., None] - used_before, 0, room) / slope)
+    x, price = corner_towards(low, high, direction), np.zeros(len(low))
+    for i in range(len(x)):
+        if normal[i]:
+            x[i], price[i] = low[i] if normal[i] > 0 else high[i], -direction[i] / normal[i]
+    needed = level - dot(x, normal)
+    for i in np.argsort(price, kind="mergesort"):
+        if normal[i] and needed > 0:
+            x[i] = min(max(x[i] + needed / normal[i], low[i]), high[i])
+            needed -= abs(normal[i]) * (high[i] - low[i])
+    return x
+
+
+def _points_on_plane(low: Array, high: Array, normal: Array, level: float) -> Array:
+    """Points of the box with normalᵀx = level, shape (count, d); none if that plane misses it.
+
+    They are the extremes of each coordinate on the plane, and the ends of chords through its
+    middle, so they span it.
+    """
+    lowest, highest = corner_towards(low, high, -normal), corner_towards(low, high, normal)
+    least, most = lowest @ normal, highest @ normal
+    if not least <= level <= most:
+        return np.empty((0, len(low)))
+    share = (level - least) / (most - least) if most > least else 0.5
+    middle = np.where(normal != 0, lowest + share * (highest - lowest), (low + high) / 2)
+    axes, across = np.eye(len(low))[low < high], normal * (low < high)
+    axes = np.concatenate([axes, -axes])
+    along = axes - np.outer(axes @ across, across) / (across @ across or 1.0)
+    extremes = [farthest_on_plane(low, high, axis, normal, level) for axis in axes]
+    ends = [middle + chord(low, high, middle, v)[1] * v for v in along if np.abs(v).max() > 1e-6]
+    return np.clip([middle, *extremes, *ends], low, high)
 
 
 def margin_points(box: Box, target: Array, label: float) -> Array:
-    """Points of the box with θᵀx = label, shape (count, d); none if that plane misses the box.
+    """Points of the box that span the margin θᵀx = label, shape (count, d).
 
-    They are the extremes of each coordinate on the plane, and the ends of chords through its
-    middle, so they span it. Such examples leave a learner at θ where it is, and shrink any error
-    along them: convergence guarantees rest on them.
+    Such examples leave a learner at θ where it is, and shrink any error along them: convergence
+    guarantees rest on them.
     """
-    lowest, highest = corner_towards(box, -target), corner_towards(box, target)
-    least, most = lowest @ target, highest @ target
-    if not least <= label <= most:
-        return np.empty((0, box.dim))
-    share = (label - least) / (most - least) if most > least else 0.5
-    middle = np.where(target != 0, lowest + share * (highest - lowest), np.mean(box.limits, axis=0))
-    axes = box.embed(np.eye(box.free_dim), pinned=0.0)
-    axes = np.concatenate([axes, -axes])
-    normal = box.embed(box.free(target), pinned=0.0)
-    along = axes - np.outer(axes @ normal, normal) / (normal @ normal or 1.0)
-    along = along[np.abs(along).max(axis=-1) > 1e-6]
-    ends = box.project(middle + chord(box, middle, along)[1][:, None] * along)
-    extremes = farthest_on_plane(box, axes, target, np.asarray(label))
-    return np.concatenate([middle[None], extremes, ends])
+    return _remembered(np.array([*box.limits, target]).tobytes(), float(label))
+
+
+@lru_cache(maxsize=2)
+def _remembered(vectors: bytes, label: float) -> Array:
+    """A lesson asks for both labels' points at every step."""
+    low, high, target = np.frombuffer(vectors).reshape(3, -1)
+    points = _points_on_plane(low, high, target, label)
+    points.flags.writeable = False
+    return points

@@ -9,71 +9,138 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array, component, dot, repeated
+from mtcontrol.search.arrays import Array, repeated
 from mtcontrol.search.box_geometry import chord, corner_towards, farthest_on_plane, margin_points
+from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
 from mtcontrol.search.domains import Box
-from mtcontrol.search.improvement import Improvement
-from mtcontrol.search.line import Line
-from mtcontrol.search.origin import near_origin
-from mtcontrol.search.ties import principal_axes
+from mtcontrol.search.line import best_on_segment
+from mtcontrol.search.quartic import Problem, Quartic, value
+from mtcontrol.search.ties import beats, first_best, principal_axes
+from mtcontrol.search.vectors import copy_into, dot
 
-_ITERATIONS = 30
+_ITERATIONS = 60
 _LEADING_AXES = 3
-_STALLED = 1e-7
+_STALLED = 1e-9
 
 
-def climb_from_many_starts(T: Improvement, box: Box) -> Array:
-    """The best point found for each problem, shape (B, 1, d)."""
-    starts = _starts(T, box)
-    each = T.select(np.repeat(np.arange(len(T)), starts.shape[1]))
-    x = starts.reshape(-1, 1, box.dim).copy()
-    value, climbing = each(x)[:, 0], np.arange(len(x))
+def climb_from_many_starts(T: Quartic, box: Box) -> Array:
+    """The best point found for each function, shape (B·L, d)."""
+    # For a teacher these are the leading axes of the error's second moment, and its mean.
+    axes, error = principal_axes(T.V[:, :-1, :-1])[1].mT[:, -_LEADING_AXES:], T.V[:, -1:, :-1]
+    towards = np.concatenate([axes, -axes, error, -error], axis=1)
+    margin = np.stack([_best_margin_point(T, box, label) for label in T.labels], axis=1)
+    return _best_of_each(T.U, T.V, T.target, T.labels, *box.limits, towards, margin)
+
+
+def _best_margin_point(T: Quartic, box: Box, label: float) -> Array:
+    """For each pair of forms, shape (B, d); any point where the margin misses the box."""
+    points = margin_points(box, T.target, label)
+    if not len(points):
+        return repeated(box.limits[0], len(T.U))
+    return points[first_best(T.at(repeated(points, len(T.U)), np.array(label)))]
+
+
+@compiled
+def _best_of_each(
+    U: Stack,
+    V: Stack,
+    target: Vector,
+    labels: Vector,
+    low: Vector,
+    high: Vector,
+    towards: Stack,
+    margin: Stack,
+) -> Matrix:
+    best = np.empty((len(U) * len(labels), len(target)))
+    for k in range(len(best)):
+        run, label = divmod(k, len(labels))
+        T, top = Problem(U[run], V[run], target, labels[label]), np.nan
+        for x in _starts(T, low, high, towards[run], margin[run, label]):
+            reached = _climb(T, low, high, x)
+            if np.isnan(top) or beats(reached, top):
+                top = reached
+                copy_into(best[k], x)
+    return best
+
+
+@compilable
+def _starts(T: Problem, low: Vector, high: Vector, towards: Matrix, margin: Vector) -> list[Vector]:
+    """The farthest corner and margin point in each direction, one more, and the shortest x."""
+    starts = [corner_towards(low, high, direction) for direction in towards]
+    for direction in towards:
+        starts.append(farthest_on_plane(low, high, direction, T.target, T.label))
+    starts.append(margin.copy())
+    starts.append(np.zeros(len(low)))
+    _move(starts[-1], 0.0, starts[-1], low, high)
+    return starts
+
+
+@compilable
+def _climb(T: Problem, low: Vector, high: Vector, x: Vector) -> float:
+    """Move x uphill, each time exactly along the best of several directions; return its T."""
+    top = value(T, x)
     for _ in range(_ITERATIONS):
-        problems = each.select(climbing)
-        moved = _best_move(problems, box, x[climbing])
-        gain = problems(moved)[:, 0] - value[climbing]
-        x[climbing], value[climbing] = moved, value[climbing] + gain
-        climbing = climbing[gain > _STALLED * np.abs(value[climbing])]
-        if not climbing.size:
+        directions, chosen, stride, before = _directions(T, low, high, x), 0, 0.0, top
+        for k, direction in enumerate(directions):
+            _normalise(direction)
+            behind, ahead = chord(low, high, x, direction)
+            t, reached = best_on_segment(T, x, direction, behind, ahead)
+            if beats(reached, top):
+                chosen, stride, top = k, t, reached
+        _move(x, stride, directions[chosen], low, high)
+        if not top - before > _STALLED * abs(top):
             break
-    return T.best_of(x.reshape(starts.shape))
+    return top
 
 
-def _starts(T: Improvement, box: Box) -> Array:
-    """The farthest corners and margin points along the error's leading axes, and a few more."""
-    axes = principal_axes(T.second_moment())[1].mT[:, -_LEADING_AXES:]
-    towards = np.concatenate([axes, -axes, T.error[:, None], -T.error[:, None]], axis=1)
-    on_margin = farthest_on_plane(box, towards, T.target[0], T.label[:, None])
-    margin = on_margin[:, :1].copy()
-    for label in np.unique(T.label):
-        points, own = margin_points(box, T.target[0], label), np.flatnonzero(T.label == label)
-        if len(points):
-            margin[own] = T.select(own).best_of(repeated(points, len(own)))
-    centre = box.project(np.zeros(margin.shape)) if box.bias else near_origin(T, box)
-    return np.concatenate([corner_towards(box, towards), on_margin, margin, centre], axis=1)
-
-
-def _best_move(T: Improvement, box: Box, x: Array) -> Array:
-    """Maximise T exactly along several directions from x, shape (B, 1, d), and take the best."""
-    v = _directions(T, box, x)
-    v = v / np.maximum(np.abs(v).max(axis=-1, keepdims=True), 1e-300)
-    v = np.where(np.abs(v) > 1e-12, v, 0.0)
-    t = Line.through(T, x, v).maximum(*chord(box, x, v))
-    return T.best_of(x, box.project(x + t[..., None] * v))
-
-
-def _directions(T: Improvement, box: Box, x: Array) -> Array:
+@compilable
+def _directions(T: Problem, low: Vector, high: Vector, x: Vector) -> Matrix:
     """Uphill directions. Some keep θᵀx fixed, as all others soon fall off a thin crest."""
-    low, high = box.limits
-    gradient, target = T.gradient(x), T.target[:, None]
-    loose = (low < x) & (x < high)
-    to_corner = corner_towards(box, gradient) - x
-    to_vertex = farthest_on_plane(box, gradient, T.target[0], component(x, T.target)) - x
-    across = target * loose
-    share = dot(gradient, across) / np.maximum(dot(across, across), 1e-300)
-    along = gradient * loose - share[..., None] * across
-    steepest_axis = np.arange(box.dim) == (gradient * to_corner).argmax(axis=-1)[..., None]
-    uphill = gradient * (to_corner != 0)
-    return np.concatenate(
-        [to_corner, to_vertex, across, along, uphill, to_corner * steepest_axis], axis=1
-    )
+    gradient, directions = _gradient(T, x), np.zeros((6, len(x)))
+    to_corner, to_vertex, across = directions[0], directions[1], directions[2]
+    along, uphill, on_one_axis = directions[3], directions[4], directions[5]
+    corner = corner_towards(low, high, gradient)
+    vertex, steepest = farthest_on_plane(low, high, gradient, T.target, dot(x, T.target)), 0
+    for i in range(len(x)):
+        to_corner[i], to_vertex[i] = corner[i] - x[i], vertex[i] - x[i]
+        across[i] = T.target[i] if low[i] < x[i] < high[i] else 0.0
+        uphill[i] = gradient[i] if to_corner[i] else 0.0
+        if gradient[i] * to_corner[i] > gradient[steepest] * to_corner[steepest]:
+            steepest = i
+    share = dot(gradient, across) / max(dot(across, across), 1e-300)
+    for i in range(len(x)):
+        along[i] = gradient[i] - share * across[i] if low[i] < x[i] < high[i] else 0.0
+    on_one_axis[steepest] = to_corner[steepest]
+    return directions
+
+
+@compilable
+def _gradient(T: Problem, x: Vector) -> Vector:
+    """Half of ∇T: (2U − nV)ξ, whose last entry acts through r along θ, less V·x."""
+    d, n, miss = len(x), dot(x, x), dot(x, T.target) - T.label
+    in_xi, V = np.empty(d + 1), 0.0
+    for i in range(d + 1):
+        V_xi = dot(x, T.V[i]) + T.V[i, d] * miss
+        in_xi[i] = 2 * (dot(x, T.U[i]) + T.U[i, d] * miss) - n * V_xi
+        V += V_xi * (x[i] if i < d else miss)
+    for i in range(d):
+        in_xi[i] += in_xi[d] * T.target[i] - V * x[i]
+    return in_xi[:d]
+
+
+@compilable
+def _normalise(direction: Vector) -> None:
+    """Scale to a largest entry of 1. Entries that are round-off would block a move at a wall."""
+    size = 1e-300
+    for entry in direction:
+        size = max(size, abs(entry))
+    for i in range(len(direction)):
+        direction[i] = direction[i] / size if abs(direction[i]) > 1e-12 * size else 0.0
+
+
+@compilable
+def _move(x: Vector, stride: float, direction: Vector, low: Vector, high: Vector) -> None:
+    """A coordinate that ends within round-off of a wall is put on it."""
+    for i in range(len(x)):
+        moved, slack = x[i] + stride * direction[i], 1e-14 * abs(stride * direction[i])
+        x[i] = low[i] if moved <= low[i] + slack else high[i] if moved >= high[i] - slack else moved

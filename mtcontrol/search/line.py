@@ -2,113 +2,162 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array, component, dot
-from mtcontrol.search.improvement import Improvement, terms
-from mtcontrol.search.ties import first_best
+from mtcontrol.search.compiled import Matrix, Vector, compilable
+from mtcontrol.search.quartic import Problem
+from mtcontrol.search.ties import beats
+from mtcontrol.search.vectors import dot
 
 
-@dataclass(frozen=True)
-class Line:
-    """T on x + t·v. Each field holds the coefficients of 1, t, t² in one of Lemma 3.1's numbers."""
+class Conic(NamedTuple):
+    """A quadratic in two variables, by its coefficients of 1, t, w, t², tw and w²."""
 
-    rate: float
-    n: tuple[Any, Any, Any]
-    variance: tuple[Any, Any, Any]
-    bias: tuple[Any, Any]
-    residual: tuple[Any, Any]
-    cross: tuple[Any, Any, Any] | None = None
-
-    @staticmethod
-    def through(T: Improvement, x: Array, v: Array) -> Line:
-        """The lines through the points ``x`` along the directions ``v``, both (B, K, d)."""
-        bias, residual = T.bias_and_residual(x)
-        slope = component(v, T.error)
-        return Line(
-            T.rate,
-            n=(dot(x, x), 2 * dot(x, v), dot(v, v)),
-            variance=_quadratic_form(T.covariance, x, v),
-            bias=(bias, slope),
-            residual=(residual, slope + component(v, T.target)),
-            cross=None if T.cross is None else _quadratic_form(T.cross, x, v),
-        )
-
-    def __call__(self, t: Array) -> Array:
-        # The quartic's own coefficients would cancel down to round-off near convergence.
-        (n0, n1, n2), (q0, q1, q2) = self.n, self.variance
-        (p0, p1), (g0, g1) = self.bias, self.residual
-        n, variance = n0 + t * (n1 + t * n2), q0 + t * (q1 + t * q2)
-        cross = self.cross and self.cross[0] + t * (self.cross[1] + t * self.cross[2])
-        return terms(self.rate, n, variance, p0 + t * p1, g0 + t * g1, cross).total
-
-    def maximum(self, low: Any, high: Any) -> Array:
-        """The t in [low, high] with the greatest T."""
-        peaks = self.peaks(np.maximum(np.abs(low), np.abs(high)))
-        ends = np.stack(np.broadcast_arrays(low, high, peaks[0])[:2])
-        candidates = np.concatenate([np.clip(peaks, low, high), ends])
-        return np.take_along_axis(candidates, first_best(self(candidates), 0)[None], axis=0)[0]
-
-    def peaks(self, reach: Any) -> Array:
-        """The left and the right local maximum, stacked; the same twice where there is only one.
-
-        They are accurate for abs(t) ≤ reach, and are cut off at twice that.
-        """
-        c0, c1, c2, c3 = self._slope()
-        return reach * _outer_roots(c0, c1 * reach, c2 * reach**2, c3 * reach**3)
-
-    def _slope(self) -> tuple[Array, Array, Array, Array]:
-        """dT/dt, from T = 2U − τnV with U = xᵀCx + bias·residual and V = xᵀCx + residual²."""
-        (n0, n1, n2), (q0, q1, q2) = (self.rate * n for n in self.n), self.variance
-        (p0, p1), (g0, g1) = self.bias, self.residual
-        U1, U2 = q1 + p0 * g1 + p1 * g0, q2 + p1 * g1
-        if self.cross:
-            U1, U2 = U1 + self.cross[1], U2 + self.cross[2]
-        V0, V1, V2 = q0 + g0 * g0, q1 + 2 * g0 * g1, q2 + g1 * g1
-        return (
-            2 * U1 - n0 * V1 - n1 * V0,
-            2 * (2 * U2 - n0 * V2 - n1 * V1 - n2 * V0),
-            -3 * (n1 * V2 + n2 * V1),
-            -4 * n2 * V2,
-        )
+    one: float
+    t: float
+    w: float
+    tt: float
+    tw: float
+    ww: float
 
 
-def _quadratic_form(matrix: Array, x: Array, v: Array) -> tuple[Array, Array, Array]:
-    along = v @ matrix
-    return dot(x @ matrix, x), 2 * dot(x, along), dot(v, along)
+class Plane(NamedTuple):
+    """T = 2U − nV at the points ξ = origin + t·first + w·second."""
+
+    U: Conic
+    V: Conic
+    n: Conic
 
 
-def _outer_roots(c0: Array, c1: Array, c2: Array, c3: Array) -> Array:
+@compilable
+def plane_through(T: Problem, basis: Matrix) -> Plane:
+    """The plane whose origin and two directions are the rows of ``basis``, shape (3, d + 1)."""
+    p, a, b = basis[0, :-1], basis[1, :-1], basis[2, :-1]
+    n = Conic(dot(p, p), 2 * dot(p, a), 2 * dot(p, b), dot(a, a), 2 * dot(a, b), dot(b, b))
+    return Plane(_restricted(T.U, basis), _restricted(T.V, basis), n)
+
+
+@compilable
+def _restricted(M: Matrix, basis: Matrix) -> Conic:
+    one = t = w = tt = tw = ww = np.float64(0.0)
+    for i in range(len(M)):
+        Mp = Ma = Mb = 0.0
+        for j in range(len(M)):
+            Mp += M[i, j] * basis[0, j]
+            Ma += M[i, j] * basis[1, j]
+            Mb += M[i, j] * basis[2, j]
+        p, a, b = basis[0, i], basis[1, i], basis[2, i]
+        one, t, w = one + p * Mp, t + 2 * p * Ma, w + 2 * p * Mb
+        tt, tw, ww = tt + a * Ma, tw + 2 * a * Mb, ww + b * Mb
+    return Conic(one, t, w, tt, tw, ww)
+
+
+@compilable
+def at(q: Conic, t: float, w: float) -> float:
+    """The quadratic's value."""
+    return q.one + t * (q.t + t * q.tt) + w * (q.w + t * q.tw + w * q.ww)
+
+
+@compilable
+def height(plane: Plane, t: float, w: float) -> float:
+    """T at a point of the plane."""
+    return 2 * at(plane.U, t, w) - at(plane.n, t, w) * at(plane.V, t, w)
+
+
+@compilable
+def best_on_segment(
+    T: Problem, x: Vector, direction: Vector, low: float, high: float
+) -> tuple[float, float]:
+    """The t in [low, high] with the greatest T at x + t·direction, and that T."""
+    # T keeps its digits near 0 if t is measured from there, and on the margin if w is r.
+    shift = -dot(x, direction) / max(dot(direction, direction), 1e-300)
+    basis = np.zeros((3, len(x) + 1))
+    for i in range(len(x)):
+        basis[0, i], basis[1, i] = x[i] + shift * direction[i], direction[i]
+    basis[2, -1] = 1
+    miss, tilt = dot(T.target, basis[0]) - T.label, dot(T.target, direction)
+    t, top = maximum(plane_through(T, basis), miss, tilt, low - shift, high - shift)
+    return t + shift, top
+
+
+@compilable
+def maximum(
+    plane: Plane, start: float, tilt: float, low: float, high: float
+) -> tuple[float, float]:
+    """The t in [low, high] with the greatest T on the line w = start + tilt·t, and that T."""
+    left, right = peaks(plane, start, tilt, max(abs(low), abs(high)))
+    best = min(max(left, low), high)
+    top = height(plane, best, start + tilt * best)
+    for t in (min(max(right, low), high), low, high):
+        value = height(plane, t, start + tilt * t)
+        if beats(value, top):
+            best, top = t, value
+    return best, top
+
+
+@compilable
+def peaks(plane: Plane, start: float, tilt: float, reach: float) -> tuple[float, float]:
+    """The left and the right local maximum on that line; the same twice where there is only one.
+
+    They are accurate for abs(t) ≤ reach, and are cut off at twice that.
+    """
+    _, U1, U2 = _parabola(plane.U, start, tilt)
+    V0, V1, V2 = _parabola(plane.V, start, tilt)
+    n0, n1, n2 = _parabola(plane.n, start, tilt)
+    left, right = _outer_roots(
+        2 * U1 - n0 * V1 - n1 * V0,
+        2 * (2 * U2 - n0 * V2 - n1 * V1 - n2 * V0) * reach,
+        -3 * (n1 * V2 + n2 * V1) * reach * reach,
+        -4 * n2 * V2 * reach * reach * reach,
+    )
+    return reach * left, reach * right
+
+
+@compilable
+def _parabola(q: Conic, start: float, tilt: float) -> tuple[float, float, float]:
+    """The coefficients of 1, t and t² on the line."""
+    return (
+        q.one + start * (q.w + start * q.ww),
+        q.t + start * q.tw + tilt * (q.w + 2 * start * q.ww),
+        q.tt + tilt * (q.tw + tilt * q.ww),
+    )
+
+
+@compilable
+def _outer_roots(c0: float, c1: float, c2: float, c3: float) -> tuple[float, float]:
     """The least and the greatest real root of a cubic with c3 ≤ 0, within [−2, 2].
 
     A vanishing c3 is nudged below zero, which sends the roots that it stood for out of range.
     Newton's method on the true cubic then removes the nudge and the closed form's round-off.
     """
-    size = np.abs(c0) + np.abs(c1) + np.abs(c2)
-    leading = np.minimum(c3, -1e-12 * size - 1e-300)
+    leading = min(c3, -1e-12 * (abs(c0) + abs(c1) + abs(c2)) - 1e-300)
     shift, linear = c2 / (3 * leading), c1 / leading
     p, q = linear / 3 - shift * shift, shift * (linear / 2 - shift * shift) - c0 / (2 * leading)
-    roots = np.minimum(np.maximum(_depressed_roots(p, q) - shift, -2), 2)
-    for _ in range(2):
-        value = c0 + roots * (c1 + roots * (c2 + roots * c3))
-        slope = c1 + roots * (2 * c2 + roots * (3 * c3))
-        near = np.abs(value) < -1e-3 * slope
-        roots = roots - np.where(near, value, 0.0) / np.where(near, slope, 1.0)
-    return roots
+    least, greatest = _depressed_roots(p, q)
+    left = _polished(least - shift, c0, c1, c2, c3)
+    return left, left if greatest == least else _polished(greatest - shift, c0, c1, c2, c3)
 
 
-def _depressed_roots(p: Array, q: Array) -> Array:
-    """The least and the greatest real root of u³ + 3pu = 2q, by Cardano's and Viète's formulas."""
+@compilable
+def _depressed_roots(p: float, q: float) -> tuple[float, float]:
+    """The least and the greatest real root of u³ + 3pu = 2q, by Viète's or Cardano's formula."""
     discriminant = q * q + p * p * p
-    cube_root = np.cbrt(q + np.copysign(np.sqrt(np.abs(discriminant)), q))
-    single = cube_root - p / np.where(cube_root == 0, 1.0, cube_root)
-    roots = np.array([single, single])
-    three = discriminant < 0
-    if three.any():
-        radius = 2 * np.sqrt(-p[three])
-        angle = np.arctan2(np.sqrt(-discriminant[three]), q[three]) / 3
-        roots[:, three] = radius * np.cos([angle + 2 * np.pi / 3, angle])
-    return roots
+    if discriminant < 0:
+        radius, angle = 2 * np.sqrt(-p), np.arctan2(np.sqrt(-discriminant), q) / 3
+        return radius * np.cos(angle + 2 * np.pi / 3), radius * np.cos(angle)
+    cube_root = np.copysign((abs(q) + np.sqrt(discriminant)) ** (1 / 3), q)
+    root = cube_root - p / cube_root if cube_root else 0.0
+    return root, root
+
+
+@compilable
+def _polished(root: float, c0: float, c1: float, c2: float, c3: float) -> float:
+    root = min(max(root, -2.0), 2.0)
+    for _ in range(2):
+        value = c0 + root * (c1 + root * (c2 + root * c3))
+        slope = c1 + root * (2 * c2 + root * 3 * c3)
+        if abs(value) < -1e-3 * slope:
+            root -= value / slope
+    return root

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtcontrol.search.arrays import Array
-from mtcontrol.search.improvement import Improvement
+from mtcontrol.search.quartic import Quartic
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +21,14 @@ class Objective:
         From points of shape (B, K, d) to their values.
     guesses : (B, G, d) array
         Points worth starting from, as are their multiples. They may lie outside the space.
-    quartic : Improvement or None
+    quartic : Quartic or None
         The same functions as polynomials, where they are those of a least-squares learner. A box
         and a ball then find the global maximum.
     """
 
     function: Callable[[Array], Array]
     guesses: Array
-    quartic: Improvement | None = None
+    quartic: Quartic | None = None
 
     def __len__(self) -> int:
         return len(self.guesses)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import compilable
 
 #: Values that agree to this share are equal.
 TIE = 1e-13
@@ -22,6 +23,12 @@ def first_best(values: Array, axis: int = -1, tie: float = TIE) -> Array:
 def exceeds(values: Array, others: Array, tie: float = TIE) -> Array:
     """Where the values are above the others, and do not just tie with them."""
     return values > others * (1 + np.copysign(tie, others))
+
+
+@compilable
+def beats(value: float, other: float) -> bool:
+    """:func:`exceeds` for two numbers."""
+    return value > other + TIE * abs(other)
 
 
 def principal_axes(matrices: Array) -> tuple[Array, Array]:

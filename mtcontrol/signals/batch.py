@@ -35,5 +35,5 @@ class Batch:
     def replaced(self, **changes: object) -> Self:
         """``dataclasses.replace`` without the constructor, as a step calls it a dozen times."""
         record = object.__new__(type(self))
-        vars(record).update(vars(self), **changes)
+        object.__setattr__(record, "__dict__", self.__dict__ | changes)
         return record

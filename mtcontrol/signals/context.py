@@ -70,9 +70,10 @@ class Context:
 
     def at(self, step: int, run: Any, available: Array | None) -> Self:
         """The same assumptions at another place in the lesson."""
+        fields = self.__dict__ | {"step": step, "run": run, "available": available}
+        fields.pop("rng", None)
         context = object.__new__(type(self))
-        vars(context).update(vars(self), step=step, run=run, available=available)
-        vars(context).pop("rng", None)
+        object.__setattr__(context, "__dict__", fields)
         return context
 
     def left_after(self, examples: Examples) -> Array | None:

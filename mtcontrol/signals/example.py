@@ -70,7 +70,7 @@ class Examples(Batch):
 
     def __post_init__(self) -> None:
         if self.index is None:
-            _checks.set_fields(self, index=np.full(np.shape(self.x)[:1], NO_ROW))
+            _checks.set_fields(self, index=np.zeros(np.shape(self.x)[:1], int) + NO_ROW)
 
     @staticmethod
     def stack(examples: Sequence[Example]) -> Examples:

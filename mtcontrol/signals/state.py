@@ -118,7 +118,8 @@ def check(whose: str, state: Any, runs: int, path: str = "") -> None:
             )
     elif (held := parts(state)) is not None:
         for name, part in held.items():
-            check(whose, part, runs, f"{path}[{name!r}]")
+            if part is not None:
+                check(whose, part, runs, f"{path}[{name!r}]")
     elif not (state is None or isinstance(state, (str, *_NUMBERS))):
         raise TypeError(
             f"{whose}{path} must be real arrays and numbers, nested in dataclasses, tuples, lists "

@@ -13,16 +13,17 @@ from mtcontrol._checks import Array
 from mtcontrol._progress import progress_bar
 from mtcontrol._random import Seed, as_seed
 from mtcontrol._version import __version__
-from mtcontrol.channel import draw_disturbances
+from mtcontrol.channel import Noise
 from mtcontrol.learners.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import along_runs
 from mtcontrol.results.settings import describe
+from mtcontrol.search.arrays import every
 from mtcontrol.signals import Belief
 from mtcontrol.simulation.memory import check_fits
 from mtcontrol.simulation.plant import Plant, PlantState
-from mtcontrol.simulation.recorder import Recorder, trace
+from mtcontrol.simulation.recorder import Recorder, total_variance
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
 
@@ -94,20 +95,22 @@ class Loop:
     def run(self, name: str) -> Result:
         """Go round the block diagram until every run has ended."""
         options, problem, compensator = self.options, self.problem, self.compensator
-        noise = draw_disturbances(
-            problem.channel, options.seed, self.runs, options.steps, problem.learner_shape
-        )
+        noise = Noise(problem.channel, options.seed, self.runs, problem.learner_shape)
         self.recorder.allocate()
         diverged = np.zeros(self.runs, dtype=bool)
-        limit = _DIVERGED * (
-            1 + np.linalg.norm(problem.target) + _size(self.learners.error, self.teachers.belief)
+        start = _size(
+            self.learners.error, self.teachers.belief, total_variance(self.teachers.belief)
         )
+        limit = _DIVERGED * (1 + np.linalg.norm(problem.target) + start)
         learners, teachers = self._unfinished(self.learners, self.teachers, limit, diverged)
-        for step in progress_bar(range(options.steps), name, "step", options.progress):
+        steps = progress_bar(range(options.steps), name, "step", options.progress)
+        for step, disturbance in zip(steps, noise.each_step(options.steps), strict=True):
             if not (runs := teachers.run).size:
                 break
+            if len(runs) < self.runs:
+                disturbance = disturbance.select(runs)
             examples, teachers = compensator.ask(teachers)
-            learners, measurement = self.plant.step(learners, examples, noise.at(runs, step))
+            learners, measurement = self.plant.step(learners, examples, disturbance)
             measurement = compensator.received(examples, measurement)
             self.recorder.record_step(runs, step, examples, measurement, teachers.belief)
             teachers = compensator.tell(teachers, examples, measurement)
@@ -118,16 +121,16 @@ class Loop:
         self, learners: PlantState, teachers: TeacherState, limit: Array, diverged: Array
     ) -> tuple[PlantState, TeacherState]:
         """Record the new states, and drop the runs that have arrived or diverged."""
-        runs, error = teachers.run, learners.error
-        weights = learners.learner.weights
-        self.recorder.record_state(runs, teachers.step, weights, error, teachers.belief)
-        active = _size(error, teachers.belief) <= limit[runs]
-        if not active.all():
+        runs, error, belief = teachers.run, learners.error, teachers.belief
+        weights, trace = learners.learner.weights, total_variance(belief)
+        self.recorder.record_state(runs, teachers.step, weights, error, belief, trace)
+        active = _size(error, belief, trace) <= limit[runs]
+        if not every(active):
             self.compensator.refuse_nan(teachers, error <= limit[runs])
-        diverged[runs] = ~active
+            diverged[runs] = ~active
         if self.options.tolerance is not None:
             active &= error > self.options.tolerance
-        if active.all():
+        if every(active):
             return learners, teachers
         return learners.select(active), teachers.select(active)
 
@@ -184,10 +187,8 @@ class Loop:
         return assumed if model is context.model else along_runs(model, result)
 
 
-def _size(error: Array, belief: Belief) -> Array:
+def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
     """How far each run is from home: its error, and the extent of the teacher's belief."""
     if belief.mean is not None:
-        error = error + np.abs(belief.mean).reshape(len(error), -1).max(axis=1)
-    if belief.covariance is not None and not belief.certain:
-        error = error + np.sqrt(np.abs(trace(belief)))
-    return error
+        error = error + np.maximum.reduce(np.abs(belief.mean).reshape(len(error), -1), 1)
+    return error + np.sqrt(np.abs(trace))

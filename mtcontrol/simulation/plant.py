@@ -30,7 +30,7 @@ class PlantState(Batch):
     def error(self) -> Array:
         """‖θ̂ − θ‖ for each run, over all the weights."""
         miss = (self.learner.weights - self.target).reshape(len(self.target), -1)
-        return np.sqrt((miss * miss).sum(axis=1))
+        return np.sqrt(np.vecdot(miss, miss))
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ class Plant:
         self, state: PlantState, examples: Examples, noise: Disturbance
     ) -> tuple[PlantState, Any]:
         """The learners after these examples, and the one thing that the teacher may measure."""
-        seen = examples.replaced(x=self._as_seen(state, examples, noise))
+        x = self._as_seen(state, examples, noise)
+        seen = examples if x is examples.x else examples.replaced(x=x)
         learner = learn(self.problem.learner, state.learner, seen)
         if noise.process_noise is not None:
             drift = (noise.process_noise.T * ~examples.probe).T

@@ -15,7 +15,6 @@ from mtcontrol.observers.protocol import assumed_process_noise
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import along_runs
 from mtcontrol.results.settings import describe
-from mtcontrol.search.arrays import dot
 from mtcontrol.signals import Belief, Examples
 from mtcontrol.signals.example import NO_ROW
 from mtcontrol.teachers.compensator import Compensator
@@ -76,16 +75,22 @@ class Recorder:
         self._lengths = np.zeros(self.runs, dtype=int)
 
     def record_state(
-        self, runs: Array, step: int, weights: Array, error: Array, belief: Belief
+        self, runs: Array, step: int, weights: Array, error: Array, belief: Belief, trace: Any
     ) -> None:
-        """Note the learners and the beliefs after ``step`` examples."""
+        """Note the learners and the beliefs, with their tr C, after ``step`` examples."""
         self._lengths[runs] = step
-        self._write(runs, step, states=weights, error=error, means=belief.mean)
+        self._write(
+            runs,
+            step,
+            states=weights,
+            error=error,
+            means=belief.mean,
+            covariances=belief.covariance,
+            covariance_trace=trace,
+        )
         if step:
             innovation, variance = belief.innovation, belief.innovation_variance
             self._write(runs, step - 1, innovations=innovation, innovation_variances=variance)
-        if belief.covariance is not None:
-            self._write(runs, step, covariances=belief.covariance, covariance_trace=trace(belief))
         if belief.estimates or self._estimated:
             estimates = {_ESTIMATE + name: a for name, a in (belief.estimates or {}).items()}
             shapes = {name: np.shape(values)[1:] for name, values in estimates.items()}
@@ -100,9 +105,14 @@ class Recorder:
         self, runs: Array, step: int, examples: Examples, feedback: Any, belief: Belief
     ) -> None:
         """Note the examples that were chosen on this belief, and the feedback on them."""
-        self._write(runs, step, shown=examples.x, labels=examples.y, indices=examples.index)
-        if self._keeps_feedback:
-            self._write(runs, step, feedback=feedback)
+        self._write(
+            runs,
+            step,
+            shown=examples.x,
+            labels=examples.y,
+            indices=examples.index,
+            feedback=feedback if self._keeps_feedback else None,
+        )
         if "example_variances" in self._arrays:
             self._write(runs, step, example_variances=self._variances(belief, examples))
 
@@ -141,7 +151,7 @@ class Recorder:
         """xᵀCx, which a filter on a pool has at hand."""
         if belief.output_variances is not None and self._space.fixed_rows:
             return belief.output_variances[np.arange(len(examples.index)), examples.index]
-        return dot(examples.x, (belief.covariance @ examples.x[..., None])[..., 0])
+        return np.vecdot(examples.x, np.vecdot(belief.covariance, examples.x[:, None]))
 
     def _write(self, runs: Array, step: int, /, **values: Any) -> None:
         place = slice(None) if len(runs) == self.runs else runs, step
@@ -150,9 +160,9 @@ class Recorder:
                 self._arrays[name][place] = value
 
 
-def trace(belief: Belief) -> Array | float:
+def total_variance(belief: Belief) -> Array | float:
     """tr C for each run, summed over the classes."""
-    if belief.certain:
+    if belief.certain or belief.covariance is None:
         return 0.0
-    traces = belief.covariance.trace(axis1=-2, axis2=-1)
+    traces = belief.covariance.trace(0, -2, -1)
     return traces if traces.ndim == 1 else traces.sum(axis=1)

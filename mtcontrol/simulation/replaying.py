@@ -17,7 +17,7 @@ from mtcontrol.results.settings import describe
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.example import NO_ROW
 from mtcontrol.simulation.memory import check_fits
-from mtcontrol.simulation.recorder import Recorder
+from mtcontrol.simulation.recorder import Recorder, total_variance
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator
 
@@ -87,10 +87,9 @@ def replay(
     check_fits(recorder.size, "pass keep_covariances=False")
     recorder.allocate()
     for step in range(result.lengths.max() + 1):
-        runs = state.run
-        recorder.record_state(
-            runs, step, result.states[runs, step], result.error[runs, step], state.belief
-        )
+        runs, belief = state.run, state.belief
+        learners = result.states[runs, step], result.error[runs, step]
+        recorder.record_state(runs, step, *learners, belief, total_variance(belief))
         state = state.select(result.lengths[runs] > step)
         if (runs := state.run).size:
             examples = Examples(*(a[runs, step] for a in (result.examples, result.labels, indices)))

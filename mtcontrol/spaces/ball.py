@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.search.arrays import every
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.signals import Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.box import Box
-from mtcontrol.spaces.space import Region
+from mtcontrol.spaces.space import SLACK, Region
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Ball(Region):
     @property
     def free_radius(self) -> float:
         """The bound on the length of the free coordinates."""
-        return float(np.sqrt(self.radius**2 - self.bias))
+        return math.sqrt(self.radius**2 - self.bias)
 
     def project(self, x: Array) -> Array:
         """The nearest points of the ball, for points of shape (..., d)."""
@@ -84,7 +86,7 @@ class Ball(Region):
             return super().maximise(objective)
         from mtcontrol.search.ball import best_in_ball
 
-        return best_in_ball(objective.quartic, self)[:, 0]
+        return best_in_ball(objective.quartic, self)
 
     def margin_points(self, target: Array, label: float) -> Array:
         """The ends of perpendicular diameters of the disc where θᵀx = ``label``, (count, d)."""
@@ -101,7 +103,9 @@ class Ball(Region):
 
     def holds(self, examples: Examples) -> bool:
         """Whether every example of a batch is in the ball."""
-        return bool(self.contains(examples.x).all())
+        free = self.free(examples.x)
+        inside = every(np.vecdot(free, free) <= (1 + SLACK) * (self.radius**2 - self.bias))
+        return inside and (not self.bias or every(examples.x[:, 0] == 1))
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.search import box_geometry
+from mtcontrol.search.arrays import every
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.signals import Examples
@@ -83,15 +83,18 @@ class Box(Region):
             return super().maximise(objective)
         from mtcontrol.search.box import best_in_box
 
-        return best_in_box(objective.quartic, self)[:, 0]
+        return best_in_box(objective.quartic, self)
 
     def margin_points(self, target: Array, label: float) -> Array:
         """Points with θᵀx = ``label`` that span that plane within the box, shape (count, d)."""
-        return box_geometry.margin_points(self, target, label)
+        from mtcontrol.search.box_geometry import margin_points
+
+        return margin_points(self, target, label)
 
     def holds(self, examples: Examples) -> bool:
         """Whether every example of a batch is in the box."""
-        return bool(self.contains(examples.x).all())
+        low, high = self.limits
+        return every(low <= examples.x) and every(examples.x <= high)
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""

@@ -12,8 +12,8 @@ BOX = mt.Box([-1, -2, 0.5, -3], [2, 1, 1.5, 3], 5, bias=True)
 @pytest.mark.parametrize("normal", [[0.2, 1, -0.5, 0.3, 0.7], [0.2, 0, -0.5, 0, 0.7]])
 def test_the_farthest_point_on_a_plane_is_the_linear_programmes(normal):
     directions = np.random.default_rng(0).normal(size=(10, 5))
-    found = farthest_on_plane(BOX, directions, np.array(normal), np.array(1.0))
-    for direction, x in zip(directions, found, strict=True):
+    for direction in directions:
+        x = farthest_on_plane(*BOX.limits, direction, np.array(normal), 1.0)
         best = linprog(-direction, A_eq=[normal], b_eq=[1], bounds=np.transpose(BOX.limits))
         assert_allclose(x, best.x, atol=1e-9)
 

@@ -1,0 +1,71 @@
+"""Compiling scalar code with numba, on its first call.
+
+Without numba, or with ``NUMBA_DISABLE_JIT=1``, the same source runs as Python.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# The arrays that a compiled function can take: of floats with one, two and three axes, and of ints.
+Vector = Matrix = Stack = NDArray[np.float64]
+Counts = NDArray[np.int64]
+_ARRAYS = {"Vector": (float, 1), "Matrix": (float, 2), "Stack": (float, 3), "Counts": (np.int64, 1)}
+_SCALARS = {"float": float, "int": np.int64, "bool": bool}
+
+_unregistered: list[Callable[..., Any]] = []
+_loading = threading.Lock()
+
+
+def compilable(function: F) -> F:
+    """Let compiled code call this function. Called from Python, it stays Python."""
+    _unregistered.append(function)
+    return function
+
+
+def compiled(function: F) -> F:
+    """Compile a function for the one signature that its annotations give.
+
+    It cannot write to its arguments, and gives infinity or NaN where Python would raise.
+    """
+    kinds = [kind for name, kind in function.__annotations__.items() if name != "return"]
+    converters = [np.ascontiguousarray if kind in _ARRAYS else _SCALARS[kind] for kind in kinds]
+    implementation = None
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal implementation
+        if implementation is None:
+            with _loading:
+                implementation = _implementation(function, kinds)
+        return implementation(*[fit(each) for fit, each in zip(converters, arguments, strict=True)])
+
+    return cast(F, call)
+
+
+def _implementation(function: Callable[..., Any], kinds: list[str]) -> Callable[..., Any]:
+    try:
+        import numba
+    except ImportError:
+        return np.errstate(all="ignore")(function)
+    if numba.config.DISABLE_JIT:
+        return np.errstate(all="ignore")(function)
+    from mtcontrol.search.cache import cached
+
+    def type_of(kind: str) -> Any:
+        if kind in _SCALARS:
+            return numba.from_dtype(np.dtype(_SCALARS[kind]))
+        entries, axes = _ARRAYS[kind]
+        return numba.types.Array(numba.from_dtype(np.dtype(entries)), axes, "C", readonly=True)
+
+    while _unregistered:
+        numba.extending.register_jitable(error_model="numpy")(_unregistered.pop())
+    return cached(numba.njit(function, error_model="numpy", nogil=True), tuple(map(type_of, kinds)))
