@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Matrix, Vector, compiled
 from mtcontrol.search.domains import Region
 from mtcontrol.search.pattern import pattern_search
 from mtcontrol.search.ties import principal_axes
@@ -33,7 +34,7 @@ class Reduction:
         return Reduction(np.maximum(variances, 0), axes, noise_variance)
 
     def __call__(self, x: Array) -> Array:
-        return _reduction(self.variances, x @ self.axes, self.noise_variance)
+        return _reductions(self.variances, x @ self.axes, self.noise_variance)
 
     def guesses(self, size: float) -> Array:
         """Points along the leading axes of C, shape (G, d), for a space of about this size."""
@@ -46,19 +47,23 @@ class Reduction:
         return pattern_search(lambda points: self(points[0])[None], region, starts[None])[0, 0]
 
 
-def _reduction(variances: Array, x: Array, noise_variance: float) -> Array:
+@compiled
+def _reductions(variances: Vector, probes: Matrix, noise_variance: float) -> Vector:
     """The fall in ‖C‖₂ for probes given in the eigenbasis of C, shape (K, d).
 
     C₊ = C − Cxxᵀ·C/S has its top eigenvalue λ between the two largest of C, where
     Σ (cⱼxⱼ)²/(cⱼ − λ) = S. That sum rises with λ.
     """
-    weights = (variances * x) ** 2
-    S = np.maximum((variances * x * x).sum(axis=1) + noise_variance, 1e-300)
-    gaps = variances[-1] - variances
-    widest = gaps[-2] if len(gaps) > 1 else variances[-1]
-    fall, step = np.zeros(len(x)), widest
-    for _ in range(_BISECTIONS if widest > 1e-12 * variances[-1] else 0):
-        step /= 2
-        reached = (weights / (fall[:, None] + step - gaps)).sum(axis=1) >= S
-        fall += step * reached
-    return fall + _TIE_WEIGHT * weights.sum(axis=1) / S
+    falls, top = np.zeros(len(probes)), variances[-1]
+    widest = top - variances[-2] if len(variances) > 1 else top
+    for k, x in enumerate(probes):
+        S, in_trace, step = noise_variance, 0.0, widest
+        for j, c in enumerate(variances):
+            S, in_trace = S + c * x[j] * x[j], in_trace + (c * x[j]) ** 2
+        for _ in range(_BISECTIONS if widest > 1e-12 * top else 0):
+            step, total = step / 2, 0.0
+            for j, c in enumerate(variances):
+                total += (c * x[j]) ** 2 / (falls[k] + step - (top - c))
+            falls[k] += step if total >= max(S, 1e-300) else 0.0
+        falls[k] += _TIE_WEIGHT * in_trace / max(S, 1e-300)
+    return falls

@@ -109,7 +109,7 @@ class Ball(Region):
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""
-        from mtcontrol.search.planning.coordinates import BallCoordinates
+        from mtcontrol.search.planning.coordinates import of_ball
         from mtcontrol.search.planning.region import RegionSearch
 
-        return RegionSearch(problem, BallCoordinates(self), goal, thorough)
+        return RegionSearch(problem, of_ball(self), goal, thorough)

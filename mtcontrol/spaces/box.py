@@ -98,7 +98,7 @@ class Box(Region):
 
     def plan_search(self, problem: PlanningProblem, goal: float, thorough: bool = False) -> Search:
         """The planner's search, which stops at a plan whose cost is at most ``goal``."""
-        from mtcontrol.search.planning.coordinates import BoxCoordinates
+        from mtcontrol.search.planning.coordinates import of_box
         from mtcontrol.search.planning.region import RegionSearch
 
-        return RegionSearch(problem, BoxCoordinates(self), goal, thorough)
+        return RegionSearch(problem, of_box(self), goal, thorough)

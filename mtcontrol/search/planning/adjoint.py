@@ -7,22 +7,29 @@ Write C = LLᵀ, and hold the belief as the d × k matrix B = [μ, L]. Without f
     backward    P  = P₊ − τx·q,    q = xᵀP₊               from the costate P = 2(B − [θ, 0])
     gradient    ∂M/∂x = τ(P₊rᵀ − Bqᵀ),    ∂M/∂y = τq₀
 
-Neither pass needs a loop over time. Stack the x, r and q as the rows of X, R and Q. Each r depends
-on the earlier ones through A = I + τ·tril(XXᵀ, −1), so AR = [y, 0] − XB and AᵀQ = XP₊ are two
-triangular solves. They cost O(N²), which is why a long sequence goes through in blocks.
+The backward pass undoes each step of the forward one, so that no earlier B has to be kept.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Matrix, Vector, compilable, compiled
+from mtcontrol.search.vectors import dot
 
-_BLOCK = 64
+
+class Model(NamedTuple):
+    """τ, θ, the columns of the first B as rows, and Σ_v, which is empty where there is none."""
+
+    rate: float
+    target: Vector
+    columns: Matrix
+    noise: Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,63 +61,110 @@ class FinalError:
 
     def with_gradient(self, x: Array, y: Array) -> tuple[float, Array, Array]:
         """M, then ∂M/∂x of shape (N, d), then ∂M/∂y of shape (N,)."""
-        blas, tau = _blas(), self.rate
-        B, passed = self._start, []
-        for first in range(0, len(x), _BLOCK):
-            rows = slice(first, first + _BLOCK)
-            X = x[rows]
-            A = blas.dsyrk(tau, X, lower=True)
-            right = -(X @ B)
-            right[:, 0] += y[rows]
-            R = blas.dtrsm(1.0, A, right, lower=True, diag=True)
-            passed.append((rows, X, A, B, R))
-            B = B + tau * (X.T @ R)
-
-        error = B - self._goal
-        P, gradient_x, gradient_y = 2 * error, np.empty(x.shape), np.empty(len(x))
-        for rows, X, A, B, R in reversed(passed):
-            Q = blas.dtrsm(1.0, A, X @ P, lower=True, trans_a=True, diag=True)
-            # B and P are those at the block's two ends; this is how they differ inside it.
-            coupling = blas.dgemm(tau, Q, R, trans_b=True)
-            np.fill_diagonal(coupling, 0.0)
-            inside = blas.dsymm(1.0, coupling, X, lower=True)
-            gradient_x[rows], gradient_y[rows] = tau * (R @ P.T - Q @ B.T - inside), tau * Q[:, 0]
-            P = P - tau * (X.T @ Q)
-
-        cost = float(np.vdot(error, error))
-        if self.process_noise is None:
-            return cost, gradient_x, gradient_y
-        noise, noise_gradient = _surviving_noise(tau, self.process_noise, x)
-        return cost + noise, gradient_x + noise_gradient, gradient_y
+        return _with_gradient(*self.model, x, y)
 
     @cached_property
-    def _start(self) -> Array:
-        return np.column_stack([self.mean, self.factor])
-
-    @cached_property
-    def _goal(self) -> Array:
-        return np.column_stack([self.target, np.zeros_like(self.factor)])
+    def model(self) -> Model:
+        """The same numbers, as compiled code takes them."""
+        noise = np.empty((0, 0)) if self.process_noise is None else self.process_noise
+        return Model(self.rate, self.target, np.vstack([self.mean, self.factor.T]), noise)
 
 
-def _surviving_noise(rate: float, noise: Array, x: Array) -> tuple[float, Array]:
-    """tr C at the horizon, for C₊ = FCF + Σ_v from C = 0, and its gradient in x.
+@compiled
+def _with_gradient(
+    rate: float, target: Vector, columns: Matrix, noise: Matrix, x: Matrix, y: Vector
+) -> tuple[float, Matrix, Vector]:
+    return final_error(Model(rate, target, columns, noise), x, y)
 
-    The costate goes back by W = FW₊F from W = I, and the gradient is −2τ(W₊FC + CFW₊)x.
+
+@compilable
+def final_error(model: Model, x: Matrix, y: Vector) -> tuple[float, Matrix, Vector]:
+    """M, ∂M/∂x and ∂M/∂y."""
+    B, residuals = _forward(model, x, y)
+    P, cost = np.empty(B.shape), 0.0
+    for k in range(len(B)):
+        for i in range(B.shape[1]):
+            error = B[k, i] - (0.0 if k else model.target[i])
+            P[k, i], cost = 2 * error, cost + error * error
+    in_x, in_y = _backward(model.rate, x, residuals, B, P)
+    if len(model.noise):
+        cost += _surviving_noise(model.rate, model.noise, x, in_x)
+    return cost, in_x, in_y
+
+
+@compilable
+def _forward(model: Model, x: Matrix, y: Vector) -> tuple[Matrix, Matrix]:
+    """B at the horizon, and each step's τr."""
+    B, residuals = model.columns.copy(), np.empty((len(x), len(model.columns)))
+    for step in range(len(x)):
+        for k in range(len(B)):
+            r = 0.0 if k else y[step]
+            for i in range(B.shape[1]):
+                r -= x[step, i] * B[k, i]
+            residuals[step, k] = r = model.rate * r
+            for i in range(B.shape[1]):
+                B[k, i] += r * x[step, i]
+    return B, residuals
+
+
+@compilable
+def _backward(
+    rate: float, x: Matrix, residuals: Matrix, B: Matrix, P: Matrix
+) -> tuple[Matrix, Vector]:
+    """The gradient, from B and P at the horizon, which are taken back to the start."""
+    in_x, in_y = np.zeros(x.shape), np.empty(len(x))
+    for step in range(len(x) - 1, -1, -1):
+        for k in range(len(B) - 1, -1, -1):
+            r, q = residuals[step, k], 0.0
+            for i in range(B.shape[1]):
+                q += x[step, i] * P[k, i]
+            in_y[step] = q = rate * q
+            for i in range(B.shape[1]):
+                B[k, i] -= r * x[step, i]
+                in_x[step, i] += P[k, i] * r - B[k, i] * q
+                P[k, i] -= q * x[step, i]
+    return in_x, in_y
+
+
+@compilable
+def _surviving_noise(rate: float, noise: Matrix, x: Matrix, in_x: Matrix) -> float:
+    """tr C at the horizon, for C₊ = FCF + Σ_v from C = 0. Its gradient is added to ``in_x``.
+
+    The costate goes back by W = FW₊F from W = I, and the gradient is −2τ(W₊FCx + CFW₊x).
     """
-    columns = x[:, :, None]
-    F = np.eye(len(noise)) - rate * columns * columns.mT
-    C, W = np.zeros((2, len(x) + 1, *noise.shape))
-    W[-1] = np.eye(len(noise))
-    for early, late in zip(range(len(x)), reversed(range(len(x))), strict=True):
-        C[early + 1] = F[early] @ C[early] @ F[early] + noise
-        W[late] = F[late] @ W[late + 1] @ F[late]
-    both = W[1:] @ (F @ (C[:-1] @ columns)) + C[:-1] @ (F @ (W[1:] @ columns))
-    return float(np.trace(C[-1])), -2 * rate * both[:, :, 0]
+    d, trace = len(noise), 0.0
+    C, W, Cx = np.zeros((d, d)), np.zeros((d, d)), np.empty(x.shape)
+    for step in range(len(x)):
+        _multiply(C, x[step], Cx[step])
+        _add_step(C, 1.0, rate, x[step], Cx[step], noise, 1.0)
+    for i in range(d):
+        W[i, i], trace = 1, trace + C[i, i]
+    Wx = np.empty(d)
+    for step in range(len(x) - 1, -1, -1):
+        u, v = x[step], Cx[step]
+        _add_step(C, -1.0, rate, u, v, noise, -1.0)
+        _multiply(W, u, Wx)
+        xCx, xWx = dot(u, v), dot(u, Wx)
+        for i in range(d):
+            both = dot(v, W[i]) + dot(Wx, C[i]) - rate * (xCx * Wx[i] + xWx * v[i])
+            in_x[step, i] -= 2 * rate * both
+        _add_step(W, 1.0, rate, u, Wx, noise, 0.0)
+    return trace
 
 
-@cache
-def _blas() -> Any:
-    """BLAS itself: on blocks this small, the checks in scipy.linalg cost more than the work."""
-    from scipy.linalg import blas
+@compilable
+def _multiply(A: Matrix, x: Vector, Ax: Vector) -> None:
+    for i in range(len(x)):
+        Ax[i] = dot(x, A[i])
 
-    return blas
+
+@compilable
+def _add_step(
+    A: Matrix, sign: float, rate: float, x: Vector, Ax: Vector, noise: Matrix, share: float
+) -> None:
+    """Add sign·(FAF − A) to A, and a share of the noise."""
+    xAx = dot(x, Ax)
+    for i in range(len(x)):
+        for j in range(len(x)):
+            change = rate * xAx * x[i] * x[j] - x[i] * Ax[j] - Ax[i] * x[j]
+            A[i, j] += sign * rate * change + share * noise[i, j]

@@ -1,64 +1,72 @@
-"""Boxes and balls in coordinates whose only constraints are bounds, which is what L-BFGS-B takes.
-
-A sequence of examples has shape (N, d), and its coordinates (N, k).
-"""
+"""Boxes and balls in coordinates z whose only constraints are bounds."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Vector, compilable
 from mtcontrol.search.domains import Ball, Box
+from mtcontrol.search.vectors import dot
 
 
-class BoxCoordinates:
-    """x = centre + half·z in the free coordinates, with −1 ≤ z ≤ 1."""
+class Coordinates(NamedTuple):
+    """x = centre + half·u in the free coordinates, which are the last ones.
 
-    def __init__(self, box: Box) -> None:
-        low, high = box.limits
-        self._box, self._centre, self._half = box, (low + high) / 2, box.free(high - low) / 2
-        self.bounds = np.ones(box.free_dim)
+    In a box u = z, with −1 ≤ z ≤ 1. A ball is ``polar``: z = (v, s) and u = s·v/‖v‖, with
+    −1 ≤ s ≤ 1 and any v.
+    """
 
-    def of(self, x: Array) -> Array:
-        """The coordinates of these examples."""
-        return self._box.free(x - self._centre) / self._half
-
-    def examples(self, z: Array) -> Array:
-        """The examples at these coordinates."""
-        return self._centre + self._box.embed(self._half * z, pinned=0.0)
-
-    def pull_back(self, z: Array, gradient: Array) -> Array:
-        """A gradient in x, as a gradient in z."""
-        return self._half * self._box.free(gradient)
+    centre: Vector
+    half: Vector
+    polar: bool
 
 
-class BallCoordinates:
-    """x = radius·s·v/‖v‖ in the free coordinates, for z = (s, v) with −1 ≤ s ≤ 1 and any v."""
-
-    def __init__(self, ball: Ball) -> None:
-        self._ball, self._radius = ball, ball.free_radius
-        self.bounds = np.array([1.0, *[np.inf] * ball.free_dim])
-
-    def of(self, x: Array) -> Array:
-        """The coordinates of these examples. At the centre any direction will do."""
-        free = self._ball.free(x)
-        length = _lengths(free)
-        v = np.divide(free, length, out=np.ones(free.shape), where=length > 0)
-        return np.hstack([length / (self._radius or 1.0), v])
-
-    def examples(self, z: Array) -> Array:
-        """The examples at these coordinates."""
-        s, v = z[:, :1], z[:, 1:]
-        return self._ball.embed(self._radius * s * (v / _lengths(v)))
-
-    def pull_back(self, z: Array, gradient: Array) -> Array:
-        """A gradient in x, as a gradient in z: its radial part moves s, and the rest turns v."""
-        s, v, gradient = z[:, :1], z[:, 1:], self._radius * self._ball.free(gradient)
-        length = _lengths(v)
-        direction = v / length
-        radial = (gradient * direction).sum(axis=1, keepdims=True)
-        return np.concatenate([radial, s * (gradient - radial * direction) / length], axis=1)
+def of_box(box: Box) -> Coordinates:
+    """The coordinates of a box."""
+    low, high = box.limits
+    return Coordinates((low + high) / 2, box.free(high - low) / 2, False)
 
 
-def _lengths(rows: Array) -> Array:
-    return np.sqrt((rows * rows).sum(axis=1, keepdims=True))
+def of_ball(ball: Ball) -> Coordinates:
+    """The coordinates of a ball. One without room is a box of no width."""
+    radii = np.full(ball.free_dim, ball.free_radius)
+    return Coordinates(ball.embed(0 * radii), radii, bool(radii.any()))
+
+
+def bounds(c: Coordinates) -> Array:
+    """The greatest size of each coordinate."""
+    return np.append(np.full(len(c.half), np.inf), 1.0) if c.polar else np.ones(len(c.half))
+
+
+def located(c: Coordinates, x: Array) -> Array:
+    """The z of examples of shape (N, d). At the centre of a ball any direction will do."""
+    u = (x - c.centre)[:, len(c.centre) - len(c.half) :] / np.where(c.half > 0, c.half, 1.0)
+    if not c.polar:
+        return u
+    length = np.linalg.norm(u, axis=1, keepdims=True)
+    return np.hstack([np.divide(u, length, out=np.ones(u.shape), where=length > 0), length])
+
+
+@compilable
+def place(c: Coordinates, z: Vector, x: Vector) -> None:
+    """Write the example at z into x."""
+    free, pinned = len(c.half), len(x) - len(c.half)
+    stretch = z[free] / np.sqrt(dot(z[:free], z)) if c.polar else 1.0
+    for i in range(len(x)):
+        x[i] = c.centre[i] + (c.half[i - pinned] * stretch * z[i - pinned] if i >= pinned else 0.0)
+
+
+@compilable
+def pull_back(c: Coordinates, z: Vector, in_x: Vector, in_z: Vector) -> None:
+    """Write a gradient in x as one in z. In a ball its radial part moves s; the rest turns v."""
+    free, pinned = len(c.half), len(in_x) - len(c.half)
+    for i in range(free):
+        in_z[i] = c.half[i] * in_x[pinned + i]
+    if c.polar:
+        length = np.sqrt(dot(z[:free], z))
+        in_z[free] = radial = dot(z[:free], in_z) / length
+        for i in range(free):
+            in_z[i] = z[free] * (in_z[i] - radial * z[i] / length) / length

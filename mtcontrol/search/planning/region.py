@@ -1,4 +1,4 @@
-"""Plans on a box or a ball: L-BFGS-B on log M, with the adjoint gradient, from many starts.
+"""Plans on a box or a ball: descents on log M from many starts.
 
 The labels are first relaxed to [−1, 1], then rounded, and the examples are optimised once more.
 
@@ -10,16 +10,14 @@ steps, and is optimised in that form before it is let go ("move blocking").
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mtcontrol.search.arrays import Array, square_root
 from mtcontrol.search.planning.adjoint import FinalError
-from mtcontrol.search.planning.coordinates import BallCoordinates, BoxCoordinates
+from mtcontrol.search.planning.coordinates import Coordinates, bounds, located
+from mtcontrol.search.planning.descent import descend
 from mtcontrol.search.planning.plans import Plan, PlanningProblem, Sequence, cheapest, nearest_label
 
 
@@ -37,22 +35,19 @@ QUICK = Effort(random_starts=12, held_iterations=20, finalists=3, iterations=100
 THOROUGH = Effort(random_starts=16, held_iterations=40, finalists=4, iterations=300, stalled=1e-6)
 
 
-class _Finished(Exception):
-    """A descent has reached the goal, or has left the range of floating point."""
-
-
 class RegionSearch:
     """Searches for a problem's plan, and stops early at one whose cost is at most ``goal``."""
 
     def __init__(
         self,
         problem: PlanningProblem,
-        coordinates: BoxCoordinates | BallCoordinates,
+        coordinates: Coordinates,
         goal: float,
         thorough: bool,
     ) -> None:
         self._space, self._coordinates, self._goal = problem.space, coordinates, goal
         self._effort = THOROUGH if thorough else QUICK
+        self._bounds = np.append(bounds(coordinates), 1.0)
         C = problem.covariance
         factor = np.empty((problem.space.dim, 0)) if C is None else square_root(C)
         self._cost = FinalError(
@@ -101,72 +96,29 @@ class RegionSearch:
 
     def _descend(self, x: Array, y: Array, *, relaxed: bool, holds: Array | None = None) -> Plan:
         """Minimise log M over rows that are each shown once, or ``holds`` times."""
-        from scipy.optimize import Bounds, minimize
-
-        coordinates, effort, least = self._coordinates, self._effort, math.inf
+        effort, coordinates = self._effort, self._coordinates
         iterations = effort.iterations if holds is None else effort.held_iterations
-        best = start = np.column_stack([coordinates.of(x), y])
-        high = np.tile([*coordinates.bounds, 1.0], (len(y), 1))
+        holds = np.ones(len(y), dtype=np.int64) if holds is None else holds
+        high = np.tile(self._bounds, (len(y), 1))
         low = -high
         if not relaxed:
             low[:, -1] = high[:, -1] = y
-
-        def objective(flat: Array) -> tuple[float, Array]:
-            nonlocal best, least
-            rows = flat.reshape(start.shape)
-            cost, gradient = self._with_gradient(rows, holds)
-            if cost < least:
-                best, least = rows.copy(), cost
-            if not self._goal < cost < math.inf:
-                raise _Finished
-            return math.log(cost), gradient.ravel() / cost
-
-        with suppress(_Finished), _small_arithmetic():
-            minimize(
-                objective,
-                start.ravel(),
-                method="L-BFGS-B",
-                jac=True,
-                bounds=Bounds(low.ravel(), high.ravel()),
-                options={"maxiter": iterations, "ftol": effort.stalled, "gtol": 1e-8},
-            )
-        best = best if holds is None else best.repeat(holds, axis=0)
-        return self._priced(self._space.project(coordinates.examples(best[:, :-1])), best[:, -1])
-
-    def _with_gradient(self, rows: Array, holds: Array | None) -> tuple[float, Array]:
-        """M and its gradient, for rows that hold an example's coordinates and then its label."""
-        z, y = rows[:, :-1], rows[:, -1]
-        x = self._coordinates.examples(z)
-        if holds is None:
-            cost, in_x, in_y = self._cost.with_gradient(x, y)
-        else:
-            cost, *parts = self._cost.with_gradient(x.repeat(holds, axis=0), y.repeat(holds))
-            in_x, in_y = (np.add.reduceat(part, holds.cumsum() - holds) for part in parts)
-        return cost, np.concatenate([self._coordinates.pull_back(z, in_x), in_y[:, None]], axis=1)
+        start = np.column_stack([located(coordinates, x), y]).clip(low, high)
+        variables = low.ravel(), high.ravel(), start.ravel()
+        x, y = descend(
+            *self._cost.model,
+            *coordinates,
+            holds,
+            *variables,
+            self._goal,
+            iterations,
+            effort.stalled,
+        )
+        return self._priced(self._space.project(x), y)
 
     def _priced(self, x: Array, y: Array) -> Plan:
-        with _small_arithmetic():
-            cost = self._cost(x, y)
+        cost = self._cost(x, y)
         return Plan(cost if math.isfinite(cost) else math.inf, Sequence(x, y, np.full(len(y), -1)))
-
-
-@contextmanager
-def _small_arithmetic() -> Iterator[None]:
-    """Let an unstable sequence overflow quietly, and keep BLAS to one thread.
-
-    numpy and scipy each bring a pool of threads. On matrices this small the two get in each other's
-    way, and make a search several times slower.
-    """
-    with np.errstate(all="ignore"), _thread_pools().limit(limits=1, user_api="blas"):
-        yield
-
-
-@cache
-def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  Its BLAS must be loaded to be found.
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def _roundings(y: Array) -> tuple[Array, Array]:

@@ -1,0 +1,134 @@
+"""A local minimum of log M, by projected quasi-Newton steps on the adjoint gradient."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtcontrol.search.compiled import Counts, Matrix, Vector, compilable, compiled
+from mtcontrol.search.planning.adjoint import Model, final_error
+from mtcontrol.search.planning.coordinates import Coordinates, place, pull_back
+from mtcontrol.search.planning.quasi_newton import MEMORY, direction, free_variables
+
+_TRIALS = 20
+# Wolfe's conditions: a step must bring this share of the fall that the slope promises, and is
+# lengthened while that share of the slope is left at its end.
+_ENOUGH, _STILL_STEEP = 1e-3, 0.9
+
+
+class Arcs(NamedTuple):
+    """A plan in which arc k is one example, shown ``holds[k]`` times.
+
+    The variables are the arcs' coordinates, each followed by its label, from ``low`` to ``high``.
+    """
+
+    model: Model
+    coordinates: Coordinates
+    holds: Counts
+    steps: int
+    low: Vector
+    high: Vector
+
+
+class Point(NamedTuple):
+    """The variables, log M there, and its gradient."""
+
+    z: Vector
+    cost: float
+    gradient: Vector
+
+
+@compiled
+def descend(
+    rate: float,
+    target: Vector,
+    columns: Matrix,
+    noise: Matrix,
+    centre: Vector,
+    half: Vector,
+    polar: bool,
+    holds: Counts,
+    low: Vector,
+    high: Vector,
+    start: Vector,
+    goal: float,
+    iterations: int,
+    stalled: float,
+) -> tuple[Matrix, Vector]:
+    """The x and y at the end of a descent: at M ≤ ``goal``, or once log M has ``stalled``."""
+    model, coordinates = Model(rate, target, columns, noise), Coordinates(centre, half, polar)
+    arcs = Arcs(model, coordinates, holds, sum(holds), low, high)
+    steps, changes = np.empty((MEMORY, len(start))), np.empty((MEMORY, len(start)))
+    here, count = _evaluated(arcs, start.copy()), 0
+    for _ in range(iterations):
+        free = free_variables(here.z, here.gradient, low, high)
+        if not (np.log(goal) < here.cost < np.inf and len(free)):
+            break
+        there = _line_search(arcs, here, direction(here.gradient, free, steps, changes, count))
+        for i in range(len(start)):
+            steps[count % MEMORY, i] = there.z[i] - here.z[i]
+            changes[count % MEMORY, i] = there.gradient[i] - here.gradient[i]
+        slow = here.cost - there.cost <= stalled * max(abs(there.cost), 1.0)
+        if slow and count == 0:
+            break
+        # A slow step may be the fault of the memory, so the next one does without.
+        here, count = there, 0 if slow else count + 1
+    return _sequence(arcs, here.z)
+
+
+@compilable
+def _line_search(arcs: Arcs, here: Point, p: Vector) -> Point:
+    """A lower point on the path z + t·p, bent back into the bounds; ``here`` if there is none."""
+    best, t = here, 1.0
+    for _ in range(_TRIALS):
+        z = np.empty(len(p))
+        for i in range(len(p)):
+            z[i] = min(max(here.z[i] + t * p[i], arcs.low[i]), arcs.high[i])
+        there, promised, left = _evaluated(arcs, z), 0.0, 0.0
+        for i in range(len(p)):
+            promised += here.gradient[i] * (z[i] - here.z[i])
+            left += (
+                there.gradient[i] * (z[i] - here.z[i]) if arcs.low[i] < z[i] < arcs.high[i] else 0
+            )
+        if there.cost < min(best.cost, here.cost + _ENOUGH * promised):
+            best = there
+            if t < 1 or left >= _STILL_STEEP * promised:
+                break
+            t *= 4
+        elif t > 1:
+            break
+        else:
+            t /= 3
+    return best
+
+
+@compilable
+def _evaluated(arcs: Arcs, z: Vector) -> Point:
+    x, y = _sequence(arcs, z)
+    cost, in_x, in_y = final_error(arcs.model, x, y)
+    gradient, width, first = np.empty(len(z)), len(z) // len(arcs.holds), 0
+    for arc, hold in enumerate(arcs.holds):
+        for step in range(first + 1, first + hold):
+            in_y[first] += in_y[step]
+            for i in range(x.shape[1]):
+                in_x[first, i] += in_x[step, i]
+        pull_back(arcs.coordinates, z[arc * width :], in_x[first], gradient[arc * width :])
+        gradient[(arc + 1) * width - 1], first = in_y[first], first + hold
+    for i in range(len(z)):
+        gradient[i] /= cost
+    return Point(z, np.log(cost), gradient)
+
+
+@compilable
+def _sequence(arcs: Arcs, z: Vector) -> tuple[Matrix, Vector]:
+    x, y = np.empty((arcs.steps, len(arcs.model.target))), np.empty(arcs.steps)
+    width, first = len(z) // len(arcs.holds), 0
+    for arc, hold in enumerate(arcs.holds):
+        place(arcs.coordinates, z[arc * width :], x[first])
+        for step in range(first, first + hold):
+            y[step] = z[(arc + 1) * width - 1]
+            for i in range(x.shape[1]):
+                x[step, i] = x[first, i]
+        first += hold
+    return x, y
