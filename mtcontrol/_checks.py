@@ -58,6 +58,13 @@ def integer(name: str, value: Any, *, at_least: int = 1) -> int:
     return int(value)
 
 
+def jobs(value: Any) -> int:
+    """A number of processes, or −1 for one on each core."""
+    if integer("jobs", value, at_least=-(2**63)) < 1 and value != -1:
+        raise ValueError(f"jobs must be at least 1, or -1 for all cores; got {value}")
+    return int(value)
+
+
 def flag(name: str, value: Any) -> bool:
     """True or False, and nothing that merely converts to one."""
     if not isinstance(value, bool | np.bool_):
@@ -147,6 +154,8 @@ def rows(name: str, value: Any, columns: int | str = "d") -> Any:
 def covariance(name: str, value: Any, dim: int | None = None) -> Array:
     """A symmetric positive semidefinite matrix, to round-off."""
     matrix = square(name, value, dim)
+    if is_diagonal(matrix) and matrix.diagonal().min() >= 0:
+        return matrix
     single = np.asarray(value).dtype == np.float32
     slack = (_SINGLE_ROUND_OFF if single else ROUND_OFF) * np.abs(matrix).max()
     if np.abs(matrix - matrix.T).max() > slack:
@@ -174,6 +183,11 @@ def variance_or_covariance(name: str, value: Any) -> float | Array:
     if numeric(name, value).ndim == 0:
         return number(name, value, at_least=0)
     return covariance(name, value)
+
+
+def is_diagonal(matrix: Array) -> bool:
+    """Whether a square matrix is 0 off its diagonal, and so needs no eigendecomposition."""
+    return np.count_nonzero(matrix) == np.count_nonzero(matrix.diagonal())
 
 
 def is_sparse(value: Any) -> bool:

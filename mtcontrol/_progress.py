@@ -15,10 +15,28 @@ def progress_bar(
     items: Iterable[T], name: str, unit: str, show: bool | None, total: int | None = None
 ) -> Iterable[T]:
     """Iterate with a bar: always, never, or (None) after a while where someone watches."""
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    if not (watched if show is None else show):
+    if not (_watched() if show is None else show):
         return items
     from tqdm import tqdm
 
     delay = 0 if show else _PATIENCE_SECONDS
     return tqdm(items, desc=name, unit=unit, total=total, delay=delay, leave=False)
+
+
+class Progress:
+    """One such bar for work that comes in several lots."""
+
+    def __init__(self, name: str, unit: str) -> None:
+        from tqdm import tqdm
+
+        options = {"delay": _PATIENCE_SECONDS, "leave": False, "disable": not _watched()}
+        self._bar = tqdm(desc=name, unit=unit, total=0, **options)
+        self.advance, self.clear, self.close = self._bar.update, self._bar.clear, self._bar.close
+
+    def expect(self, count: int) -> None:
+        """Add a lot to the total."""
+        self._bar.total += count
+
+
+def _watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -13,6 +13,7 @@ from mtcontrol.channel import Channel
 from mtcontrol.learners import Learner
 from mtcontrol.learners.model import Model
 from mtcontrol.signals import Gaussian
+from mtcontrol.signals.gaussian import standard_normal
 from mtcontrol.signals.labels import checked_labels
 from mtcontrol.spaces import Space
 
@@ -75,7 +76,7 @@ class Problem:
             target=_checks.array("target", self.target, (*self.examples.labels.shape, self.dim)),
         )
         if self.prior is None:
-            _checks.set_fields(self, prior=Gaussian(np.zeros(self.dim), np.eye(self.dim)))
+            _checks.set_fields(self, prior=standard_normal(self.dim))
         if self.channel is None:
             _checks.set_fields(self, channel=Channel())
         check_prior(self.prior, self.dim)

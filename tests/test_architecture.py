@@ -18,7 +18,7 @@ PACKAGE = Path(mt.__file__).parent
 # A module may import from its own layer, and from those before it.
 LAYERS = [
     "search",
-    "_checks _files _progress _random _version _archive _fingerprint _statistics",
+    "_checks _files _progress _random _version _archive _fingerprint _statistics _threads",
     "signals labels drawing",
     "learners losses optimisers spaces channel sensors",
     "observers controllers",
@@ -118,7 +118,17 @@ def test_the_examples_in_the_docstrings_hold(name):
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, mtcontrol; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
-    heavy = {"control", "filterpy", "joblib", "matplotlib", "pandas", "scipy", "sklearn", "sympy"}
+    heavy = {
+        "control",
+        "filterpy",
+        "joblib",
+        "matplotlib",
+        "numba",
+        "pandas",
+        "scipy",
+        "sklearn",
+        "sympy",
+    }
     assert heavy.isdisjoint(loaded.split())
 
 

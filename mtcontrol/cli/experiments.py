@@ -11,6 +11,7 @@ from typing import Any
 
 from mtcontrol._files import check_folder
 from mtcontrol.experiments import EXPERIMENTS, runner
+from mtcontrol.experiments.workers import working
 
 _TYPES: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str, "Path": Path}
 
@@ -32,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
             _add_options(command, runner(name))
         where = "The folder for the figures and tables. Default: %(default)s."
         command.add_argument("--out", type=Path, default=Path("results", name), help=where)
+        cores = "How many processes, which changes no number. Default: -1, one for each core."
+        command.add_argument("--jobs", type=int, default=-1, help=cores)
 
 
 def _add_options(command: argparse.ArgumentParser, function: Callable[..., Any]) -> None:
@@ -57,9 +60,9 @@ def _documented(function: Callable[..., Any], name: str) -> str:
 def _run(arguments: argparse.Namespace) -> None:
     function = runner(arguments.experiment)
     check_folder(arguments.out)
-    report = function(
-        **{name: getattr(arguments, name) for name in inspect.signature(function).parameters}
-    )
-    print(report.summary)
-    written = report.write(arguments.out)
+    options = {name: getattr(arguments, name) for name in inspect.signature(function).parameters}
+    with working(arguments.jobs, arguments.experiment):
+        report = function(**options)
+        print(report.summary, flush=True)
+        written = report.write(arguments.out)
     print(f"\nWrote {', '.join(path.name for path in written)} to {arguments.out}")

@@ -159,7 +159,7 @@ class _Rows(NamedTuple):
         cross = 0.0 if self.cross is None else self.cross
         numbers = np.broadcast_arrays(self.n, self.variance, self.bias, self.output, cross, y)
         flat = [np.array(each, dtype=float).ravel() for each in numbers]
-        return best_scales(self.rate, *flat, *pool.scales).reshape(self.bias.shape)
+        return best_scales(self.rate, *pool.scales, *flat).reshape(self.bias.shape)
 
     def _with_real_label(self, pool: Pool) -> tuple[Array, Array, Array]:
         def scored(s: Array) -> tuple[Array, Array]:

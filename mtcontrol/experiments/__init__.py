@@ -8,6 +8,7 @@ from typing import Any
 
 from mtcontrol import _checks
 from mtcontrol.experiments.report import Report
+from mtcontrol.experiments.workers import working
 
 __all__ = ["EXPERIMENTS", "Report", "run"]
 
@@ -26,9 +27,13 @@ EXPERIMENTS = {
 }
 
 
-def run(name: str, **options: Any) -> Report:
-    """Run an experiment, with the options that ``mtcontrol run NAME --help`` lists."""
-    return runner(name)(**options)
+def run(name: str, *, jobs: int = 1, **options: Any) -> Report:
+    """Run an experiment, with the options that ``mtcontrol run NAME --help`` lists.
+
+    ``jobs`` is the number of processes, or −1 for all cores. The numbers do not depend on it.
+    """
+    with working(jobs, name):
+        return runner(name)(**options)
 
 
 def runner(name: str) -> Callable[..., Report]:

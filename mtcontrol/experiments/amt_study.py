@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import mtcontrol as mt
 from mtcontrol.experiments.amt_report import Outcomes, Scoreboard
-from mtcontrol.experiments.amt_trials import CROSS_ENTROPY, MEMORY, Outcome, Trial, teach
+from mtcontrol.experiments.amt_trials import CROSS_ENTROPY, MEMORY, Outcome, Trial, joined, teach
 from mtcontrol.experiments.report import Report, new_figure
 from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner
 from mtcontrol.teachers import imitation, omniscient, random, surrogate
@@ -51,8 +52,8 @@ class Study:
     normalisations: dict[str, Outcomes]
 
     @staticmethod
-    def of(trials: Sequence[Trial], rate: float, steps: int) -> Study:
-        """Run all four."""
+    def calls(trials: Sequence[Trial], rate: float, steps: int) -> list[dict[str, Any]]:
+        """The work of all four, to be spread."""
         plain, momentum = LogisticLearner(rate), MomentumLearner(rate, MEMORY)
         attentive = AttentiveLearner(rate, MEMORY, MEMORY)
         paper = {"SGD": teach(trials, plain, random(), _PATIENCE * steps)} | {
@@ -74,10 +75,20 @@ class Study:
             f"IMT, rate × {fast.rate / rate:g}": teach(trials, fast, omniscient(), steps),
         }
         normalisations = {
-            name: _matched(trials, name, replace(attentive, normalisation=Z), steps)
+            name: [
+                partial(_matched, trial, replace(attentive, normalisation=Z), steps)
+                for trial in trials
+            ]
             for name, Z in _NORMALISATIONS.items()
         }
-        return Study(Scoreboard(trials, steps), paper, one_learner, plain_learner, normalisations)
+        return [paper, one_learner, plain_learner, normalisations]
+
+    @staticmethod
+    def of(trials: Sequence[Trial], steps: int, values: list[Any]) -> Study:
+        """The study from what those calls returned."""
+        paper, one_learner, plain_learner = map(joined, values[:3])
+        pairs = {name: _named_pair(name, parts) for name, parts in values[3].items()}
+        return Study(Scoreboard(trials, steps), paper, one_learner, plain_learner, pairs)
 
     def report(self, subject: str, number: int, suffix: str = "") -> Report:
         """The tables and figures. ``number`` is the paper's figure; ``suffix`` ends other names."""
@@ -118,13 +129,14 @@ def matched_rate(learner: AttentiveLearner, result: mt.Result) -> float:
     return float(distance / speed) if distance else learner.rate
 
 
-def _matched(trials: Sequence[Trial], name: str, learner: AttentiveLearner, steps: int) -> Outcomes:
-    """AMT, and JEDI with each trial's rate matched to it."""
-    amt = teach(trials, learner, omniscient(), steps)
-    rates = [matched_rate(learner, result) for result in amt.results]
-    results = [
-        trial.teach(MomentumLearner(rate, learner.momentum), omniscient(), steps)
-        for trial, rate in zip(trials, rates, strict=True)
-    ]
-    jedi = f"JEDI, rate × {np.median(rates) / learner.rate:.3g} (as {name})"
-    return {f"AMT, {name}": amt, jedi: Outcome.of(trials, results)}
+def _matched(trial: Trial, learner: AttentiveLearner, steps: int) -> tuple[Outcome, Outcome, float]:
+    """AMT; JEDI with a rate that is matched to it; and that rate as a multiple of AMT's."""
+    amt = trial.outcome(learner, omniscient(), steps)
+    rate = matched_rate(learner, amt.results[0])
+    jedi = trial.outcome(MomentumLearner(rate, learner.momentum), omniscient(), steps)
+    return amt, jedi, rate / learner.rate
+
+
+def _named_pair(name: str, matches: list[tuple[Outcome, Outcome, float]]) -> Outcomes:
+    amt, jedi, factors = zip(*matches, strict=True)
+    return joined({f"AMT, {name}": amt, f"JEDI, rate × {np.median(factors):.3g} (as {name})": jedi})

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._random import as_seed
 from mtcontrol.datasets.hate_speech import load_hate_speech
+from mtcontrol.experiments.workers import Call
 from mtcontrol.learners import Learner, LogisticLearner
 from mtcontrol.losses import Logistic
 from mtcontrol.results.result import first_step
@@ -37,7 +39,6 @@ class Trial:
 
     pool: mt.Pool
     target: Array
-    prior: mt.Gaussian
     initial: Array
     seed: int
     X: Any
@@ -52,31 +53,36 @@ class Trial:
         from sklearn.linear_model import LogisticRegression
 
         target = LogisticRegression(fit_intercept=False, max_iter=1000).fit(X, y).coef_[0]
-        prior = mt.Gaussian(np.zeros_like(target), np.eye(len(target)))
         initial = rng.standard_normal(len(target))
-        return Trial(mt.Pool(X, y), target, prior, initial, as_seed(rng), *(held_out or (X, y)))
+        return Trial(mt.Pool(X, y), target, initial, as_seed(rng), *(held_out or (X, y)))
 
     def problem(self, learner: Learner) -> mt.Problem:
         """The problem of teaching this learner."""
-        return mt.Problem(learner, self.target, self.pool, self.prior)
+        return mt.Problem(learner, self.target, self.pool)
 
     def teach(self, learner: Learner, teacher: mt.Teacher, steps: int) -> mt.Result:
         """One run from the trial's start."""
         problem = self.problem(learner)
-        return mt.simulate(problem, teacher, steps, rng=self.seed, initial=self.initial)
+        return mt.simulate(
+            problem, teacher, steps, rng=self.seed, initial=self.initial, progress=False
+        )
+
+    def outcome(self, learner: Learner, teacher: mt.Teacher, steps: int) -> Outcome:
+        """That run with its scores."""
+        return self.scored(self.teach(learner, teacher, steps))
 
     def perfect(self) -> mt.Result:
         """A learner who starts at the target, to be scored like any other."""
         problem = self.problem(LogisticLearner(1.0))
         return mt.simulate(problem, mt.teachers.random(), 0, rng=0, initial=self.target)
 
-    def scores(self, result: mt.Result) -> dict[str, Array]:
+    def scored(self, result: mt.Result) -> Outcome:
         """Each quantity after each example. Balanced accuracy is given where classes are uneven."""
-        scores = {ACCURACY: 100 * result.accuracy(self.X, self.y)[0]}
+        scores = {ACCURACY: 100 * result.accuracy(self.X, self.y)}
         if self.y.sum():
-            scores[BALANCED] = 100 * result.accuracy(self.X, self.y, balanced=True)[0]
+            scores[BALANCED] = 100 * result.accuracy(self.X, self.y, balanced=True)
         losses = [Logistic().value(self.X @ w, self.y).mean() for w in result.states[0]]
-        return scores | {CROSS_ENTROPY: np.array(losses), ERROR: result.error[0]}
+        return Outcome([result], scores | {CROSS_ENTROPY: np.array([losses]), ERROR: result.error})
 
 
 @dataclass(frozen=True)
@@ -87,24 +93,29 @@ class Outcome:
     curves: dict[str, Array]
 
     @staticmethod
-    def of(trials: Sequence[Trial], results: Sequence[mt.Result]) -> Outcome:
-        """Score a result for each trial."""
-        scores = [trial.scores(result) for trial, result in zip(trials, results, strict=True)]
-        return Outcome(results, {key: np.array([own[key] for own in scores]) for key in scores[0]})
+    def joined(parts: Sequence[Outcome]) -> Outcome:
+        """The outcomes of single trials as one."""
+        curves = {key: np.vstack([part.curves[key] for part in parts]) for key in parts[0].curves}
+        return Outcome([part.results[0] for part in parts], curves)
 
     def examples_to(self, target: Outcome) -> Array:
         """The examples that each trial's learner took to arrive; infinity if it never did."""
         return first_step(self.curves[ACCURACY] > target.curves[ACCURACY] - SHORTFALL)
 
 
-def teach(trials: Sequence[Trial], learner: Learner, teacher: mt.Teacher, steps: int) -> Outcome:
-    """Run one method on every trial."""
-    return Outcome.of(trials, [trial.teach(learner, teacher, steps) for trial in trials])
+def teach(trials: Sequence[Trial], learner: Learner, teacher: mt.Teacher, steps: int) -> list[Call]:
+    """The calls that run one method on every trial."""
+    return [partial(trial.outcome, learner, teacher, steps) for trial in trials]
+
+
+def joined(methods: Mapping[str, Sequence[Outcome]]) -> dict[str, Outcome]:
+    """Each method's outcome, from what its calls returned."""
+    return {name: Outcome.joined(parts) for name, parts in methods.items()}
 
 
 def target_outcome(trials: Sequence[Trial]) -> Outcome:
     """How the targets themselves score."""
-    return Outcome.of(trials, [trial.perfect() for trial in trials])
+    return Outcome.joined([trial.scored(trial.perfect()) for trial in trials])
 
 
 def checked(steps: int, rate: float) -> tuple[int, float]:

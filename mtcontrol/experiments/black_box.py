@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,14 +19,20 @@ from mtcontrol.experiments.amt_trials import (
     Trial,
     checked,
     hate_speech_trials,
+    joined,
     teach,
 )
 from mtcontrol.experiments.report import Report, Table
-from mtcontrol.learners import AttentiveLearner, Learner, LogisticLearner, MomentumLearner
+from mtcontrol.experiments.workers import spread
+from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner
 from mtcontrol.results.table import TextTable
 from mtcontrol.teachers import black_box_amt, black_box_jedi, omniscient, random
 
 T = TypeVar("T")
+
+_JEDI, _AMT, _HARMONIC = "black-box JEDI", "black-box AMT", "black-box AMT, harmonic estimate"
+_PAPER = ("SGD", _JEDI, _AMT)
+_ONE_LEARNER = ("random examples", _HARMONIC, _AMT, "omniscient AMT")
 
 
 def run(
@@ -59,30 +65,23 @@ def run(
     """
     steps, rate = checked(steps, rate)
     trials = hate_speech_trials(data, balanced, runs, seed)
-    momentum = MomentumLearner(rate, MEMORY)
     attentive = AttentiveLearner(rate, MEMORY, MEMORY)
-
-    # Starting a lesson builds the pool's graph, which every later teacher finds ready.
-    starts = [partial(black_box_jedi().start, trial.problem(momentum)) for trial in trials]
-    milliseconds = {"the graph, once": [_timed(start)[1] for start in starts]}
-    # The two estimators are timed with the same learner and the same controller.
-    harmonic, milliseconds["a step with the harmonic estimate"] = _teach_timed(
-        trials, attentive, mt.Teacher(mt.observers.Harmonic(), black_box_amt().controller), steps
-    )
-    amt, milliseconds["a step with the GCN"] = _teach_timed(
-        trials, attentive, black_box_amt(), steps
-    )
-    paper = {
+    others = {
         "SGD": teach(trials, LogisticLearner(rate), random(), steps),
-        "black-box JEDI": teach(trials, momentum, black_box_jedi(), steps),
-        "black-box AMT": amt,
-    }
-    one_learner = {
         "random examples": teach(trials, attentive, random(), steps),
-        "black-box AMT, harmonic estimate": harmonic,
-        "black-box AMT": amt,
         "omniscient AMT": teach(trials, attentive, omniscient(), steps),
     }
+    on_graphs, others = spread(
+        [[partial(_on_graph, trial, rate, steps) for trial in trials], others]
+    )
+    outcomes, milliseconds = (
+        {name: [each[name] for each in parts] for name in parts[0]}
+        for parts in zip(*on_graphs, strict=True)
+    )
+    paper, one_learner = (
+        joined({name: (outcomes | others)[name] for name in names})
+        for names in (_PAPER, _ONE_LEARNER)
+    )
 
     board = Scoreboard(trials, steps)
     own, shared = "Each teacher with its own learner", "One attentive learner, four teachers"
@@ -101,19 +100,30 @@ def run(
     return Report("\n\n".join(summary), figures, tables)
 
 
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
+def _timed(work: Callable[..., T], *arguments: Any) -> tuple[T, float]:
     """What the work gives, and the milliseconds of processor time that it took."""
     start = time.process_time()
-    return work(), 1000 * (time.process_time() - start)
+    return work(*arguments), 1000 * (time.process_time() - start)
 
 
-def _teach_timed(
-    trials: Sequence[Trial], learner: Learner, teacher: mt.Teacher, steps: int
-) -> tuple[Outcome, list[float]]:
-    """One method's outcome, and the milliseconds that a step took on each trial."""
-    timed = [_timed(partial(trial.teach, learner, teacher, steps)) for trial in trials]
-    results, totals = zip(*timed, strict=True)
-    return Outcome.of(trials, results), [total / steps for total in totals]
+def _on_graph(trial: Trial, rate: float, steps: int) -> tuple[dict[str, Outcome], dict[str, float]]:
+    """The outcomes of the teachers that share the pool's graph, and their milliseconds."""
+    momentum, attentive = MomentumLearner(rate, MEMORY), AttentiveLearner(rate, MEMORY, MEMORY)
+    # Starting a lesson builds the graph, which every later teacher finds ready.
+    milliseconds = {"the graph, once": _timed(black_box_jedi().start, trial.problem(momentum))[1]}
+    outcomes = {_JEDI: trial.outcome(momentum, black_box_jedi(), steps)}
+    # The two estimators are timed with the same learner and the same controller.
+    harmonic = mt.Teacher(mt.observers.Harmonic(), black_box_amt().controller)
+    for name, estimator, teacher in (
+        (_HARMONIC, "the harmonic estimate", harmonic),
+        (_AMT, "the GCN", black_box_amt()),
+    ):
+        result, total = _timed(trial.teach, attentive, teacher, steps)
+        outcomes[name], milliseconds[f"a step with {estimator}"] = (
+            trial.scored(result),
+            total / steps,
+        )
+    return outcomes, milliseconds
 
 
 def _times_table(milliseconds: dict[str, list[float]]) -> Table:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 import mtcontrol as mt
 from mtcontrol import _checks
@@ -16,6 +15,7 @@ from mtcontrol.datasets.cross_lingual import Language, estimate_noise_variance, 
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.experiments.cross_lingual_report import RANDOM, Outcome, Study, report
 from mtcontrol.experiments.report import Report
+from mtcontrol.experiments.workers import Call, spread
 
 Lexicon = tuple[Array, Array]
 
@@ -82,10 +82,7 @@ def run(
     initial = _unit(rng.normal(size=(runs, pool.translated.dim)))
     lessons = _Lessons(steps, seed, initial, lexicons[1], noise_variance, process_noise)
 
-    # The two targets are independent, and a core for each does more than sharing both would.
-    with threadpool_limits(1):
-        parallel = Parallel(n_jobs=len(problems), backend="threading")
-        outcomes = parallel(map(delayed(lessons.outcomes), problems.values()))
+    outcomes = spread({name: lessons.calls(problem) for name, problem in problems.items()})
     return report(
         Study(
             words=words,
@@ -93,7 +90,7 @@ def run(
             shuffled_noise_variance=shuffled,
             test_words=len(lexicons[1][1]),
             agreement={name: _agreement(problem, pool) for name, problem in problems.items()},
-            outcomes=dict(zip(problems, outcomes, strict=True)),
+            outcomes=outcomes,
         )
     )
 
@@ -109,35 +106,34 @@ class _Lessons:
     noise_variance: float
     process_noise: float
 
-    def outcomes(self, problem: mt.Problem) -> dict[str, Outcome]:
-        """Run each teacher. The channel adds no noise: σ² stands for the imperfect translation."""
-        # SMTL hears nothing, so all its learners get the same words: find those once.
-        script = self._simulate(problem, "SMTL", mt.teachers.smtl(), self.initial[:1])
-        teachers = {
-            RANDOM: mt.teachers.random(),
-            "SMTL": mt.Teacher(controller=_Replay(script)),
-            "SMTL-F": mt.teachers.smtl_f(noise_variance=self.noise_variance),
-            "SMTL-F, process noise": mt.teachers.smtl_f(
-                self.process_noise, noise_variance=self.noise_variance
-            ),
-        }
+    def calls(self, problem: mt.Problem) -> dict[str, Call]:
+        """One for each teacher. The channel adds no noise: σ² stands for the translation's."""
+        filtering = partial(mt.teachers.smtl_f, noise_variance=self.noise_variance)
         return {
-            name: Outcome.of(self._simulate(problem, name, teacher, self.initial), *self.test)
-            for name, teacher in teachers.items()
+            RANDOM: partial(self._outcome, problem, mt.teachers.random()),
+            "SMTL": partial(self._smtl_outcome, problem),
+            "SMTL-F": partial(self._outcome, problem, filtering()),
+            "SMTL-F, process noise": partial(self._outcome, problem, filtering(self.process_noise)),
         }
 
-    def _simulate(
-        self, problem: mt.Problem, name: str, teacher: mt.Teacher, initial: Array
-    ) -> mt.Result:
-        """One teacher at a time, to save memory; the name labels its progress bar."""
-        return mt.compare(
+    def _smtl_outcome(self, problem: mt.Problem) -> Outcome:
+        """SMTL gets no feedback, so all its learners get the same words: those are found once."""
+        script = self._simulate(problem, mt.teachers.smtl(), self.initial[:1])
+        return self._outcome(problem, mt.Teacher(controller=_Replay(script)))
+
+    def _outcome(self, problem: mt.Problem, teacher: mt.Teacher) -> Outcome:
+        return Outcome.of(self._simulate(problem, teacher, self.initial), *self.test)
+
+    def _simulate(self, problem: mt.Problem, teacher: mt.Teacher, initial: Array) -> mt.Result:
+        return mt.simulate(
             problem,
-            {name: teacher},
+            teacher,
             self.steps,
             rng=self.seed,
             initial=initial,
             keep_covariances=False,
-        )[name]
+            progress=False,
+        )
 
 
 @dataclass(frozen=True)

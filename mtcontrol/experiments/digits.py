@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from mtcontrol._statistics import plus_minus
 from mtcontrol.drawing import style
 from mtcontrol.experiments.amt_trials import generators
 from mtcontrol.experiments.report import Report, curves_table, new_figure
+from mtcontrol.experiments.workers import spread
 from mtcontrol.results.result import first_step
 from mtcontrol.results.table import TextTable
 
@@ -50,9 +52,8 @@ def run(*, steps: int = 500, runs: int = 10, seed: int = 0, rate: float = 0.1) -
         The learning rate.
     """
     learner = mt.GradientLearner(mt.losses.Softmax(), mt.optimisers.SGD(rate))
-    trials = [
-        _trial(learner, _checks.integer("steps", steps), rng) for rng in generators(runs, seed)
-    ]
+    steps = _checks.integer("steps", steps)
+    trials = spread([partial(_trial, learner, steps, rng) for rng in generators(runs, seed)])
     names = list(trials[0].results)
     error = {name: np.vstack([trial.results[name].error for trial in trials]) for name in names}
     accuracy = {name: np.vstack([trial.accuracy[name] for trial in trials]) for name in names}
@@ -83,7 +84,7 @@ def _trial(learner: mt.GradientLearner, steps: int, rng: np.random.Generator) ->
         mt.Gaussian(np.zeros(X.shape[1]), _START_SPREAD**2 * np.eye(X.shape[1])),
     )
     teachers = {"random": mt.teachers.random(), "omniscient": mt.teachers.omniscient()}
-    results = mt.compare(problem, teachers, steps, rng=rng)
+    results = mt.compare(problem, teachers, steps, rng=rng, progress=False)
     accuracy = {name: 100 * result.accuracy(X[test], y[test]) for name, result in results.items()}
     return Trial(results, accuracy, 100 * fit.score(X[test], y[test]))
 

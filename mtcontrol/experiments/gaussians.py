@@ -6,6 +6,7 @@ from mtcontrol.datasets.gaussians import two_gaussians
 from mtcontrol.experiments.amt_study import Study
 from mtcontrol.experiments.amt_trials import Trial, checked, generators
 from mtcontrol.experiments.report import Report
+from mtcontrol.experiments.workers import spread
 
 # The paper's figure for each dimension.
 _FIGURES = {10: 4, 100: 5}
@@ -26,8 +27,10 @@ def run(*, steps: int = 250, runs: int = 7, seed: int = 0, rate: float = 0.004) 
         The learning rate.
     """
     steps, rate = checked(steps, rate)
+    drawn = {dim: trials(dim, runs, seed) for dim in _FIGURES}
+    values = spread({dim: Study.calls(drawn[dim], rate, steps) for dim in _FIGURES})
     low, high = (
-        Study.of(trials(dim, runs, seed), rate, steps).report(
+        Study.of(drawn[dim], steps, values[dim]).report(
             f"{dim}-d Gaussians, training data", number, f"_{dim}d"
         )
         for dim, number in _FIGURES.items()

@@ -7,6 +7,7 @@ from pathlib import Path
 from mtcontrol.experiments.amt_study import Study
 from mtcontrol.experiments.amt_trials import checked, hate_speech_trials
 from mtcontrol.experiments.report import Report
+from mtcontrol.experiments.workers import spread
 
 
 def run(
@@ -37,4 +38,5 @@ def run(
     """
     steps, rate = checked(steps, rate)
     trials = hate_speech_trials(data, balanced, runs, seed)
-    return Study.of(trials, rate, steps).report("Hate speech, held-out tweets", 6)
+    study = Study.of(trials, steps, spread(Study.calls(trials, rate, steps)))
+    return study.report("Hate speech, held-out tweets", 6)

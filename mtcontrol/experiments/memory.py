@@ -6,8 +6,9 @@ from pathlib import Path
 
 import mtcontrol as mt
 from mtcontrol.experiments.amt_report import Scoreboard
-from mtcontrol.experiments.amt_trials import MEMORY, Outcome, checked, hate_speech_trials, teach
+from mtcontrol.experiments.amt_trials import MEMORY, checked, hate_speech_trials, joined, teach
 from mtcontrol.experiments.report import Report
+from mtcontrol.experiments.workers import Call, spread
 from mtcontrol.learners import AttentiveLearner
 
 _SHORTER = (0.5, 0.6, 0.7, 0.8)
@@ -45,17 +46,18 @@ def run(
     steps, rate = checked(steps, rate)
     trials = hate_speech_trials(data, balanced, runs, seed)
 
-    def amt(eta: float, memory: float) -> Outcome:
+    def amt(eta: float, memory: float) -> list[Call]:
         learner = AttentiveLearner(eta, memory, memory)
         return teach(trials, learner, mt.teachers.omniscient(), steps)
 
     longest = {f"β = γ = {MEMORY}": amt(rate, MEMORY)}
-    sweep = {f"β = γ = {memory}": amt(rate, memory) for memory in _SHORTER} | longest
+    sweep_calls = {f"β = γ = {memory}": amt(rate, memory) for memory in _SHORTER} | longest
     factors = {memory: (1 - memory) / (1 - MEMORY) for memory in _SHORTER}
-    control = {
+    control_calls = {
         f"β = γ = {memory}, rate × {factor:g}": amt(factor * rate, memory)
         for memory, factor in factors.items()
     } | longest
+    sweep, control = map(joined, spread([sweep_calls, control_calls]))
 
     board = Scoreboard(trials, steps)
     same_rate, same_step = "Memory at the same rate η", "Memory at the same η/(1 − γ)"

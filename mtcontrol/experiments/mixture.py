@@ -14,6 +14,7 @@ from mtcontrol.datasets.gaussians import mixture
 from mtcontrol.experiments.amt_study import Study
 from mtcontrol.experiments.amt_trials import Trial, checked, generators
 from mtcontrol.experiments.report import Report, new_figure
+from mtcontrol.experiments.workers import spread
 from mtcontrol.learners import LogisticLearner
 from mtcontrol.results.table import TextTable
 
@@ -37,7 +38,7 @@ def run(*, steps: int = 120, runs: int = 10, seed: int = 0, rate: float = 0.004)
     """
     steps, rate = checked(steps, rate)
     trials = [Trial.of(rng, *mixture(rng=rng)) for rng in generators(runs, seed)]
-    study = Study.of(trials, rate, steps)
+    study = Study.of(trials, steps, spread(Study.calls(trials, rate, steps)))
     report = study.report("2-d mixture, training data", 3)
     rows = [
         [name, plus_minus(np.array([_distinct(each, steps) for each in outcome.results]), ".1f")]

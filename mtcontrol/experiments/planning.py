@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,8 +15,10 @@ from mtcontrol._checks import Array
 from mtcontrol._statistics import mean_and_standard_error, plus_minus
 from mtcontrol.controllers import Greedy, Planner
 from mtcontrol.drawing import style
+from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
+from mtcontrol.experiments.workers import Call, spread
 from mtcontrol.observers import FullState, Kalman, Observer, OpenLoop
 from mtcontrol.results.table import TextTable
 
@@ -29,7 +32,7 @@ _DETOUR_START = (-0.2, -0.8, -0.9)
 _RATE_FACTORS = (0.9, 1.0, 1.1)
 
 # The results of greedy and planned teaching, by the true rate as a multiple of the assumed one.
-Study = Mapping[float, mt.Comparison]
+Study = Mapping[float, Mapping[str, mt.Result]]
 
 
 def run(*, steps: int = 250, runs: int = 20, seed: int = 0) -> Report:
@@ -52,8 +55,8 @@ def run(*, steps: int = 250, runs: int = 20, seed: int = 0) -> Report:
         "feedback": (Kalman(), max(steps // 4, 1)),
         "omniscient": (FullState(), max(steps // 5, 1)),
     }
-    studies = {name: _study(problem, *each, initial, seed) for name, each in settings.items()}
-    race = _race(problem, seed)
+    calls = {name: _study(problem, *each, initial, seed) for name, each in settings.items()}
+    studies, race = spread([calls, _race(problem, seed)])
     figures = {
         "paths": _paths_figure(race),
         "errors": _errors_figure(problem, studies),
@@ -69,7 +72,7 @@ def run(*, steps: int = 250, runs: int = 20, seed: int = 0) -> Report:
 
 def _study(
     problem: mt.Problem, observer: Observer, horizon: int, initial: Array, seed: int
-) -> Study:
+) -> dict[float, dict[str, Call]]:
     """Both teachers keep assuming the problem's rate, whatever the true one is."""
     teachers = {
         "greedy": mt.Teacher(observer, Greedy(), learner=problem.learner),
@@ -81,20 +84,18 @@ def _study(
         for factor in _RATE_FACTORS
     }
     return {
-        factor: mt.compare(truth, teachers, horizon, initial=initial, rng=seed)
+        factor: lessons(truth, teachers, horizon, initial=initial, rng=seed)
         for factor, truth in truths.items()
     }
 
 
-def _race(problem: mt.Problem, seed: int) -> dict[str, mt.Result]:
+def _race(problem: mt.Problem, seed: int) -> dict[str, Call]:
     """Both omniscient teachers on one learner, until it is within the tolerance."""
-    greedy, start = mt.teachers.omniscient(), _DETOUR_START
-    return {
-        "greedy": mt.simulate(
-            problem, greedy, _GREEDY_PATIENCE, initial=start, tolerance=_TOLERANCE, rng=seed
-        ),
-        "planned": mt.minimum_time(problem, start, _TOLERANCE, rng=seed),
-    }
+    greedy, start = {"greedy": mt.teachers.omniscient()}, _DETOUR_START
+    calls = lessons(
+        problem, greedy, _GREEDY_PATIENCE, initial=start, tolerance=_TOLERANCE, rng=seed
+    )
+    return calls | {"planned": partial(mt.minimum_time, problem, start, _TOLERANCE, rng=seed)}
 
 
 def _paths_figure(race: Mapping[str, mt.Result]) -> Figure:

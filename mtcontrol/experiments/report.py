@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike, make_folder, replacing, write_csv
 from mtcontrol._statistics import mean_and_standard_error
+from mtcontrol.experiments.workers import spread
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,6 +42,7 @@ class Report:
 
     def write(self, folder: PathLike) -> list[Path]:
         """Write ``summary.txt``, a PNG a figure and a CSV a table, and return their paths."""
+        images = spread({name: partial(_png, figure) for name, figure in self.figures.items()})
         folder = make_folder(folder)
         written = [folder / "summary.txt"]
         with replacing(written[-1]) as scratch:
@@ -46,11 +50,16 @@ class Report:
         for name, (header, rows) in self.tables.items():
             written.append(folder / f"{name}.csv")
             write_csv(written[-1], header, rows)
-        for name, figure in self.figures.items():
+        for name, image in images.items():
             written.append(folder / f"{name}.png")
             with replacing(written[-1]) as scratch:
-                figure.savefig(scratch, format="png", dpi=130)
+                scratch.write_bytes(image)
         return written
+
+
+def _png(figure: Figure) -> bytes:
+    figure.savefig(image := io.BytesIO(), format="png", dpi=130)
+    return image.getvalue()
 
 
 def new_figure(title: str, columns: int = 1, rows: int = 1) -> tuple[Figure, list[Any]]:

@@ -11,8 +11,10 @@ import mtcontrol as mt
 from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
 from mtcontrol._statistics import plus_minus
+from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
+from mtcontrol.experiments.workers import spread
 from mtcontrol.results.table import TextTable
 
 # The authors' levels V. The angle's noise has the variance V·π/180 rad².
@@ -42,9 +44,8 @@ def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float
         for level in _LEVELS
         for variance in variances
     }
-    results = mt.compare(
-        problem, teachers, _checks.integer("steps", steps), rng=seed, initial=initial
-    )
+    steps = _checks.integer("steps", steps)
+    results = mt.Comparison(spread(lessons(problem, teachers, steps, rng=seed, initial=initial)))
     accuracy = {name: 100 * r.accuracy(X, y, space="teacher") for name, r in results.items()}
     errors = {name: result.error for name, result in results.items()}
 

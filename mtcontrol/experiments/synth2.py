@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
 from mtcontrol._statistics import plus_minus
 from mtcontrol.datasets.clouds import synth2
+from mtcontrol.drawing.curves import against_error
+from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, curves_table, new_figure
+from mtcontrol.experiments.workers import spread
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:
@@ -48,8 +52,10 @@ def run(*, steps: int = 250, runs: int = 50, seed: int = 0) -> Report:
         teachers[name] = replace(problem, channel=mt.Channel(level)), mt.teachers.smtl_f()
     teachers |= {name: mt.teachers.lfo(threshold) for name, threshold in _THRESHOLDS.items()}
     steps = _checks.integer("steps", steps)
-    results = mt.compare(problem, teachers, steps, rng=seed, initial=initial, keep_covariances=True)
-    accuracy = {name: 100 * result.accuracy(X, y) for name, result in results.items()}
+    calls = lessons(problem, teachers, steps, rng=seed, initial=initial, keep_covariances=True)
+    results = mt.Comparison(spread(calls))
+    shares = spread({name: partial(result.accuracy, X, y) for name, result in results.items()})
+    accuracy = {name: 100 * share for name, share in shares.items()}
     curves = {
         "error": {name: result.error for name, result in results.items()},
         "accuracy_percent": accuracy,
@@ -117,7 +123,7 @@ def _paper_figures(
     plots.curves({name: accuracy[name] for name in online}, "accuracy (%)", ax=right)
 
     relation, (ax,) = new_figure("Figure 5: accuracy against error")
-    plots.accuracy_against_error(online, X, y, ax=ax)
+    against_error({name: (result.error, accuracy[name]) for name, result in online.items()}, ax)
 
     # The omniscient teacher goes on to round-off, which would squeeze all the others together.
     lowest = min(r.error.mean(axis=0).min() for n, r in online.items() if n != "omniscient")

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol.drawing import style
-from mtcontrol.drawing.curves import band, curves, draw
+from mtcontrol.drawing.curves import against_error, curves, draw
 from mtcontrol.results import Result
 from mtcontrol.results.comparison import named_results
 
@@ -47,12 +47,11 @@ def accuracy_against_error(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the mean accuracy on ``X``, (N, d), ``y``, (N,), against the mean error."""
-    named, ax = named_results(results), style.axes(ax)
-    for position, (name, result) in enumerate(named.items()):
-        percent = 100 * result.accuracy(X, y, space=space)
-        band(ax, result.error.mean(axis=0), percent, style.literal(name), position, log=False)
-    ax.set_xscale("log", nonpositive="mask")
-    return style.finish(ax, style.ERROR, "accuracy (%)")
+    pairs = {
+        name: (result.error, 100 * result.accuracy(X, y, space=space))
+        for name, result in named_results(results).items()
+    }
+    return against_error(pairs, ax)
 
 
 def covariance_norm(results: Results, *, ax: Axes | None = None) -> Axes:

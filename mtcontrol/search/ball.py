@@ -25,7 +25,7 @@ _INNERMOST = 1e-120
 def best_in_ball(T: Quartic, ball: Ball) -> Array:
     """The maximiser of each function, shape (B·L, d), with two or more free coordinates."""
     frame = margin_frame(T.target, ball.bias)
-    slope, pinned = frame[1, :-1] @ T.target, frame[0, :-1] @ T.target
+    slope, pinned = float(frame[1, :-1] @ T.target), frame[0, :-1] @ T.target
     if ball.free_dim > 2:
         frame = _diagonalising(frame, T.U)
     U, V = frame @ T.U @ frame.mT, frame @ T.V @ frame.mT

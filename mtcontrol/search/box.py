@@ -13,7 +13,7 @@ from mtcontrol.search.crest import Crest, crests, top_between
 from mtcontrol.search.domains import Box
 from mtcontrol.search.large_box import climb_from_many_starts
 from mtcontrol.search.line import best_on_segment, plane_through
-from mtcontrol.search.quartic import Problem, Quartic, margin_frame
+from mtcontrol.search.quartic import Problem, Quartic, margin_frame, value
 from mtcontrol.search.ties import beats
 from mtcontrol.search.vectors import copy_into, dot
 
@@ -54,10 +54,8 @@ def _search_edges(T: Problem, low: Vector, high: Vector, best: Vector) -> float:
                 continue
             for i in range(len(low)):
                 x[i], direction[i] = (0.0, 1.0) if i == axis else (corner[i], 0.0)
-            x[axis], value = best_on_segment(T, x, direction, low[axis], high[axis])
-            if np.isnan(top) or beats(value, top):
-                top = value
-                copy_into(best, x)
+            x[axis], _ = best_on_segment(T, x, direction, low[axis], high[axis])
+            top = _kept(T, x, best, top)
     return top
 
 
@@ -112,26 +110,35 @@ def _search_band(
     unit = max(np.sqrt(plane.n.one), (last - first) / 1000)
     start, end = np.arcsinh(first / unit), np.arcsinh(last / unit)
     growth, ratio = np.exp(start), np.exp((end - start) / _CELLS)
-    after = crests(plane, first, near, far)
+    after, x = crests(plane, first, near, far), np.empty(len(best))
     for _ in range(_CELLS):
         growth *= ratio
         before, after = after, crests(plane, unit * (growth - 1 / growth) / 2, near, far)
         for side in range(1 if before[0].t == before[1].t and after[0].t == after[1].t else 2):
             peak = top_between(plane, side, before[side], after[side], near, far, top)
-            if beats(peak.height, top) and _placed(peak, basis, low, high, best):
-                top = peak.height
+            if peak.height > top and _placed(peak, basis, low, high, x):
+                top = _kept(T, x, best, top)
     return top
 
 
 @compilable
-def _placed(peak: Crest, basis: Matrix, low: Vector, high: Vector, best: Vector) -> bool:
-    """Whether the peak is in the box. If so, it is written into ``best``."""
-    for i in range(len(best)):
-        if not low[i] <= basis[0, i] + peak.t * basis[1, i] + peak.w * basis[2, i] <= high[i]:
-            return False
-    for i in range(len(best)):
-        best[i] = basis[0, i] + peak.t * basis[1, i] + peak.w * basis[2, i]
-    return True
+def _placed(peak: Crest, basis: Matrix, low: Vector, high: Vector, x: Vector) -> bool:
+    """Write the peak's point into x, and say whether it is in the box."""
+    inside = True
+    for i in range(len(x)):
+        x[i] = basis[0, i] + peak.t * basis[1, i] + peak.w * basis[2, i]
+        inside &= low[i] <= x[i] <= high[i]
+    return inside
+
+
+@compilable
+def _kept(T: Problem, x: Vector, best: Vector, top: float) -> float:
+    """Let x replace ``best`` if it is better as it will be shown, rounded; return the new top."""
+    found = value(T, x)
+    if not (np.isnan(top) or beats(found, top)):
+        return top
+    copy_into(best, x)
+    return found
 
 
 @compilable

@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The arrays that a compiled function can take: of floats with one, two and three axes, and of ints.
-Vector = Matrix = Stack = NDArray[np.float64]
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
+Stack = NDArray[np.float64]
 Counts = NDArray[np.int64]
 _ARRAYS = {"Vector": (float, 1), "Matrix": (float, 2), "Stack": (float, 3), "Counts": (np.int64, 1)}
 _SCALARS = {"float": float, "int": np.int64, "bool": bool}

@@ -11,14 +11,14 @@ from mtcontrol.search.line import Conic, Plane, maximum
 @compiled
 def best_scales(
     rate: float,
+    low: float,
+    high: float,
     n: Vector,
     variance: Vector,
     bias: Vector,
     output: Vector,
     cross: Vector,
     y: Vector,
-    low: float,
-    high: float,
 ) -> Vector:
     """From each row's ‖x‖², xᵀCx, eᵀx, μᵀx, xᵀDx and label.
 

@@ -39,8 +39,20 @@ class Gaussian:
 
     def sample(self, rng: np.random.Generator) -> Array:
         """One draw, shape (d,)."""
-        return self.mean + self._root @ rng.standard_normal(self.dim)
+        z = rng.standard_normal(self.dim)
+        return self.mean + (self._root * z if self._root.ndim == 1 else self._root @ z)
 
     @cached_property
     def _root(self) -> Array:
+        """The square root of C, or just its diagonal where that is all."""
+        if _checks.is_diagonal(self.covariance):
+            return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
         return square_root(self.covariance)
+
+
+def standard_normal(dim: int) -> Gaussian:
+    """N(0, I) in O(d) time and memory: each row of I is a window onto one vector with one 1."""
+    identity = np.lib.stride_tricks.sliding_window_view(np.eye(1, 2 * dim - 1, dim - 1)[0], dim)
+    normal, mean = object.__new__(Gaussian), _checks.read_only(np.zeros(dim))
+    _checks.set_fields(normal, mean=mean, covariance=identity[::-1], _root=np.ones(dim))
+    return normal

@@ -83,6 +83,7 @@ class Pool(Space):
 
     def quadratic_forms(self, matrix: Array) -> Array:
         """xᵀAx for each row, shape (N,), for a (d, d) matrix A. It costs O(Nd²)."""
+        matrix = np.ascontiguousarray(matrix)
         size = max(1, _BLOCK_ENTRIES // self.dim)
         blocks = (self.X[start : start + size] for start in range(0, len(self), size))
         return np.concatenate([_row_products(block, block @ matrix) for block in blocks])

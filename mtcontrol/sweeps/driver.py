@@ -112,8 +112,7 @@ def _check_makers(problem: Any, teachers: Any) -> None:
 
 
 def _check_workers(jobs: int, client: Any) -> None:
-    if _checks.integer("jobs", jobs, at_least=-1) == 0:
-        raise ValueError("jobs must be at least 1, or -1 for all cores; got 0")
+    _checks.jobs(jobs)
     if client is not None and not (hasattr(client, "submit") and hasattr(client, "scheduler_info")):
         raise TypeError(f"client must be a dask.distributed.Client, got {type(client).__name__}")
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import joblib
-from threadpoolctl import threadpool_limits
 
+from mtcontrol._threads import one_thread
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
 from mtcontrol.simulation import simulate
@@ -58,14 +58,14 @@ def _together(
 ) -> Iterator[tuple[str, Result | str]]:
     calls = [joblib.delayed(_attempt)(key, task) for key, task in tasks.items()]
     backend = {"backend": "loky"} if client is None else {"backend": "dask", "client": client}
-    with joblib.parallel_config(**backend), _one_thread():
+    with joblib.parallel_config(**backend), one_thread():
         workers = jobs if client is None else -1
         yield from joblib.Parallel(workers, batch_size=1, return_as="generator_unordered")(calls)
 
 
 def _attempt(key: str, task: Task) -> tuple[str, Result | str]:
     try:
-        with _one_thread(), warnings.catch_warnings():
+        with one_thread(), warnings.catch_warnings():
             # A worker's warning would reach no one; the sweep reports divergence from the result.
             warnings.simplefilter("ignore", StabilityWarning)
             # A controller that keeps state must not carry it from one cell into the next.
@@ -73,11 +73,3 @@ def _attempt(key: str, task: Task) -> tuple[str, Result | str]:
             return key, simulate(problem, teacher, progress=False, **task.options)
     except Exception:
         return key, traceback.format_exc()
-
-
-def _one_thread() -> threadpool_limits:
-    """Threads change the last bit of a matrix product, and so can break a tie between examples."""
-    # The limit reaches only libraries that are loaded, and scipy brings a BLAS of its own.
-    import scipy.linalg  # noqa: F401
-
-    return threadpool_limits(1)

@@ -56,7 +56,7 @@ def test_replaying_one_run_of_smtl_is_running_it_for_every_learner():
     problem = mt.Problem(mt.QuadraticLearner(0.05), X[0], pool, learner_target=translations[0])
     lessons = cross_lingual._Lessons(20, 0, initial, (X, np.sign(X[:, 0])), 0.1, 0.0)
     direct = mt.simulate(problem, mt.teachers.smtl(), 20, initial=initial)
-    np.testing.assert_allclose(lessons.outcomes(problem)["SMTL"].error, direct.error)
+    np.testing.assert_allclose(lessons.calls(problem)["SMTL"]().error, direct.error)
 
 
 def test_lists_that_are_a_line_out_of_step_get_a_warning(folder):

@@ -1,0 +1,142 @@
+"""Spreading the independent parts of an experiment over processes."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import as_completed
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+from mtcontrol import _checks
+from mtcontrol._progress import Progress
+from mtcontrol._threads import one_thread
+
+Call = Callable[[], Any]
+
+
+class Workers:
+    """Up to ``jobs`` processes and one progress bar. With one job the work is done here."""
+
+    def __init__(self, jobs: int, name: str) -> None:
+        self._jobs, self._progress = jobs, Progress(name, "part")
+        self._executor: Any = None
+
+    def values(self, calls: list[Call]) -> list[Any]:
+        """What each call returns. Each runs on one thread, so its numbers are the same anywhere."""
+        self._progress.expect(len(calls))
+        values = [None] * len(calls)
+        for position, value in self._as_they_end(calls):
+            values[position] = value
+            self._progress.advance()
+        self._progress.clear()
+        return values
+
+    def close(self) -> None:
+        """End the processes at once, whatever they are doing."""
+        self._progress.close()
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+
+    def _as_they_end(self, calls: list[Call]) -> Iterator[tuple[int, Any]]:
+        if self._executor is None and min(self._jobs, len(calls)) <= 1:
+            with one_thread():
+                yield from enumerate(call() for call in calls)
+            return
+        from joblib.externals.loky import BrokenProcessPool
+
+        if self._executor is None:
+            self._start(min(self._jobs, len(calls)))
+        try:
+            futures = {self._executor.submit(_in_worker, call): k for k, call in enumerate(calls)}
+            for future in as_completed(futures):
+                value, warned = future.result()
+                for warning in warned:
+                    warnings.warn(warning, stacklevel=1)
+                yield futures[future], value
+        except BrokenProcessPool:
+            raise ChildProcessError(
+                "a worker was killed, perhaps for want of memory; use fewer jobs"
+            ) from None
+
+    def _start(self, count: int) -> None:
+        from multiprocessing import resource_tracker
+
+        from joblib.externals import loky
+
+        first_to_speak = loky.backend.get_context().Semaphore()
+        self._executor = loky.ProcessPoolExecutor(
+            count, initializer=_set_up, initargs=(os.getpid(), first_to_speak)
+        )
+        if os.name != "posix":
+            return
+        # Ctrl-C is the parent's to handle. A worker inherits the mask, and so is deaf to it even
+        # while it starts. Starting the tracker would lift the mask, so that comes first.
+        resource_tracker.ensure_running()
+        usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._executor.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+_at_work: ContextVar[Workers | None] = ContextVar("workers", default=None)
+
+
+@contextmanager
+def working(jobs: int, name: str) -> Iterator[None]:
+    """Let :func:`spread` use so many processes, or all cores for −1. None outlives the block."""
+    from joblib import effective_n_jobs
+
+    workers = Workers(effective_n_jobs(_checks.jobs(jobs)), name)
+    token = _at_work.set(workers)
+    try:
+        yield
+    finally:
+        _at_work.reset(token)
+        workers.close()
+
+
+def spread(calls: Any) -> Any:
+    """Nested dictionaries and lists of ``partial`` calls, with each replaced by its value."""
+    if (workers := _at_work.get()) is None:
+        with working(1, "experiment"):
+            return spread(calls)
+    found: dict[Call, None] = {}
+    _mapped(found.setdefault, calls)
+    return _mapped(dict(zip(found, workers.values(list(found)), strict=True)).get, calls)
+
+
+def _mapped(function: Callable[[Any], Any], calls: Any) -> Any:
+    if isinstance(calls, partial):
+        return function(calls)
+    if isinstance(calls, dict):
+        return {name: _mapped(function, each) for name, each in calls.items()}
+    return [_mapped(function, each) for each in calls]
+
+
+def _set_up(parent: int, first_to_speak: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.getLogger("mtcontrol").addFilter(lambda _: first_to_speak.acquire(False))
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+    import psutil
+
+    try:
+        psutil.Process(parent).wait()
+    finally:
+        os._exit(1)
+
+
+def _in_worker(call: Call) -> tuple[Any, list[Any]]:
+    with one_thread(), warnings.catch_warnings(record=True) as warned:
+        return call(), [each.message for each in warned]
