@@ -13,7 +13,7 @@ from mtcontrol._checks import Array
 from mtcontrol.signals.labels import BINARY, Classes, Labels
 
 # Accuracy is computed on blocks of about this many outputs, to bound its memory.
-_BLOCK_ENTRIES = 2**20
+_BLOCK_ENTRIES = 2**19
 
 
 def accuracy(states: Array, X: Any, y: ArrayLike, balanced: bool) -> Array:
@@ -21,19 +21,21 @@ def accuracy(states: Array, X: Any, y: ArrayLike, balanced: bool) -> Array:
     X = _checks.rows("X", X, states.shape[-1])
     labels: Labels = BINARY if states.ndim == 3 else Classes(states.shape[2])
     y = labels.checked("y", y, X.shape[0])
-    weights = _class_balance(y, labels) if balanced else np.ones(len(y))
-    flat = states.reshape(-1, *states.shape[2:])
-    size, correct = max(1, _BLOCK_ENTRIES // (len(y) * math.prod(labels.shape))), []
-    for block in np.split(flat, range(size, len(flat), size)):
-        outputs = (X @ block.reshape(-1, X.shape[1]).T).reshape(len(y), *block.shape[:-1])
-        correct.append(weights @ (labels.predict(outputs) == y[:, None]))
-    return np.concatenate(correct).reshape(states.shape[:2]) / weights.sum()
-
-
-def _class_balance(y: Array, labels: Labels) -> Array:
-    """Weights under which all classes count the same: the largest one's size over its own."""
-    _, place, sizes = np.unique(y, return_inverse=True, return_counts=True)
-    if len(sizes) < len(labels.options):
+    classes, sizes = np.unique(y, return_counts=True)
+    if balanced and len(classes) < len(labels.options):
         every = "both classes" if len(labels.options) == 2 else "every class"
         raise ValueError(f"y must hold {every} for a balanced accuracy")
-    return sizes.max() / sizes[place]
+    flat = states.reshape(-1, *states.shape[2:])
+    hits = np.array([_hits(flat, X[np.flatnonzero(y == label)], label) for label in classes])
+    shares = (hits / sizes[:, None]).mean(axis=0) if balanced else hits.sum(axis=0) / len(y)
+    return shares.reshape(states.shape[:2])
+
+
+def _hits(states: Array, X: Any, label: float) -> Array:
+    """For each state, how many of these rows it gives this label."""
+    size, counts = max(1, _BLOCK_ENTRIES // (X.shape[0] * math.prod(states.shape[1:-1]))), []
+    for block in np.split(states, range(size, len(states), size)):
+        outputs = (X @ block.reshape(-1, X.shape[1]).T).reshape(X.shape[0], *block.shape[:-1])
+        right = (outputs >= 0) == (label > 0) if states.ndim == 2 else outputs.argmax(-1) == label
+        counts.append(right.sum(axis=0, dtype=np.int32))
+    return np.concatenate(counts)
