@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
 from mtcontrol import _checks
@@ -88,10 +87,10 @@ def as_batch(belief: Belief | Gaussian, context: Context) -> tuple[Belief, Conte
     _checks.instance("context", context, Context, "a Context, such as lesson.context")
     shape = (*context.space.labels.shape, context.space.dim)
     if belief.mean is not None:
-        belief = replace(belief, mean=_checks.array("the belief's mean", belief.mean, shape))
+        belief = belief.replaced(mean=_checks.array("the belief's mean", belief.mean, shape))
     if belief.covariance is not None and not belief.certain:
         matrix = _checks.array("the belief's covariance", belief.covariance, (*shape, shape[-1]))
-        belief = replace(belief, covariance=matrix)
+        belief = belief.replaced(covariance=matrix)
     return belief.as_batch(), context.select(None)
 
 

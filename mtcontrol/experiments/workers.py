@@ -8,10 +8,11 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import as_completed
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from mtcontrol import _checks
@@ -43,36 +44,36 @@ class Workers:
         self._progress.close()
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
+            self._lifeline.close()
 
     def _as_they_end(self, calls: list[Call]) -> Iterator[tuple[int, Any]]:
-        if self._executor is None and min(self._jobs, len(calls)) <= 1:
+        if self._executor is None and min(self._jobs, len(calls)) > 1:
+            self._jobs = min(self._jobs, len(calls))
+            self._start()
+        if self._executor is None:
             with one_thread():
                 yield from enumerate(call() for call in calls)
             return
-        from joblib.externals.loky import BrokenProcessPool
+        # loky cannot be shut down cleanly while calls are waiting for room in its queue.
+        waiting = enumerate(calls)
+        running: dict[Future[Any], int] = {}
+        while True:
+            for position, call in islice(waiting, self._jobs + 1 - len(running)):
+                running[self._executor.submit(_in_worker, call)] = position
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), _value_of(future)
 
-        if self._executor is None:
-            self._start(min(self._jobs, len(calls)))
-        try:
-            futures = {self._executor.submit(_in_worker, call): k for k, call in enumerate(calls)}
-            for future in as_completed(futures):
-                value, warned = future.result()
-                for warning in warned:
-                    warnings.warn(warning, stacklevel=1)
-                yield futures[future], value
-        except BrokenProcessPool:
-            raise ChildProcessError(
-                "a worker was killed, perhaps for want of memory; use fewer jobs"
-            ) from None
-
-    def _start(self, count: int) -> None:
+    def _start(self) -> None:
         from multiprocessing import resource_tracker
 
         from joblib.externals import loky
 
-        first_to_speak = loky.backend.get_context().Semaphore()
+        context = loky.backend.get_context()
+        held, self._lifeline = context.Pipe(duplex=False)
         self._executor = loky.ProcessPoolExecutor(
-            count, initializer=_set_up, initargs=(os.getpid(), first_to_speak)
+            self._jobs, initializer=_set_up, initargs=(held, context.Semaphore())
         )
         if os.name != "posix":
             return
@@ -121,20 +122,28 @@ def _mapped(function: Callable[[Any], Any], calls: Any) -> Any:
     return [_mapped(function, each) for each in calls]
 
 
-def _set_up(parent: int, first_to_speak: Any) -> None:
+def _value_of(future: Future[Any]) -> Any:
+    """What a worker's call returned. What it warned of or raised happens again here."""
+    if isinstance(future.exception(), BrokenExecutor):
+        raise ChildProcessError("a worker was killed, perhaps for want of memory; use fewer jobs")
+    value, warned = future.result()
+    for warning in warned:
+        warnings.warn(warning, stacklevel=1)
+    return value
+
+
+def _set_up(lifeline: Any, first_to_speak: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.getLogger("mtcontrol").addFilter(lambda _: first_to_speak.acquire(False))
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
 
 
-def _end_with(parent: int) -> None:
-    """A parent that is killed cannot end its workers."""
-    import psutil
-
+def _end_with(lifeline: Any) -> None:
+    """Nothing is sent on this pipe. It wakes a worker whose parent has been killed."""
     try:
-        psutil.Process(parent).wait()
+        lifeline.poll(None)
     finally:
-        os._exit(1)
+        os._exit(0)
 
 
 def _in_worker(call: Call) -> tuple[Any, list[Any]]:

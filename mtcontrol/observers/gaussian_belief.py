@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import state_vector, with_vector
 from mtcontrol.learners.model import Model
@@ -23,6 +24,12 @@ class GaussianBelief(Belief):
     scale: Any = field(repr=False)
     output_process_noise: Any = field(default=None, repr=False)
     last: Any = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        """A user's ``dataclasses.replace`` may change μ or C, which a pool's scores rest on."""
+        if self.last is not None:
+            stale = ("outputs", "output_variances", "output_process_noise", "last")
+            _checks.set_fields(self, **dict.fromkeys(stale))
 
 
 class Estimate(NamedTuple):

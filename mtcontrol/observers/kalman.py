@@ -35,6 +35,9 @@ if TYPE_CHECKING:
 
 Method = Literal["auto", "textbook", "filterpy", "rank-one"]
 
+# Up to this dimension it costs no more to score a pool afresh than to keep its scores up to date.
+_SCORED_AFRESH_UP_TO = 8
+
 
 def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array) -> Estimate:
     """μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q."""
@@ -105,7 +108,8 @@ class GaussianObserver:
         if np.ndim(self.process_noise):
             _checks.square("process_noise", self.process_noise, model.dim)
         belief = first_belief(model, context.prior, len(context.run))
-        if self._form(model) == "rank-one" and context.space.has_rows:
+        worth_it = self.method == "rank-one" or model.dim > _SCORED_AFRESH_UP_TO
+        if self._form(model) == "rank-one" and context.space.has_rows and worth_it:
             return rank_one_form.with_pool(belief, self.process_noise, context)
         return belief
 
@@ -117,6 +121,7 @@ class GaussianObserver:
         model, R = Model.of(context), context.noise_variance
         scores = np.full(len(examples.y), np.nan) if measurement is None else measurement
         before, on_z = estimate_in(belief, model), _on_state(examples, model)
+        _check_shapes(before, on_z, scores, model.size)
         if (form := self._form(model)) == "rank-one":
             after, correction, belief = rank_one_form.step(
                 belief, examples, scores, self.process_noise, context
@@ -154,6 +159,17 @@ class GaussianObserver:
 
     def _Q(self, model: Model) -> Array:
         return on_weights(self.process_noise, model.dim, model.size)
+
+
+def _check_shapes(estimate: Estimate, examples: Examples, scores: Array, n: int) -> None:
+    """A user's observer may hand a filter anything, and compiled code checks no index."""
+    runs = len(estimate.scale)
+    found = [np.shape(each) for each in (*estimate, examples.x, examples.y, scores)]
+    if found != [(runs, n), (runs, n, n), (runs, n), (runs, n), (runs,), (runs,)]:
+        raise ValueError(
+            f"a Kalman filter needs a mean, a covariance, an example and one score for each of its "
+            f"{runs} runs; got shapes {found[0]}, {found[1]}, {found[3]} and {found[5]}"
+        )
 
 
 def _on_state(examples: Examples, model: Model) -> Examples:
@@ -196,9 +212,10 @@ class Kalman(GaussianObserver):
         The assumed Σ_v. A number stands for that multiple of the identity.
     method : {"auto", "textbook", "filterpy", "rank-one"}
         ``"textbook"`` runs the equations as they stand, and ``"filterpy"`` filterpy's
-        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"``, which
-        ``"auto"`` stands for, is compiled, and keeps a pool's scores up to date at O(Nd). It is for
-        the plain learner, and is ``"textbook"`` for any other.
+        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"`` is
+        compiled, costs O(d²), and keeps a pool's scores up to date at O(Nd). It is for the plain
+        learner, and is ``"textbook"`` for any other. ``"auto"`` is the same, but scores a pool
+        afresh up to d = 8.
 
     Warns
     -----

@@ -111,6 +111,8 @@ def refreshed(belief: GaussianBelief, runs: Array, context: Context) -> Gaussian
 
 def _products(pool: Pool, directions: Array, last: LastProducts) -> Array:
     """Shape (runs, directions, N). A run that repeats its example has them already."""
+    if last.products.shape != (*directions.shape[:2], len(pool)):
+        raise ValueError("the belief was made for another pool, or for another process_noise")
     new = (directions[:, 0] != last.x).any(axis=-1)
     if new.all():
         return pool.outputs(directions)

@@ -36,10 +36,11 @@ def compilable(function: F) -> F:
 def compiled(function: F) -> F:
     """Compile a function for the one signature that its annotations give.
 
-    It cannot write to its arguments, and gives infinity or NaN where Python would raise.
+    It cannot write to its arguments, and gives infinity or NaN where Python would raise. Indices
+    are not checked, so the shapes of arrays that may come from a user's block must be.
     """
     kinds = [kind for name, kind in function.__annotations__.items() if name != "return"]
-    converters = [np.ascontiguousarray if kind in _ARRAYS else _SCALARS[kind] for kind in kinds]
+    converters = [_converter(kind) for kind in kinds]
     implementation = None
 
     @functools.wraps(function)
@@ -51,6 +52,12 @@ def compiled(function: F) -> F:
         return implementation(*[fit(each) for fit, each in zip(converters, arguments, strict=True)])
 
     return cast(F, call)
+
+
+def _converter(kind: str) -> Callable[[Any], Any]:
+    if kind in _SCALARS:
+        return _SCALARS[kind]
+    return functools.partial(np.ascontiguousarray, dtype=_ARRAYS[kind][0])
 
 
 def _implementation(function: Callable[..., Any], kinds: list[str]) -> Callable[..., Any]:

@@ -57,6 +57,11 @@ def improvement(
     θ̂. The same T then holds with e = E z − θ, with μ − e for the target, and with xᵀDx added to U,
     where D = Cov(z − θ̂, θ̂), made symmetric, is ``cross``.
     """
+    if np.shape(covariance) != (len(error), len(target), len(target)):
+        raise ValueError(
+            f"the belief's covariance must have shape {(*error.shape, len(target))}, with a "
+            f"leading axis of runs; got {np.shape(covariance)}"
+        )
     U, V = _forms(rate, error, covariance)
     if cross is not None:
         U[:, :-1, :-1] += cross

@@ -55,10 +55,11 @@ def signed(vectors: Array) -> Array:
 
 def _nearest_coordinate_axes(basis: Array) -> Array:
     """Gram–Schmidt on the projected axes, each time on the one of which most is left."""
-    left, turned = basis.copy(), []
-    for _ in range(basis.shape[1]):
-        lengths = np.linalg.norm(left, axis=1)
-        axis = first_best(lengths, tie=SEARCHED_TIE)
-        turned.append(left[axis] / lengths[axis])
-        left -= np.outer(left @ turned[-1], turned[-1])
-    return basis @ np.array(turned).T
+    projector, turned = basis @ basis.T, np.empty(basis.shape[::-1])
+    left = projector.diagonal().copy()
+    for k in range(len(turned)):
+        axis = first_best(left, tie=SEARCHED_TIE)
+        turned[k] = projector[axis] - turned[:k, axis] @ turned[:k]
+        turned[k] /= np.linalg.norm(turned[k])
+        left -= turned[k] ** 2
+    return turned.T

@@ -64,6 +64,8 @@ def test_the_dip_is_the_deepest_fall_within_its_window():
         (["run", "synth2", "--runs", "-2"], "runs"),
         (["run", "synth2", "--seed", "-1"], "seed"),
         (["run", "synth2", "--steps", 10**12], "GB"),
+        (["run", "synth2", "--jobs", "0"], "jobs"),
+        (["run", "synth2", "--jobs", "-2"], "jobs"),
         (["run", "synth2", "--out", __file__], "is a file"),
     ],
 )

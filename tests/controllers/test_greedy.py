@@ -185,3 +185,15 @@ def test_the_search_through_a_decoder_matches_a_grid_of_its_codes():
     grid = space.decode(np.stack(np.meshgrid(*[np.linspace(-1, 1, 301)] * 2), axis=-1))
     best = max(improvement(problem, grid, y).max() for y in (1, -1))
     assert_as_good(greedy_value_in_pool(problem, mt.teachers.smtl().start(problem)), best, 1e-6)
+
+
+def test_a_batch_of_beliefs_may_be_integers_but_must_have_a_covariance_for_each_run():
+    context = mt.teachers.smtl().start(problems.problem()).context.select(None)
+    mean, C = np.array([[1, 0, 2]]), np.array([[[2, 1, 0], [1, 2, 0], [0, 0, 1]]])
+    whole, real = (
+        mt.controllers.Greedy().step(mt.Belief(mean * one, C * one), None, context)[0]
+        for one in (1, 1.0)
+    )
+    assert_allclose(whole.x, real.x)
+    with pytest.raises(ValueError, match=r"covariance must have shape \(1, 3, 3\)"):
+        mt.controllers.Greedy().step(mt.Belief(mean, C[:, :2, :2]), None, context)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from filterpy.kalman import KalmanFilter
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -139,7 +140,7 @@ def test_a_vast_prior_does_not_deafen_the_filter(method):
     ],
 )
 def test_the_belief_stays_valid_until_it_has_vanished(controller, noise_variance):
-    """At this rate C passes through every magnitude; benchmarks/long_run.py takes 100,000 steps."""
+    """At this rate C passes through every magnitude; benchmarks/long_run.py goes on for longer."""
     problem = problems.problem(problems.pool(), rate=0.5, noise_variance=noise_variance)
     result = mt.simulate(problem, filtering(controller), 3000, rng=0)
     assert_healthy(result)
@@ -206,3 +207,38 @@ def test_pool_statistics_survive_repeats_probes_and_lost_scores(process_noise):
         problem, filtering(Dithering(), process_noise, "rank-one"), 40, runs=3, rng=0
     )
     assert result.probes.any()
+
+
+class Fading(mt.observers.Kalman):
+    def step(self, belief, examples, measurement, context):
+        after = super().step(belief, examples, measurement, context)
+        return replace(after, covariance=1.5 * after.covariance)
+
+
+@pytest.mark.parametrize("dim", [3, 12])
+def test_a_pool_is_scored_on_the_belief_that_a_subclass_returns(dim):
+    problem = problems.problem(problems.pool(dim=dim), rate=0.3)
+    fast, direct = (
+        mt.simulate(problem, mt.Teacher(Fading(method=method), mt.controllers.Greedy()), 30, rng=0)
+        for method in ("auto", "filterpy")
+    )
+    assert (fast.indices == direct.indices).all()
+
+
+@pytest.mark.parametrize("method", [*METHODS, "textbook"])
+@pytest.mark.parametrize("spoil", [lambda s: s[:1], lambda s: s[:, None], lambda s: np.tile(s, 2)])
+def test_scores_of_the_wrong_shape_are_refused(spoil, method):
+    class Careless(mt.observers.Kalman):
+        def step(self, belief, examples, measurement, context):
+            return super().step(belief, examples, spoil(measurement), context)
+
+    teacher = mt.Teacher(Careless(method=method), mt.controllers.Random())
+    with pytest.raises(ValueError, match="one score for each of its 3 runs"):
+        mt.simulate(problems.problem(), teacher, 2, runs=3)
+
+
+def test_filterpy_runs_where_it_is_asked_for(monkeypatch):
+    calls, update = [], KalmanFilter.update
+    monkeypatch.setattr(KalmanFilter, "update", lambda *a: calls.append(a) or update(*a))
+    mt.simulate(problems.problem(), filtering(method="filterpy"), 4, runs=2)
+    assert len(calls) == 8

@@ -1,4 +1,4 @@
-"""The planner's blockwise triangular solves equal the proved step-by-step recursion."""
+"""The planner's compiled passes equal the proved recursion."""
 
 import numpy as np
 import pytest
