@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 import mtcontrol as mt
-from tests.support import dense_search
+from tests.support import dense_search, near_ties
 
 ERRORS = [1, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10]
 GAINS = [0.01, 0.135, 0.5, 1, 1.5, 1.9]
@@ -26,6 +26,19 @@ def in_the_plane(seed):
         rng, kind, bias, rng.choice(ERRORS), rng.choice(GAINS)
     )
     return shortfall(problem, dense_search.dense_maximum)
+
+
+def near_tie(seed):
+    """Twin peaks that have only just split, or one of two distant ones where the choice jumps."""
+    rng = np.random.default_rng(seed)
+    kind, bias = ("box", "ball")[seed % 2], bool(seed // 2 % 2)
+    if seed // 4 % 2:
+        problems = [near_ties.twin_peaks(rng, kind, bias)]
+    else:
+        problems = near_ties.distant_peaks(
+            rng, kind, bias, rng.choice(ERRORS[:7]), rng.choice(GAINS)
+        )
+    return max(shortfall(problem, dense_search.dense_maximum) for problem in problems)
 
 
 def beyond_the_plane(seed, kind):
@@ -49,8 +62,9 @@ def summarise(what, shortfalls):
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     summarise("Plane, against nested grids", [in_the_plane(seed) for seed in range(count)])
+    summarise("Plane, near ties", [near_tie(seed) for seed in range(count // 4)])
     for kind in ("ball", "box"):
         found = [beyond_the_plane(seed, kind) for seed in range(count // 4)]
         summarise(f"3 to 10 free coordinates, {kind}, against 24 local searches", found)

@@ -1,10 +1,13 @@
 """SMTL-F on synth2 against the loop that one would write first, and the cost of the import.
 
-The baseline steps filterpy, and starts ``scipy.optimize.minimize`` once for each label.
+The baseline steps filterpy, and starts ``scipy.optimize.minimize`` once for each label. It takes
+the box as bounds and the ball as a constraint, and scipy picks its method for each.
 """
 
 import subprocess
 import sys
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from filterpy.kalman import KalmanFilter
@@ -17,9 +20,12 @@ from mtcontrol.experiments.synth2 import setting
 STEPS, RUNS = 250, 50
 # The baseline's runs are independent, so a few of them give its time for all.
 BASELINE_RUNS = 4
+BALL = mt.Ball(3.6, dim=3, bias=True)
+IN_BOX = {"bounds": [(-2.5, 2.5)] * 2}
+IN_BALL = {"constraints": {"type": "ineq", "fun": lambda free: BALL.radius**2 - 1 - free @ free}}
 
 
-def plain_loop(problem, weights, rng):
+def plain_loop(problem, limits, weights, rng):
     rate, target, noise = problem.learner.rate, problem.target, problem.channel.noise_variance
     kf = KalmanFilter(dim_x=3, dim_z=1)
     kf.x, kf.P = problem.prior.mean.copy(), problem.prior.covariance.copy()
@@ -32,9 +38,7 @@ def plain_loop(problem, weights, rng):
         return -(exploration + 2 * residual * ((target - kf.x) @ x) - rate * n * residual**2)
 
     for _ in range(STEPS):
-        fits = {
-            y: minimize(loss, np.zeros(2), args=(y,), bounds=[(-2.5, 2.5)] * 2) for y in (1, -1)
-        }
+        fits = {y: minimize(loss, np.zeros(2), args=(y,), **limits) for y in (1, -1)}
         y = min(fits, key=lambda label: fits[label].fun)
         x = np.array([1.0, *fits[y].x])
         weights = weights - rate * (weights @ x - y) * x
@@ -48,26 +52,35 @@ def importing(module):
 
 
 def main():
-    problem, _, _, initial = setting(RUNS, seed=0)
-    rng, few = np.random.default_rng(0), initial[:BASELINE_RUNS]
+    box, _, _, initial = setting(RUNS, seed=0)
+    ball, rng, few = replace(box, examples=BALL), np.random.default_rng(0), initial[:BASELINE_RUNS]
 
-    def ours(starts):
-        return mt.simulate(
-            problem, mt.teachers.smtl_f(), STEPS, initial=starts, rng=0, progress=False
+    def plain(problem, limits):
+        return [plain_loop(problem, limits, start, rng) for start in few]
+
+    def ours(problem, batches, method="auto"):
+        teacher = mt.Teacher(mt.observers.Kalman(method=method), mt.controllers.Greedy())
+        for starts in batches:
+            mt.simulate(problem, teacher, STEPS, initial=starts, rng=0, progress=False)
+
+    baselines = {"box": partial(plain, box, IN_BOX), "ball": partial(plain, ball, IN_BALL)}
+    # Each row's task, its number of runs, its baseline and its target.
+    rows = {
+        "one run, box": (partial(ours, box, few), len(few), "box", 12),
+        "one run, ball": (partial(ours, ball, few), len(few), "ball", 8),
+        "50 runs, default method": (partial(ours, box, [initial]), RUNS, "box", 50),
+        "50 runs, rank-one": (partial(ours, box, [initial], "rank-one"), RUNS, "box", 120),
+        "50 runs, filterpy": (partial(ours, box, [initial], "filterpy"), RUNS, "box", 15),
+    }
+    seconds = best_times(baselines | {name: row[0] for name, row in rows.items()}, repeats=4)
+    for space in baselines:
+        seconds[space] /= len(few) * STEPS
+        print(f"The plain loop takes {seconds[space] * 1e3:.2f} ms a step on the {space}.")
+    for name, (_, runs, space, goal) in rows.items():
+        step = seconds[name] / (runs * STEPS)
+        report(
+            f"Speed-up, {name}", seconds[space] / step, at_least=goal, detail=f"{step * 1e6:.0f} µs"
         )
-
-    seconds = best_times(
-        {
-            "plain": lambda: [plain_loop(problem, start, rng) for start in few],
-            "alone": lambda: [ours(start) for start in few],
-            "together": lambda: ours(initial),
-        }
-    )
-    plain, alone = (seconds[name] / (BASELINE_RUNS * STEPS) for name in ("plain", "alone"))
-    together = seconds["together"] / (RUNS * STEPS)
-    print(f"The plain loop takes {plain * 1e3:.2f} ms a step.")
-    report("Speed-up, 50 runs", plain / together, at_least=15, detail=f"{together * 1e3:.3f} ms")
-    report("Speed-up, one run", plain / alone, at_least=1, detail=f"{alone * 1e3:.2f} ms")
 
     numpy, package = np.min(
         [[importing("numpy"), importing("mtcontrol")] for _ in range(9)], axis=0

@@ -26,7 +26,7 @@ TOLERANCE = 0.01
 def timed(function, *arguments):
     wall, cpu = time.perf_counter(), time.process_time()
     value = function(*arguments)
-    return value, f"{time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU"
+    return value, f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.1f} s of CPU"
 
 
 def final_error(problem, observer, controller, steps, initial):
@@ -55,6 +55,8 @@ def reference(options):
     prior = mt.Gaussian(np.zeros(3), data["prior_covariance"])
     problem = mt.Problem(mt.QuadraticLearner(0.01), data["target"], space, prior, mt.Channel(1e-3))
 
+    # The first plan loads the compiled code.
+    final_error(problem, Kalman(), Planner(2), 2, initial[0])
     greedy = greedy_lengths(problem, initial, TOLERANCE).mean()
     lengths, cost = timed(shortest_lengths, problem, initial, TOLERANCE)
     detail = f"greedy {greedy:.3g}; {cost}"

@@ -1,6 +1,8 @@
 """A step of SMTL-F on a large pool: the rank-one form against direct scoring with filterpy."""
 
 import tracemalloc
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from filterpy.kalman import KalmanFilter
@@ -50,23 +52,20 @@ def simulate(problem, runs=1, steps=STEPS):
 
 def speed():
     problem = pool_problem(10_000)
-    seconds = best_times(
-        {
-            "direct": lambda: direct_loop(problem),
-            1: lambda: simulate(problem),
-            25: lambda: simulate(problem, runs=25),
-        }
-    )
+    once = replace(problem, examples=replace(problem.examples, repeats=False))
+    # Each row's problem, its runs and its target. Without repeats every step reads the pool.
+    rows = {
+        "one run": (problem, 1, 20),
+        "one run, no repeats": (once, 1, 20),
+        "25 runs": (problem, 25, 40),
+    }
+    tasks = {name: partial(simulate, own, runs) for name, (own, runs, _) in rows.items()}
+    seconds = best_times({"direct": partial(direct_loop, problem), **tasks})
     direct = seconds["direct"] / BASELINE_STEPS
     print(f"Direct scoring of a 10,000 × {DIM} pool takes {direct * 1e3:.1f} ms a step.")
-    for runs, goal in ((1, 20), (25, 40)):
-        step = seconds[runs] / (runs * STEPS)
-        report(
-            f"Speed-up a run, {runs} together",
-            direct / step,
-            at_least=goal,
-            detail=f"{step * 1e3:.2f} ms",
-        )
+    for name, (_, runs, goal) in rows.items():
+        step = seconds[name] / (runs * STEPS)
+        report(f"Speed-up, {name}", direct / step, at_least=goal, detail=f"{step * 1e3:.2f} ms")
 
 
 def growth():

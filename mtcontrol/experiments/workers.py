@@ -28,6 +28,7 @@ class Workers:
     def __init__(self, jobs: int, name: str) -> None:
         self._jobs, self._progress = jobs, Progress(name, "part")
         self._executor: Any = None
+        self._other_threads = set(threading.enumerate())
 
     def values(self, calls: list[Call]) -> list[Any]:
         """What each call returns. Each runs on one thread, so its numbers are the same anywhere."""
@@ -45,6 +46,10 @@ class Workers:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._lifeline.close()
+            # Cut off by the program's end, loky's feeder would leave a warning of a leak.
+            for thread in set(threading.enumerate()) - self._other_threads:
+                if thread.name == "QueueFeederThread":
+                    thread.join(timeout=1)
 
     def _as_they_end(self, calls: list[Call]) -> Iterator[tuple[int, Any]]:
         if self._executor is None and min(self._jobs, len(calls)) > 1:

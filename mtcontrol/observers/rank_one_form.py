@@ -226,14 +226,16 @@ def _pool_step(
     outputs: Matrix, variances: Matrix, growth: Vector, products: Stack, steps: Matrix, R: float
 ) -> tuple[Matrix, Matrix, Stack]:
     """μᵀx and xᵀCx for each row, and the products that the same example would have next."""
-    outputs, variances, again = outputs.copy(), variances.copy(), products.copy()
+    new_outputs, new_variances = np.empty(outputs.shape), np.empty(outputs.shape)
+    again = products.copy()
     for k, numbers in enumerate(steps):
         rate, variance, n, q, move, innovation, S = numbers
         step, own = Step(rate, variance, n, q, move, innovation, S), products[k]
         push, weight = _weights(step)
         for i in range(len(growth)):
             x, (v, c) = own[0, i], _v_and_c(step, own, i)
-            outputs[k, i] += move * x + push * c
-            variances[k, i] += (growth[i] if rate else 0.0) - 2 * x * v - c * c * weight
+            new_outputs[k, i] = outputs[k, i] + move * x + push * c
+            change = (growth[i] if rate else 0.0) - 2 * x * v - c * c * weight
+            new_variances[k, i] = variances[k, i] + change
             again[k, 1, i] = c * R * weight if weight else c
-    return outputs, variances, again
+    return new_outputs, new_variances, again

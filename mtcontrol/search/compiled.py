@@ -33,7 +33,7 @@ def compilable(function: F) -> F:
     return function
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, **options: Any) -> F:
     """Compile a function for the one signature that its annotations give.
 
     It cannot write to its arguments, and gives infinity or NaN where Python would raise. Indices
@@ -48,10 +48,25 @@ def compiled(function: F) -> F:
         nonlocal implementation
         if implementation is None:
             with _loading:
-                implementation = _implementation(function, kinds)
+                implementation = _implementation(function, kinds, options)
         return implementation(*[fit(each) for fit, each in zip(converters, arguments, strict=True)])
 
     return cast(F, call)
+
+
+def compiled_in_any_order(function: F) -> F:
+    """The same, with sums reordered for vector instructions: their round-off is the processor's."""
+    return compiled(function, fastmath={"reassoc", "contract"})
+
+
+@functools.cache
+def compiles() -> bool:
+    """Whether numba is installed and switched on."""
+    try:
+        import numba
+    except ImportError:
+        return False
+    return not numba.config.DISABLE_JIT
 
 
 def _converter(kind: str) -> Callable[[Any], Any]:
@@ -60,13 +75,11 @@ def _converter(kind: str) -> Callable[[Any], Any]:
     return functools.partial(np.ascontiguousarray, dtype=_ARRAYS[kind][0])
 
 
-def _implementation(function: Callable[..., Any], kinds: list[str]) -> Callable[..., Any]:
-    try:
-        import numba
-    except ImportError:
+def _implementation(function: Any, kinds: list[str], options: dict[str, Any]) -> Callable[..., Any]:
+    if not compiles():
         return np.errstate(all="ignore")(function)
-    if numba.config.DISABLE_JIT:
-        return np.errstate(all="ignore")(function)
+    import numba.extending
+
     from mtcontrol.search.cache import cached
 
     def type_of(kind: str) -> Any:
@@ -77,4 +90,5 @@ def _implementation(function: Callable[..., Any], kinds: list[str]) -> Callable[
 
     while _unregistered:
         numba.extending.register_jitable(error_model="numpy")(_unregistered.pop())
-    return cached(numba.njit(function, error_model="numpy", nogil=True), tuple(map(type_of, kinds)))
+    dispatcher = numba.njit(function, error_model="numpy", nogil=True, **options)
+    return cached(dispatcher, tuple(map(type_of, kinds)))

@@ -10,15 +10,17 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.search.compiled import compiles
 from mtcontrol.search.planning.plans import PlanningProblem, Search
+from mtcontrol.search.products import two_products
 from mtcontrol.signals import Example, Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import SLACK, Space
 
 # Work on a whole pool goes through blocks of about this many entries, to bound its memory.
 _BLOCK_ENTRIES = 2**21
-# Small enough for a processor's last cache, and large enough for BLAS to share among its threads.
-_CACHED_ENTRIES = 470_000
+# From so many entries a pool is too large for a core's own cache.
+_LARGE = 500_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -235,17 +237,14 @@ class PairedPool(Pool):
 
 
 def _products(vectors: Array, X: Any) -> Array:
-    """vectors @ Xᵀ.
-
-    For two or three vectors the time goes into reading X, which a matrix product first copies. It
-    is faster to let each of them visit a block of rows while that is in the cache.
-    """
+    """vectors @ Xᵀ. A matrix product first copies X, which does not pay for 2 or 3 vectors."""
     if _checks.is_sparse(X):
         return (X @ vectors.T).T
-    if X.size < _CACHED_ENTRIES or len(vectors) not in (2, 3):
+    few = len(vectors) in (2, 3) and vectors.shape[1] == X.shape[1]
+    if not (few and X.size >= _LARGE and compiles()):
         return vectors @ X.T
-    blocks = np.array_split(X, X.size // _CACHED_ENTRIES)
-    return np.concatenate([block @ vectors[..., None] for block in blocks], axis=1)[..., 0]
+    pair = two_products(X, vectors[0], vectors[1])
+    return pair if len(vectors) == 2 else np.vstack([pair, X @ vectors[2]])
 
 
 def _row_products(left: Any, right: Any) -> Array:

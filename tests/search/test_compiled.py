@@ -47,6 +47,7 @@ def outcomes():
     found = {name: mt.simulate(*case, 5, rng=0).means for name, case in cases.items()}
     x, y = problems.pool(9).X, np.linspace(-1, 1, 9)
     found["gradient"] = FinalError(0.3, x[0], x[1], x[2:5], noise).with_gradient(x, y)[1]
+    found["large pool"] = problems.pool(5003, dim=100).outputs(problems.pool(3, dim=100).X)
     return {name: values.tolist() for name, values in found.items()}
 
 
