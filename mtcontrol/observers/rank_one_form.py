@@ -22,7 +22,7 @@ from mtcontrol.learners.model import Model
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief
 from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.vectors import dot
+from mtcontrol.search.vectors import copy_into, dot, multiply
 from mtcontrol.signals import Batch, Context, Examples
 from mtcontrol.signals.state import for_each_run
 from mtcontrol.spaces import Pool
@@ -141,7 +141,7 @@ def _step_each(
     """
     runs, d = x.shape
     mean, after, scale, c = mean.copy(), np.empty(C.shape), scale.copy(), np.empty((runs, d))
-    directions, steps = np.zeros((runs, 3 if len(noise) else 2, d)), np.empty((runs, 7))
+    directions, steps = np.empty((runs, 3 if len(noise) else 2, d)), np.empty((runs, 7))
     dropped = False
     for k in range(runs):
         _fill_directions(x[k], C[k], noise, directions[k])
@@ -163,13 +163,11 @@ def _step_each(
 
 @compilable
 def _fill_directions(x: Vector, C: Matrix, noise: Matrix, directions: Matrix) -> None:
-    """x, Cx and any Σ_v·x. The matrices are symmetric, and are faster to read by rows."""
-    for i in range(len(x)):
-        directions[0, i] = x[i]
-        for j in range(len(x)):
-            directions[1, j] += x[i] * C[i, j]
-        for j in range(len(noise)):
-            directions[2, j] += x[i] * noise[i, j]
+    """x, Cx and any Σ_v·x."""
+    copy_into(directions[0], x)
+    multiply(C, x, directions[1])
+    if len(noise):
+        multiply(noise, x, directions[2])
 
 
 @compilable

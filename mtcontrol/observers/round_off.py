@@ -14,7 +14,7 @@ import warnings
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.search.compiled import Counts, Matrix, Vector, compilable, compiled
+from mtcontrol.search.compiled import Indices, Matrix, Vector, compilable, compiled
 
 _NEGLIGIBLE = 1e-13
 # Noise of this share of the scale keeps S above the round-off in xᵀCx by itself.
@@ -102,7 +102,7 @@ def magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
 
 
 @compiled
-def due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Counts:
+def due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
     """The runs whose C has shrunk tenfold against its scale, and now and then all of them."""
     limit = _REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf
     due, count = np.empty(len(scale), np.int64), 0

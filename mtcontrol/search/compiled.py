@@ -19,8 +19,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 Vector = NDArray[np.float64]
 Matrix = NDArray[np.float64]
 Stack = NDArray[np.float64]
-Counts = NDArray[np.int64]
-_ARRAYS = {"Vector": (float, 1), "Matrix": (float, 2), "Stack": (float, 3), "Counts": (np.int64, 1)}
+Indices = NDArray[np.int64]
+_ARRAYS = {
+    "Vector": (float, 1),
+    "Matrix": (float, 2),
+    "Stack": (float, 3),
+    "Indices": (np.int64, 1),
+}
 _SCALARS = {"float": float, "int": np.int64, "bool": bool}
 
 _unregistered: list[Callable[..., Any]] = []

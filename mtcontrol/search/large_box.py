@@ -16,7 +16,7 @@ from mtcontrol.search.domains import Box
 from mtcontrol.search.line import best_on_segment
 from mtcontrol.search.quartic import Problem, Quartic, value
 from mtcontrol.search.ties import beats, first_best, principal_axes
-from mtcontrol.search.vectors import copy_into, dot
+from mtcontrol.search.vectors import copy_into, dot, multiply
 
 _ITERATIONS = 60
 _LEADING_AXES = 3
@@ -117,15 +117,16 @@ def _directions(T: Problem, low: Vector, high: Vector, x: Vector) -> Matrix:
 @compilable
 def _gradient(T: Problem, x: Vector) -> Vector:
     """Half of ∇T: (2U − nV)ξ, whose last entry acts through r along θ, less V·x."""
-    d, n, miss = len(x), dot(x, x), dot(x, T.target) - T.label
-    in_xi, V = np.empty(d + 1), 0.0
-    for i in range(d + 1):
-        V_xi = dot(x, T.V[i]) + T.V[i, d] * miss
-        in_xi[i] = 2 * (dot(x, T.U[i]) + T.U[i, d] * miss) - n * V_xi
-        V += V_xi * (x[i] if i < d else miss)
+    d, n = len(x), dot(x, x)
+    xi, U_xi, V_xi = np.empty(d + 1), np.empty(d + 1), np.empty(d + 1)
+    copy_into(xi[:d], x)
+    xi[d] = dot(x, T.target) - T.label
+    multiply(T.U, xi, U_xi)
+    multiply(T.V, xi, V_xi)
+    gradient, in_r, V = np.empty(d), 2 * U_xi[d] - n * V_xi[d], dot(xi, V_xi)
     for i in range(d):
-        in_xi[i] += in_xi[d] * T.target[i] - V * x[i]
-    return in_xi[:d]
+        gradient[i] = 2 * U_xi[i] - n * V_xi[i] + in_r * T.target[i] - V * x[i]
+    return gradient
 
 
 @compilable

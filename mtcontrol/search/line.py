@@ -9,7 +9,7 @@ import numpy as np
 from mtcontrol.search.compiled import Matrix, Vector, compilable
 from mtcontrol.search.quartic import Problem
 from mtcontrol.search.ties import beats
-from mtcontrol.search.vectors import dot
+from mtcontrol.search.vectors import dot, multiply
 
 
 class Conic(NamedTuple):
@@ -41,17 +41,13 @@ def plane_through(T: Problem, basis: Matrix) -> Plane:
 
 @compilable
 def _restricted(M: Matrix, basis: Matrix) -> Conic:
-    one = t = w = tt = tw = ww = np.float64(0.0)
-    for i in range(len(M)):
-        Mp = Ma = Mb = 0.0
-        for j in range(len(M)):
-            Mp += M[i, j] * basis[0, j]
-            Ma += M[i, j] * basis[1, j]
-            Mb += M[i, j] * basis[2, j]
-        p, a, b = basis[0, i], basis[1, i], basis[2, i]
-        one, t, w = one + p * Mp, t + 2 * p * Ma, w + 2 * p * Mb
-        tt, tw, ww = tt + a * Ma, tw + 2 * a * Mb, ww + b * Mb
-    return Conic(one, t, w, tt, tw, ww)
+    p, a, b, product = basis[0], basis[1], basis[2], np.empty(len(M))
+    multiply(M, p, product)
+    one, t, w = dot(p, product), 2 * dot(a, product), 2 * dot(b, product)
+    multiply(M, a, product)
+    tt, tw = dot(a, product), 2 * dot(b, product)
+    multiply(M, b, product)
+    return Conic(one, t, w, tt, tw, dot(b, product))
 
 
 @compilable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.compiled import Vector, compilable
+from mtcontrol.search.compiled import Matrix, Vector, compilable
 
 
 @compilable
@@ -14,6 +14,18 @@ def dot(a: Vector, b: Vector) -> float:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
+
+
+@compilable
+def multiply(M: Matrix, x: Vector, product: Vector) -> None:
+    """Write Mx into ``product``, for a symmetric M. A sum of rows suits vector instructions."""
+    for j in range(len(M)):
+        product[j] = 0
+    for i in range(len(M)):
+        share = x[i]
+        if share:
+            for j in range(len(M)):
+                product[j] += share * M[i, j]
 
 
 @compilable

@@ -20,7 +20,7 @@ import numpy as np
 
 from mtcontrol.search.arrays import Array
 from mtcontrol.search.compiled import Matrix, Vector, compilable, compiled
-from mtcontrol.search.vectors import dot
+from mtcontrol.search.vectors import dot, multiply
 
 
 class Model(NamedTuple):
@@ -135,7 +135,7 @@ def _surviving_noise(rate: float, noise: Matrix, x: Matrix, in_x: Matrix) -> flo
     d, trace = len(noise), 0.0
     C, W, Cx = np.zeros((d, d)), np.zeros((d, d)), np.empty(x.shape)
     for step in range(len(x)):
-        _multiply(C, x[step], Cx[step])
+        multiply(C, x[step], Cx[step])
         _add_step(C, 1.0, rate, x[step], Cx[step], noise, 1.0)
     for i in range(d):
         W[i, i], trace = 1, trace + C[i, i]
@@ -143,19 +143,13 @@ def _surviving_noise(rate: float, noise: Matrix, x: Matrix, in_x: Matrix) -> flo
     for step in range(len(x) - 1, -1, -1):
         u, v = x[step], Cx[step]
         _add_step(C, -1.0, rate, u, v, noise, -1.0)
-        _multiply(W, u, Wx)
+        multiply(W, u, Wx)
         xCx, xWx = dot(u, v), dot(u, Wx)
         for i in range(d):
             both = dot(v, W[i]) + dot(Wx, C[i]) - rate * (xCx * Wx[i] + xWx * v[i])
             in_x[step, i] -= 2 * rate * both
         _add_step(W, 1.0, rate, u, Wx, noise, 0.0)
     return trace
-
-
-@compilable
-def _multiply(A: Matrix, x: Vector, Ax: Vector) -> None:
-    for i in range(len(x)):
-        Ax[i] = dot(x, A[i])
 
 
 @compilable

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Vector, compilable
+from mtcontrol.search.compiled import Matrix, Vector, compilable
 from mtcontrol.search.domains import Ball, Box
-from mtcontrol.search.vectors import dot
 
 
 class Coordinates(NamedTuple):
@@ -51,22 +50,41 @@ def located(c: Coordinates, x: Array) -> Array:
 
 
 @compilable
-def place(c: Coordinates, z: Vector, x: Vector) -> None:
-    """Write the example at z into x."""
-    free, pinned = len(c.half), len(x) - len(c.half)
-    stretch = z[free] / np.sqrt(dot(z[:free], z)) if c.polar else 1.0
-    for i in range(len(x)):
-        x[i] = c.centre[i] + (c.half[i - pinned] * stretch * z[i - pinned] if i >= pinned else 0.0)
+def examples(c: Coordinates, z: Matrix) -> Matrix:
+    """The example at each row of z. Any further columns of z are ignored."""
+    x, free = np.empty((len(z), len(c.centre))), len(c.half)
+    pinned = len(c.centre) - free
+    for k in range(len(z)):
+        stretch = z[k, free] / _length(z, k, free) if c.polar else 1.0
+        for i in range(pinned):
+            x[k, i] = c.centre[i]
+        for i in range(free):
+            x[k, pinned + i] = c.centre[pinned + i] + c.half[i] * stretch * z[k, i]
+    return x
 
 
 @compilable
-def pull_back(c: Coordinates, z: Vector, in_x: Vector, in_z: Vector) -> None:
-    """Write a gradient in x as one in z. In a ball its radial part moves s; the rest turns v."""
-    free, pinned = len(c.half), len(in_x) - len(c.half)
-    for i in range(free):
-        in_z[i] = c.half[i] * in_x[pinned + i]
-    if c.polar:
-        length = np.sqrt(dot(z[:free], z))
-        in_z[free] = radial = dot(z[:free], in_z) / length
+def pull_back(c: Coordinates, z: Matrix, in_x: Matrix) -> Matrix:
+    """A gradient in x as one in z. In a ball its radial part moves s, and the rest turns v."""
+    in_z, free = np.zeros(z.shape), len(c.half)
+    pinned = len(c.centre) - free
+    for k in range(len(z)):
+        radial = 0.0
         for i in range(free):
-            in_z[i] = z[free] * (in_z[i] - radial * z[i] / length) / length
+            in_z[k, i] = c.half[i] * in_x[k, pinned + i]
+            radial += z[k, i] * in_z[k, i]
+        if c.polar:
+            length = _length(z, k, free)
+            in_z[k, free] = radial / length
+            for i in range(free):
+                in_z[k, i] = z[k, free] * (in_z[k, i] - radial * z[k, i] / length**2) / length
+    return in_z
+
+
+@compilable
+def _length(z: Matrix, k: int, free: int) -> float:
+    """‖v‖ in row k."""
+    total = 0.0
+    for i in range(free):
+        total += z[k, i] * z[k, i]
+    return np.sqrt(total)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.compiled import Counts, Matrix, Vector, compilable, compiled
+from mtcontrol.search.compiled import Indices, Matrix, Vector, compilable, compiled
 from mtcontrol.search.planning.adjoint import Model, final_error
-from mtcontrol.search.planning.coordinates import Coordinates, place, pull_back
+from mtcontrol.search.planning.coordinates import Coordinates, examples, pull_back
 from mtcontrol.search.planning.quasi_newton import MEMORY, direction, free_variables
 
 _TRIALS = 20
@@ -18,15 +18,14 @@ _ENOUGH, _STILL_STEEP = 1e-3, 0.9
 
 
 class Arcs(NamedTuple):
-    """A plan in which arc k is one example, shown ``holds[k]`` times.
+    """A plan made of arcs, each of which repeats one example. ``arc_of`` has each step's.
 
     The variables are the arcs' coordinates, each followed by its label, from ``low`` to ``high``.
     """
 
     model: Model
     coordinates: Coordinates
-    holds: Counts
-    steps: int
+    arc_of: Indices
     low: Vector
     high: Vector
 
@@ -48,7 +47,7 @@ def descend(
     centre: Vector,
     half: Vector,
     polar: bool,
-    holds: Counts,
+    arc_of: Indices,
     low: Vector,
     high: Vector,
     start: Vector,
@@ -58,7 +57,7 @@ def descend(
 ) -> tuple[Matrix, Vector]:
     """The x and y at the end of a descent: at M ≤ ``goal``, or once log M has ``stalled``."""
     model, coordinates = Model(rate, target, columns, noise), Coordinates(centre, half, polar)
-    arcs = Arcs(model, coordinates, holds, sum(holds), low, high)
+    arcs = Arcs(model, coordinates, arc_of, low, high)
     steps, changes = np.empty((MEMORY, len(start))), np.empty((MEMORY, len(start)))
     here, count = _evaluated(arcs, start.copy()), 0
     for _ in range(iterations):
@@ -107,28 +106,24 @@ def _line_search(arcs: Arcs, here: Point, p: Vector) -> Point:
 def _evaluated(arcs: Arcs, z: Vector) -> Point:
     x, y = _sequence(arcs, z)
     cost, in_x, in_y = final_error(arcs.model, x, y)
-    gradient, width, first = np.empty(len(z)), len(z) // len(arcs.holds), 0
-    for arc, hold in enumerate(arcs.holds):
-        for step in range(first + 1, first + hold):
-            in_y[first] += in_y[step]
-            for i in range(x.shape[1]):
-                in_x[first, i] += in_x[step, i]
-        pull_back(arcs.coordinates, z[arc * width :], in_x[first], gradient[arc * width :])
-        gradient[(arc + 1) * width - 1], first = in_y[first], first + hold
-    for i in range(len(z)):
-        gradient[i] /= cost
-    return Point(z, np.log(cost), gradient)
+    rows = z.reshape(arcs.arc_of[-1] + 1, -1)
+    by_arc = np.zeros((len(rows), x.shape[1]))
+    for step, arc in enumerate(arcs.arc_of):
+        for i in range(x.shape[1]):
+            by_arc[arc, i] += in_x[step, i] / cost
+    gradient = pull_back(arcs.coordinates, rows, by_arc)
+    for step, arc in enumerate(arcs.arc_of):
+        gradient[arc, -1] += in_y[step] / cost
+    return Point(z, np.log(cost), gradient.ravel())
 
 
 @compilable
 def _sequence(arcs: Arcs, z: Vector) -> tuple[Matrix, Vector]:
-    x, y = np.empty((arcs.steps, len(arcs.model.target))), np.empty(arcs.steps)
-    width, first = len(z) // len(arcs.holds), 0
-    for arc, hold in enumerate(arcs.holds):
-        place(arcs.coordinates, z[arc * width :], x[first])
-        for step in range(first, first + hold):
-            y[step] = z[(arc + 1) * width - 1]
-            for i in range(x.shape[1]):
-                x[step, i] = x[first, i]
-        first += hold
+    rows = z.reshape(arcs.arc_of[-1] + 1, -1)
+    held = examples(arcs.coordinates, rows)
+    x, y = np.empty((len(arcs.arc_of), held.shape[1])), np.empty(len(arcs.arc_of))
+    for step, arc in enumerate(arcs.arc_of):
+        y[step] = rows[arc, -1]
+        for i in range(x.shape[1]):
+            x[step, i] = held[arc, i]
     return x, y

@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.compiled import Counts, Matrix, Vector, compilable
+from mtcontrol.search.arrays import Array
+from mtcontrol.search.compiled import Matrix, Vector, compilable
 
 #: How many past steps shape the direction.
 MEMORY = 10
 
 
 @compilable
-def free_variables(z: Vector, gradient: Vector, low: Vector, high: Vector) -> Counts:
-    """Those that the gradient does not press against a bound."""
-    free, count = np.empty(len(z), np.int64), 0
+def free_variables(z: Vector, gradient: Vector, low: Vector, high: Vector) -> Array:
+    """Those that the gradient does not press against a bound. Unsigned, they index faster."""
+    free, count = np.empty(len(z), np.uint64), 0
     for i in range(len(z)):
         if not ((z[i] <= low[i] and gradient[i] >= 0) or (z[i] >= high[i] and gradient[i] <= 0)):
             free[count], count = i, count + 1
@@ -25,7 +26,7 @@ def free_variables(z: Vector, gradient: Vector, low: Vector, high: Vector) -> Co
 
 
 @compilable
-def direction(gradient: Vector, free: Counts, steps: Matrix, changes: Matrix, count: int) -> Vector:
+def direction(gradient: Vector, free: Array, steps: Matrix, changes: Matrix, count: int) -> Vector:
     """−H·gradient, by the two-loop recursion; without a past, downhill at length 1.
 
     Row k mod ``MEMORY`` of ``steps`` and ``changes`` has the kth step s and the change y that it
@@ -55,7 +56,7 @@ def direction(gradient: Vector, free: Counts, steps: Matrix, changes: Matrix, co
 
 
 @compilable
-def _products(s: Vector, y: Vector, p: Vector, free: Counts) -> tuple[float, float, float]:
+def _products(s: Vector, y: Vector, p: Vector, free: Array) -> tuple[float, float, float]:
     sy = yy = sp = np.float64(0.0)
     for i in free:
         sy, yy, sp = sy + s[i] * y[i], yy + y[i] * y[i], sp + s[i] * p[i]
@@ -63,6 +64,6 @@ def _products(s: Vector, y: Vector, p: Vector, free: Counts) -> tuple[float, flo
 
 
 @compilable
-def _add(p: Vector, multiple: float, vector: Vector, free: Counts) -> None:
+def _add(p: Vector, multiple: float, vector: Vector, free: Array) -> None:
     for i in free:
         p[i] += multiple * vector[i]

@@ -98,7 +98,7 @@ class RegionSearch:
         """Minimise log M over rows that are each shown once, or ``holds`` times."""
         effort, coordinates = self._effort, self._coordinates
         iterations = effort.iterations if holds is None else effort.held_iterations
-        holds = np.ones(len(y), dtype=np.int64) if holds is None else holds
+        arc_of = np.arange(len(y)).repeat(1 if holds is None else holds)
         high = np.tile(self._bounds, (len(y), 1))
         low = -high
         if not relaxed:
@@ -108,7 +108,7 @@ class RegionSearch:
         x, y = descend(
             *self._cost.model,
             *coordinates,
-            holds,
+            arc_of,
             *variables,
             self._goal,
             iterations,

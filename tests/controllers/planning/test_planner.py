@@ -10,7 +10,7 @@ import mtcontrol as mt
 from mtcontrol.controllers import Greedy, Planner
 from mtcontrol.observers import FullState, Kalman, OpenLoop
 from mtcontrol.search.planning.adjoint import FinalError
-from mtcontrol.search.planning.coordinates import located, of_ball, of_box, place, pull_back
+from mtcontrol.search.planning.coordinates import examples, located, of_ball, of_box, pull_back
 from mtcontrol.search.planning.plans import PlanningProblem, Sequence
 from mtcontrol.search.planning.region import RegionSearch
 from tests.support.problems import covariance, paired_problem, pool, problem
@@ -196,21 +196,12 @@ def test_a_sequence_that_overflows_is_no_error():
 def test_coordinates_invert_and_carry_gradients(space):
     space, rng = SPACES[space], np.random.default_rng(0)
     coordinates = (of_box if isinstance(space, mt.Box) else of_ball)(space)
-
-    def example(z):
-        place(coordinates, z, x := np.empty(space.dim))
-        return x
-
-    points = np.array([space.project(np.zeros(space.dim)), *(space.sample(rng) for _ in range(4))])
-    for x, z in zip(points, located(coordinates, points), strict=True):
-        np.testing.assert_allclose(example(z), x)
-        in_x, in_z, dz = (
-            rng.normal(size=x.shape),
-            np.empty(z.shape),
-            1e-6 * rng.normal(size=z.shape),
-        )
-        pull_back(coordinates, z, in_x, in_z)
-        assert in_z @ dz == pytest.approx(in_x @ (example(z + dz) - example(z - dz)) / 2)
+    x = np.array([space.project(np.zeros(space.dim)), *(space.sample(rng) for _ in range(4))])
+    z, gradient = located(coordinates, x), rng.normal(size=x.shape)
+    np.testing.assert_allclose(examples(coordinates, z), x)
+    dz = 1e-6 * rng.normal(size=z.shape)
+    dx = (examples(coordinates, z + dz) - examples(coordinates, z - dz)) / 2
+    assert np.vdot(pull_back(coordinates, z, gradient), dz) == pytest.approx(np.vdot(gradient, dx))
 
 
 @pytest.mark.parametrize(
