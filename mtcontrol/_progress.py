@@ -24,7 +24,7 @@ def progress_bar(
 
 
 class Progress:
-    """One such bar for work that comes in several lots."""
+    """A bar, after a while and where someone watches, for work that comes in several lots."""
 
     def __init__(self, name: str, unit: str) -> None:
         from tqdm import tqdm

@@ -108,6 +108,8 @@ def score_pool(belief: Belief, context: Context) -> Candidates:
 
 def maximised(space: Any, objective: Objective) -> Array:
     """The space's best example for each of the objective's functions."""
+    if (dim := objective.guesses.shape[-1]) != space.dim:
+        raise ValueError(f"the belief must have the space's dimension {space.dim}, got {dim}")
     name = f"the value of {type(space).__name__}.maximise"
     return _checks.array(name, space.maximise(objective), (len(objective), space.dim))
 

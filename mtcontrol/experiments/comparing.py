@@ -6,20 +6,31 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 import mtcontrol as mt
 from mtcontrol.experiments.workers import Call
+from mtcontrol.simulation.driver import checked_loops
+from mtcontrol.simulation.loop import Loop, Options
 
 
 def lessons(
-    problem: mt.Problem, teachers: Mapping[str, Any], steps: int, *, rng: int, **options: Any
+    problem: mt.Problem,
+    teachers: Mapping[str, Any],
+    steps: int,
+    *,
+    rng: int,
+    initial: ArrayLike,
+    tolerance: float | None = None,
+    keep_covariances: bool | None = None,
 ) -> dict[str, Call]:
-    """A call for each teacher. With one seed their starts and noise are the same, as in compare."""
+    """A call for each teacher, with the same starts and noise. All are checked here and now."""
+    options = Options.checked(steps, None, rng, initial, tolerance, keep_covariances, False)
     return {
-        name: partial(_taught, problem, {name: teacher}, steps, rng=rng, **options)
-        for name, teacher in teachers.items()
+        name: partial(_taught, name, loop.problem, loop.teacher, options)
+        for name, loop in checked_loops(problem, teachers, options).items()
     }
 
 
-def _taught(*arguments: Any, **options: Any) -> mt.Result:
-    (result,) = mt.compare(*arguments, progress=False, **options).values()
-    return result
+def _taught(name: str, problem: mt.Problem, teacher: mt.Teacher, options: Options) -> mt.Result:
+    return Loop(problem, teacher, options).run(name)

@@ -17,7 +17,7 @@ from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import LinearSystem, on_weights
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import learn
-from mtcontrol.observers import filterpy_form, rank_one_form, round_off
+from mtcontrol.observers import filterpy_form, pool_scores, rank_one_form, round_off
 from mtcontrol.observers.gaussian_belief import (
     Correction,
     Estimate,
@@ -110,7 +110,7 @@ class GaussianObserver:
         belief = first_belief(model, context.prior, len(context.run))
         worth_it = self.method == "rank-one" or model.dim > _SCORED_AFRESH_UP_TO
         if self._form(model) == "rank-one" and context.space.has_rows and worth_it:
-            return rank_one_form.with_pool(belief, self.process_noise, context)
+            return pool_scores.with_pool(belief, self.process_noise, context)
         return belief
 
     def step(
@@ -123,9 +123,10 @@ class GaussianObserver:
         before, on_z = estimate_in(belief, model), _on_state(examples, model)
         _check_shapes(before, on_z, scores, model.size)
         if (form := self._form(model)) == "rank-one":
-            after, correction, belief = rank_one_form.step(
+            after, correction, directions, steps = rank_one_form.step(
                 belief, examples, scores, self.process_noise, context
             )
+            belief = pool_scores.updated(belief, directions, steps, context)
         else:
             equations = textbook_step if form == "textbook" else filterpy_form.step
             system = model.system(model.state(belief), examples.x)
@@ -135,7 +136,7 @@ class GaussianObserver:
         )
         counters = learn(model.learner, model.state(belief), examples) if model.has_memory else None
         belief = holding(belief, after, correction, counters, model.dim)
-        return rank_one_form.refreshed(belief, repaired, context)
+        return pool_scores.refreshed(belief, repaired, context)
 
     def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
         """Any belief with a mean and a covariance after these examples, if no score came."""

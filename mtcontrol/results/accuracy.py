@@ -32,7 +32,10 @@ def accuracy(states: Array, X: Any, y: ArrayLike, balanced: bool) -> Array:
 
 
 def _hits(states: Array, X: Any, label: float) -> Array:
-    """For each state, how many of these rows it gives this label."""
+    """For each state, how many of these rows it gives this label.
+
+    This is ``Labels.predict`` without an array of floating-point labels, which is slow to make.
+    """
     size, counts = max(1, _BLOCK_ENTRIES // (X.shape[0] * math.prod(states.shape[1:-1]))), []
     for block in np.split(states, range(size, len(states), size)):
         outputs = (X @ block.reshape(-1, X.shape[1]).T).reshape(X.shape[0], *block.shape[:-1])

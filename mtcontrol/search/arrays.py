@@ -2,29 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-
-
-class Stacked:
-    """A record in which row k of every array belongs to problem k."""
-
-    def select(self, rows: Array) -> Self:
-        """The problems at these positions."""
-        record = object.__new__(type(self))
-        for name, value in vars(self).items():
-            vars(record)[name] = _rows(value, rows)
-        return record
-
-
-def _rows(value: Any, rows: Array) -> Any:
-    if isinstance(value, Stacked):
-        return value.select(rows)
-    return value[rows] if isinstance(value, np.ndarray) else value
 
 
 def repeated(values: Array, count: int) -> Array:

@@ -112,10 +112,17 @@ def compare(
     ['random', 'SMTL']
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
-    entries = _entries(problem, teachers)
-    loops = {name: Loop(*entry, options) for name, entry in entries.items()}
+    loops = checked_loops(problem, teachers, options)
+    return Comparison({name: loops.pop(name).run(name) for name in list(loops)})
+
+
+def checked_loops(
+    problem: Problem, teachers: Mapping[str, Teacher | tuple[Problem, Teacher]], options: Options
+) -> dict[str, Loop]:
+    """A loop for each teacher; an error if one does not fit, or all results together do not."""
+    loops = {name: Loop(*entry, options) for name, entry in _entries(problem, teachers).items()}
     _check_memory(list(loops.values()))
-    return Comparison({name: loops.pop(name).run(name) for name in entries})
+    return loops
 
 
 def _entries(

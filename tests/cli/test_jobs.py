@@ -91,3 +91,9 @@ def test_ctrl_c_or_a_kill_leaves_no_worker_and_no_file(stop, after, tmp_path):
         assert [line for line in said if "compiling" not in line] == [
             "mtcontrol: error: interrupted"
         ]
+
+
+def test_results_that_fit_one_by_one_but_not_together_are_refused_at_the_start(monkeypatch):
+    monkeypatch.setattr("mtcontrol.simulation.memory.free_memory", lambda: 3 * 10**8)
+    with pytest.raises(MemoryError, match="fewer steps"):
+        mt.experiments.run("synth2", steps=10_000, runs=50)

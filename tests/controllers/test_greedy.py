@@ -197,3 +197,10 @@ def test_a_batch_of_beliefs_may_be_integers_but_must_have_a_covariance_for_each_
     assert_allclose(whole.x, real.x)
     with pytest.raises(ValueError, match=r"covariance must have shape \(1, 3, 3\)"):
         mt.controllers.Greedy().step(mt.Belief(mean, C[:, :2, :2]), None, context)
+
+
+def test_a_context_whose_space_has_another_dimension_is_refused():
+    lesson = mt.teachers.smtl().start(problems.problem())
+    context = replace(lesson.context, space=mt.Box(-1, 1, 2)).select(None)
+    with pytest.raises(ValueError, match="the space's dimension 2, got 3"):
+        mt.controllers.Greedy().step(lesson.belief.as_batch(), None, context)

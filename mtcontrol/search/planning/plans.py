@@ -7,16 +7,20 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array, Stacked
+from mtcontrol.search.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Sequence(Stacked):
+class Sequence:
     """Examples in the order of showing: x, (N, d); y, (N,); and the pool's rows, or −1."""
 
     x: Array
     y: Array
     index: Array
+
+    def select(self, positions: Array) -> Sequence:
+        """The examples at these positions."""
+        return Sequence(self.x[positions], self.y[positions], self.index[positions])
 
     def copy(self) -> Sequence:
         """The same examples in arrays of their own."""

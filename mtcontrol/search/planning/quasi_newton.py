@@ -1,7 +1,7 @@
 """The L-BFGS direction for a descent within bounds, in the variables that are free to move.
 
-scipy's L-BFGS-B cannot be called from compiled code, and an iteration of it costs as much as
-twenty of the planner's gradients.
+scipy's L-BFGS-B cannot be called from compiled code, and an iteration of it costs several
+of the planner's gradients.
 """
 
 from __future__ import annotations
