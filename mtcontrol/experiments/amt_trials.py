@@ -77,12 +77,16 @@ class Trial:
         return mt.simulate(problem, mt.teachers.random(), 0, rng=0, initial=self.target)
 
     def scored(self, result: mt.Result) -> Outcome:
+        """A run as the outcome of this one trial."""
+        return Outcome([result], {key: curve[None] for key, curve in self.scores(result).items()})
+
+    def scores(self, result: mt.Result) -> dict[str, Array]:
         """Each quantity after each example. Balanced accuracy is given where classes are uneven."""
-        scores = {ACCURACY: 100 * result.accuracy(self.X, self.y)}
+        scores = {ACCURACY: 100 * result.accuracy(self.X, self.y)[0]}
         if self.y.sum():
-            scores[BALANCED] = 100 * result.accuracy(self.X, self.y, balanced=True)
+            scores[BALANCED] = 100 * result.accuracy(self.X, self.y, balanced=True)[0]
         losses = [Logistic().value(self.X @ w, self.y).mean() for w in result.states[0]]
-        return Outcome([result], scores | {CROSS_ENTROPY: np.array([losses]), ERROR: result.error})
+        return scores | {CROSS_ENTROPY: np.array(losses), ERROR: result.error[0]}
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from mtcontrol._checks import Array
@@ -42,7 +42,12 @@ class Report:
 
     def write(self, folder: PathLike) -> list[Path]:
         """Write ``summary.txt``, a PNG a figure and a CSV a table, and return their paths."""
-        images = spread({name: partial(_png, figure) for name, figure in self.figures.items()})
+        # The folder is not touched until every figure has been drawn, which Ctrl-C may prevent.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as drafts:
+            calls = {
+                name: partial(_png, each, Path(drafts, name)) for name, each in self.figures.items()
+            }
+            images = spread(calls)
         folder = make_folder(folder)
         written = [folder / "summary.txt"]
         with replacing(written[-1]) as scratch:
@@ -57,9 +62,9 @@ class Report:
         return written
 
 
-def _png(figure: Figure) -> bytes:
-    figure.savefig(image := io.BytesIO(), format="png", dpi=130)
-    return image.getvalue()
+def _png(figure: Figure, draft: Path) -> bytes:
+    figure.savefig(draft, format="png", dpi=130)
+    return draft.read_bytes()
 
 
 def new_figure(title: str, columns: int = 1, rows: int = 1) -> tuple[Figure, list[Any]]:

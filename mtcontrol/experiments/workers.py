@@ -112,7 +112,7 @@ def working(jobs: int, name: str) -> Iterator[None]:
 def spread(calls: Any) -> Any:
     """Nested dictionaries and lists of ``partial`` calls, with each replaced by its value."""
     if (workers := _at_work.get()) is None:
-        with working(1, "experiment"):
+        with working(1, "mtcontrol"):
             return spread(calls)
     found: dict[Call, None] = {}
     _mapped(found.setdefault, calls)
