@@ -24,6 +24,7 @@ from mtcontrol._version import __version__
 from mtcontrol.channel import Channel, NoisyRotation
 from mtcontrol.learners import (
     AttentiveLearner,
+    Classroom,
     GradientLearner,
     LogisticLearner,
     MomentumLearner,
@@ -58,6 +59,7 @@ __all__ = [
     "Belief",
     "Box",
     "Channel",
+    "Classroom",
     "Comparison",
     "Context",
     "Example",

@@ -17,7 +17,7 @@ import sys
 import sysconfig
 import types
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -38,7 +38,7 @@ _FIRST_MODULES = {
     "Harmonic": "mtcontrol.observers.harmonic",
     "Planner": "mtcontrol.controllers.planning.planner",
 }
-_LATER_FIELDS = {"labels"}
+_LATER_FIELDS = {"labels", "example_noise", "flip_probability", "delay"}
 
 
 def fingerprint(value: Any) -> str:
@@ -135,7 +135,8 @@ def _object_parts(value: Any) -> list[Any]:
         counted = (
             getattr(value, field.name)
             for field in dataclasses.fields(value)
-            if field.name not in _LATER_FIELDS or getattr(value, field.name) != field.default
+            if field.name not in _LATER_FIELDS
+            or not np.array_equal(getattr(value, field.name), cast(Any, field.default))
         )
         return [type(value), *counted]
     reduce = copyreg.dispatch_table.get(type(value))

@@ -24,6 +24,8 @@ class Stream(enum.IntEnum):
     ANGLE_NOISE = 5
     CONTROLLER = 6
     OBSERVER = 7
+    EXAMPLE_NOISE = 8
+    WRONG_ANSWER = 9
 
 
 def as_seed(rng: Seed) -> int:

@@ -20,6 +20,7 @@ from mtcontrol.signals.state import for_each_run
 # Loose enough for a map that was computed in single precision.
 _ORTHONORMAL_TO = 1e-6
 _BLOCK = 1024
+_LONGEST_DELAY = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,17 @@ class NoisyRotation:
 
 @dataclass(frozen=True, eq=False)
 class Disturbance(Batch):
-    """What chance adds to a step; the arrays may have an axis of steps after that of runs."""
+    """What chance adds to a step; the arrays may have an axis of steps after that of runs.
+
+    ``flip`` moves an answer on by so many places among the labels, and is 0 for a right one.
+    """
 
     feedback_noise: Array
     lost: Array
     angle_noise: Array
     process_noise: Array | None
+    example_noise: Array | None = None
+    flip: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,14 @@ class Channel:
         An orthonormal G from the teacher's space to the learner's, unknown to the teacher.
     rotation : NoisyRotation, optional
         A rotation with noise, applied after ``map``.
+    example_noise : float or (d, d) array_like
+        The covariance of noise that is added to each example, before any map or rotation. A number
+        is the variance of each coordinate but the pinned 1 of a box or a ball. On a paired pool
+        it is added to the translation.
+    flip_probability : float
+        The chance that an answer comes back as another label than the learner gave.
+    delay : int
+        A score or an answer arrives after so many more examples have been shown, up to 10,000.
     """
 
     noise_variance: float = 0.0
@@ -83,18 +97,32 @@ class Channel:
     process_noise: float | Array = 0.0
     map: Array | None = None
     rotation: NoisyRotation | None = None
+    example_noise: float | Array = 0.0
+    flip_probability: float = 0.0
+    delay: int = 0
 
     def __post_init__(self) -> None:
         loss = _checks.number("loss_probability", self.loss_probability, at_least=0, at_most=1)
+        flip = _checks.number("flip_probability", self.flip_probability, at_least=0, at_most=1)
         _checks.set_fields(
             self,
             noise_variance=_checks.number("noise_variance", self.noise_variance, at_least=0),
             loss_probability=loss,
             process_noise=_checks.variance_or_covariance("process_noise", self.process_noise),
             map=None if self.map is None else _orthonormal("map", self.map),
+            example_noise=_checks.variance_or_covariance("example_noise", self.example_noise),
+            flip_probability=flip,
+            delay=_checks.integer("delay", self.delay, at_least=0),
         )
+        if self.delay > _LONGEST_DELAY:
+            raise ValueError(f"delay must be at most {_LONGEST_DELAY:,} steps, got {self.delay:,}")
         if self.rotation is not None:
             _checks.instance("rotation", self.rotation, NoisyRotation, "a NoisyRotation")
+
+    @property
+    def angle_variance(self) -> float:
+        """The variance of the rotation's angle, and 0 without a rotation."""
+        return self.rotation.variance if self.rotation else 0.0
 
 
 def draw_maps(channel: Channel, seed: int, runs: int, dim: int) -> Array | None:
@@ -110,13 +138,24 @@ def draw_maps(channel: Channel, seed: int, runs: int, dim: int) -> Array | None:
 
 
 class Noise:
-    """The disturbances of a batch of runs with weights of this shape, drawn in order of time."""
+    """The disturbances of a batch of runs, drawn in order of time.
 
-    def __init__(self, channel: Channel, seed: int, runs: int, weights: tuple[int, ...]) -> None:
-        self._channel, self._runs, self._weights = channel, runs, weights
+    The learners' weights have the shape ``weights``, and they see examples from ``space``.
+    """
+
+    def __init__(
+        self, channel: Channel, seed: int, runs: int, weights: tuple[int, ...], space: Any
+    ) -> None:
+        self._channel, self._runs, self._weights, self._space = channel, runs, weights, space
         self._generators = cache(lambda stream: [generator(seed, k, stream) for k in range(runs)])
-        spread = channel.process_noise
-        self._root = square_root(spread) if isinstance(spread, np.ndarray) else None
+        self._roots = {
+            stream: square_root(spread)
+            for stream, spread in (
+                (Stream.PROCESS_NOISE, channel.process_noise),
+                (Stream.EXAMPLE_NOISE, channel.example_noise),
+            )
+            if isinstance(spread, np.ndarray)
+        }
 
     def each_step(self, steps: int) -> Iterator[Disturbance]:
         """One step at a time. They are drawn in blocks, so that a long run needs no more memory."""
@@ -131,23 +170,33 @@ class Noise:
         lost = self._drawn(
             Stream.FEEDBACK_LOSS, loss, (steps,), lambda rng: rng.random(steps) < loss
         )
-        turning = channel.rotation.variance if channel.rotation else 0
         return Disturbance(
             self._normal(Stream.FEEDBACK_NOISE, channel.noise_variance, steps, *self._weights[:-1]),
             lost.astype(bool),
-            self._normal(Stream.ANGLE_NOISE, turning, steps),
-            self._process_noise(steps),
+            self._normal(Stream.ANGLE_NOISE, channel.angle_variance, steps),
+            self._vectors(Stream.PROCESS_NOISE, channel.process_noise, steps, *self._weights),
+            self._example_noise(steps),
+            self._flips(steps),
         )
 
-    def _process_noise(self, steps: int) -> Array | None:
-        if self._root is not None:
-            return self._normal(Stream.PROCESS_NOISE, 1.0, steps, *self._weights) @ self._root
-        variance = float(self._channel.process_noise)
-        return (
-            self._normal(Stream.PROCESS_NOISE, variance, steps, *self._weights)
-            if variance
-            else None
-        )
+    def _example_noise(self, steps: int) -> Array | None:
+        spread = self._channel.example_noise
+        noise = self._vectors(Stream.EXAMPLE_NOISE, spread, steps, self._weights[-1])
+        return noise if noise is None or np.ndim(spread) else noise * _unpinned(self._space)
+
+    def _flips(self, steps: int) -> Array | None:
+        """One uniform draw says both whether an answer is wrong, and which other label it is."""
+        if not (chance := self._channel.flip_probability):
+            return None
+        labels = self._space.labels
+        shape = (steps, *answers_shape(self._weights, labels))
+        draws = self._drawn(Stream.WRONG_ANSWER, chance, shape, lambda rng: rng.random(shape))
+        return np.where(draws < chance, 1 + np.floor(draws / chance * (len(labels.options) - 1)), 0)
+
+    def _vectors(self, stream: Stream, spread: float | Array, *shape: int) -> Array | None:
+        if stream in self._roots:
+            return self._normal(stream, 1.0, *shape) @ self._roots[stream]
+        return self._normal(stream, float(spread), *shape) if spread else None
 
     def _normal(self, stream: Stream, variance: float, *shape: int) -> Array:
         return self._drawn(stream, variance, shape, lambda rng: rng.normal(0, variance**0.5, shape))
@@ -158,6 +207,21 @@ class Noise:
         if not size:
             return np.broadcast_to(0.0, (self._runs, *shape))
         return np.array([sample(rng) for rng in self._generators(stream)])
+
+
+def _unpinned(space: Any) -> Array:
+    """1 for each coordinate of a space's examples, but 0 for a pinned one."""
+    return 1.0 * (np.arange(space.dim) >= space.dim - getattr(space, "free_dim", space.dim))
+
+
+def example_covariance(noise: float | Array, space: Any) -> Array:
+    """The ``example_noise`` of a channel as a matrix."""
+    return np.asarray(noise) if np.ndim(noise) else np.diag(noise * _unpinned(space))
+
+
+def answers_shape(weights: tuple[int, ...], labels: Any) -> tuple[int, ...]:
+    """The shape of one run's answers: one, or one from each member of a classroom."""
+    return weights[: -1 - len(labels.shape)]
 
 
 def mapped(maps: Array | None, vectors: Array) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +12,9 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.channel import Channel
 from mtcontrol.learners import Learner
+from mtcontrol.learners.classroom import naming_member
 from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import members_of, weights_shape
 from mtcontrol.signals import Gaussian
 from mtcontrol.signals.gaussian import standard_normal
 from mtcontrol.signals.labels import checked_labels
@@ -31,7 +34,7 @@ class Problem:
     Parameters
     ----------
     learner : Learner
-        The true learner.
+        The true learner, or a :class:`Classroom` of them.
     target : (d,) array_like
         The classifier θ to be taught, in the teacher's space; (classes, d) with several classes.
     examples : Space
@@ -96,12 +99,12 @@ class Problem:
 
     @property
     def learner_shape(self) -> tuple[int, ...]:
-        """The shape of one learner's weights: (d,), or (classes, d)."""
-        return (*self.examples.labels.shape, self.learner_dim)
+        """The shape of one run's weights: (d,), (classes, d) or (members, d)."""
+        return weights_shape(self.learner, self.examples.labels, self.learner_dim)
 
     def _check_channel(self) -> None:
         channel = _checks.instance("channel", self.channel, Channel, "a Channel")
-        for name in ("map", "process_noise"):
+        for name in ("map", "process_noise", "example_noise"):
             if np.ndim(getattr(channel, name)):
                 _checks.square(f"the channel's {name}", getattr(channel, name), self.learner_dim)
         if self.examples.translates and (channel.map is not None or channel.rotation):
@@ -109,10 +112,13 @@ class Problem:
         free = getattr(self.examples, "free_dim", self.dim)
         if channel.rotation and free < 2:
             raise ValueError(f"the channel's rotation needs two free coordinates, got {free}")
+        if channel.flip_probability and self.examples.labels.kind == "real":
+            raise ValueError("the channel's flip_probability needs binary labels or classes")
 
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:
-            clean = _checks.array("learner_target", self.learner_target, self.learner_shape)
+            shape = (*self.examples.labels.shape, self.learner_dim)
+            clean = _checks.array("learner_target", self.learner_target, shape)
             _checks.set_fields(self, learner_target=clean)
         elif self.examples.translates:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
@@ -127,6 +133,8 @@ def check_prior(prior: Gaussian, dim: int) -> None:
 
 def check_labels(learner: Learner, space: Space) -> None:
     """Refuse a learner that says which labels it takes, if the space has others."""
+    for member in members_of(learner):
+        check_labels(member, space)
     kinds = getattr(learner, "label_kinds", None)
     if kinds is not None and checked_labels(space.labels).kind not in kinds:
         raise ValueError(
@@ -136,17 +144,28 @@ def check_labels(learner: Learner, space: Space) -> None:
 
 
 def warn_if_unstable(learner: Learner, space: Space) -> None:
-    """Warn where the longest example puts a pole of a least-squares learner outside |z| ≤ 1."""
+    """Warn of a learner, or of the first member of a classroom, that can diverge."""
+    members = members_of(learner)
+    for place, each in enumerate(members or [learner]):
+        with naming_member(place) if members else nullcontext():
+            reason = _why_unstable(each, space)
+        if reason:
+            message = f"member {place} of the classroom: {reason}" if members else reason
+            warnings.warn(message, StabilityWarning, stacklevel=4)
+            return
+
+
+def _why_unstable(learner: Learner, space: Space) -> str | None:
+    """Whether the longest example puts a pole of a least-squares learner outside |z| ≤ 1."""
     model, longest = Model.on(learner, space), space.max_squared_norm
     if not model.least_squares or not (recursion := model.recursion(model.fresh)).constant:
-        return
+        return None
     along_x = recursion.A[0] + longest * np.outer(recursion.b[0], np.eye(1, recursion.b.shape[1]))
     if (pole := np.abs(np.linalg.eigvals(along_x)).max()) <= 1 + 2 * _checks.ROUND_OFF:
-        return
-    message = f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"
-    if model.rate is not None:
-        message = (
-            f"rate × ‖x‖² reaches {model.rate * longest:.3g}, above 2, so the learner can diverge; "
-            f"a rate of at most {2 / longest:.3g} is stable"
-        )
-    warnings.warn(message, StabilityWarning, stacklevel=4)
+        return None
+    if model.rate is None:
+        return f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"
+    return (
+        f"rate × ‖x‖² reaches {model.rate * longest:.3g}, above 2, so the learner can diverge; "
+        f"a rate of at most {2 / longest:.3g} is stable"
+    )

@@ -16,7 +16,7 @@ __all__ = ["Sensor"]
 
 @runtime_checkable
 class Sensor(Protocol):
-    """Any object with ``measure``. The channel loses its measurements as it loses scores."""
+    """Any object with ``measure``. The channel loses and delays its measurements like scores."""
 
     def measure(self, before: Array, after: Array, x: Array, noise: Array) -> Array:
         """What comes back from one example: a number or an array for each run.
@@ -44,10 +44,27 @@ class Answer:
     def measure(self, before: Array, after: Array, x: Array, noise: Array) -> Array:
         return self.labels.predict(outputs(before, x))
 
+    def flipped(self, answers: Array, places: Array) -> Array:
+        """The answers, each moved on by so many places among the labels."""
+        options = np.array(self.labels.options)
+        given = (answers[..., None] == options).argmax(axis=-1)
+        return options[(given + np.rint(places).astype(int)) % len(options)]
+
+
+@dataclass(frozen=True)
+class OfEachMember:
+    """A sensor of one learner on each member of a classroom, on an axis after that of the runs."""
+
+    sensor: Sensor
+
+    def measure(self, before: Array, after: Array, x: Array, noise: Array) -> Array:
+        members = zip(*(each.swapaxes(0, 1) for each in (before, after, noise)), strict=True)
+        return np.stack([measured(self.sensor, w, v, x, e) for w, v, e in members], axis=1)
+
 
 @dataclass(frozen=True)
 class Readout:
-    """A sensor that needs no example, and so reads the start too. It is exact, and never lost."""
+    """A sensor that needs no example, and so reads the start too. It is never lost or late."""
 
     name: str
     pool: Any = None
@@ -75,7 +92,7 @@ def checked(name: str, measures: Any) -> Any:
     return _checks.instance(name, measures, Sensor, f"one of {list(NAMES)}, or a sensor")
 
 
-def sensor_for(measures: Any, space: Any, who: str) -> Any:
+def sensor_for(measures: Any, space: Any, who: str, classroom: bool) -> Any:
     """The sensor that ``measures`` names, on these examples; a ValueError if it does not fit."""
     if measures == "weights" and space.translates:
         raise ValueError(
@@ -85,7 +102,7 @@ def sensor_for(measures: Any, space: Any, who: str) -> Any:
     if measures == "outputs" and not space.has_rows:
         raise ValueError(f"{who} needs a pool of examples")
     if not isinstance(measures, str):
-        return measures
+        return OfEachMember(measures) if classroom else measures
     if measures in ("score", "answer"):
         return Score() if measures == "score" else Answer(space.labels)
     return Readout(measures, space.translated if measures == "outputs" else None)
@@ -99,6 +116,11 @@ def name_of(measures: Any) -> str:
 def is_readout(sensor: Any) -> bool:
     """Whether a sensor works without an example."""
     return not hasattr(sensor, "measure")
+
+
+def delay_of(sensor: Any, channel: Any) -> int:
+    """The steps that a sensor's measurement takes to arrive. A readout is never late."""
+    return 0 if is_readout(sensor) else int(channel.delay)
 
 
 def measured(sensor: Any, before: Array, after: Array, x: Array, noise: Array) -> Array:

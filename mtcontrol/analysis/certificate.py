@@ -203,7 +203,8 @@ def certify(
 def _stable(problem: Problem, gain: float | None) -> bool | None:
     if gain is not None and gain > 2 * (1 + _checks.ROUND_OFF):
         return False
-    return None if gain is None or problem.examples.norm_is_estimated else True
+    unbounded = problem.examples.norm_is_estimated or np.any(problem.channel.example_noise)
+    return None if gain is None or unbounded else True
 
 
 def _contraction(gain: float | None, excitation: float | None, max_squared_norm: float) -> float:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import bounds, filtering
@@ -103,7 +104,8 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
         The fit uses the errors after ``start`` to ``stop`` examples, both included. It ends by
         default where the first run stopped, and always before the error sinks into round-off.
     """
-    span = reading.within(int(reading.single(result).lengths.min()), "every run", start, stop)
+    _checks.instance("result", result, Result, "a single Result")
+    span = reading.within(int(result.lengths.min()), "every run", start, stop)
     steps = np.arange(span.start, span.stop + 1)
     squared = np.square(result.error[:, steps]).mean(axis=0)
     floor = _AT_ROUND_OFF**2 * np.square(result.learner_target).sum() / result.runs

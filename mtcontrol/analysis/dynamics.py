@@ -15,6 +15,7 @@ from mtcontrol._checks import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import system
 from mtcontrol.results import Result
+from mtcontrol.results.dynamics import rate_at
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,11 +95,11 @@ def poles(result: Result, *, run: int = 0, assumed: bool = False) -> Poles:
     """The plain learner's frozen poles (Lemma 3.8), with the arguments of :func:`transitions`."""
     steps = reading.span(result, run)
     x = reading.taught(result, run)[steps]
-    if (rate := reading.dynamics_of(result, assumed).get("rate")) is None:
+    if "rate" not in (dynamics := reading.dynamics_of(result, assumed)):
         raise ValueError(
             "only the plain learner has one real pole that moves; for another, take the "
             "eigenvalues of transitions(result)"
         )
     values = np.ones(x.shape)
-    values[:, 0] -= rate * np.square(x).sum(axis=-1)
+    values[:, 0] -= rate_at(dynamics, run, steps) * np.square(x).sum(axis=-1)
     return Poles(values)

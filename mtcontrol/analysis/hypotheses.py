@@ -37,7 +37,9 @@ def against_rate(problem: Problem, gain: float | None) -> Iterator[str]:
         )
     if np.any(channel.process_noise):
         yield "process noise adds to the error at every step, so the error cannot vanish"
-    if channel.rotation is not None and channel.rotation.variance > 0:
+    if np.any(channel.example_noise):
+        yield "the examples are noisy, so the learner does not see the one that was chosen"
+    if channel.angle_variance:
         yield "the rotation is noisy, so the learner does not see the example that was chosen"
     if _aims_elsewhere(problem):
         yield "learner_target is not Gθ, so the teacher steers to another point than the goal"
@@ -81,11 +83,13 @@ def against_teacher(problem: Problem, teacher: Teacher) -> Iterator[str]:
 
 
 def against_limit(problem: Problem, gain: float | None) -> Iterator[str]:
-    """What keeps R3 from this problem. Noise does not: it only adds to the learners' spread."""
+    """What keeps R3 from this problem. Process noise does not: it only adds to the spread."""
     if gain is None:
         yield _not_plain(problem)
     elif gain >= 1:
         yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 leaves no variance along x"
+    if np.any(problem.channel.example_noise):
+        yield "noise can make an example longer than any bound Pₓ"
     if problem.examples.norm_is_estimated:
         yield "the longest example of a latent space is only estimated"
     if problem.examples.translates:

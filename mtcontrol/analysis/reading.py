@@ -17,8 +17,9 @@ NEGLIGIBLE = 1e-12
 
 
 def single(result: Result) -> Result:
-    """One teacher's result, and not a comparison."""
-    return _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    """One teacher's result for one learner: no comparison, and no classroom."""
+    _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    return result.of_one_learner()
 
 
 def run_among(runs: int, run: int) -> int:
@@ -52,11 +53,11 @@ def taught(result: Result, runs: int | slice) -> Array:
 def dynamics_of(result: Result, assumed: bool) -> dict[str, Array]:
     """The linear dynamics that the teacher assumed, or the true ones if its examples are known."""
     assumed, problem = _checks.flag("assumed", assumed), result.settings["problem"]
-    rotation = problem["channel"]["rotation"]
-    if not assumed and (result.translated or (rotation and rotation["variance"])):
+    rotation, noise = problem["channel"]["rotation"], problem["channel"].get("example_noise")
+    if not assumed and (result.translated or (rotation and rotation["variance"]) or np.any(noise)):
         raise ValueError(
-            "behind a noisy rotation or a paired pool the learner saw other examples than the "
-            "result holds; pass assumed=True for the teacher's model of it"
+            "behind a noisy rotation, example noise or a paired pool the learner saw other "
+            "examples than the result holds; pass assumed=True for the teacher's model of it"
         )
     if not (dynamics := result.dynamics_of("assumed" if assumed else "true")):
         learner = (result.settings["assumed"] if assumed else problem)["learner"]["type"]
@@ -85,7 +86,7 @@ def covariances_of(result: Result) -> Array:
     """The teacher's covariances, (runs, steps + 1, d, d)."""
     if single(result).covariances is not None:
         return result.covariances
-    if result.prior_covariance is None:
+    if result.covariance_trace is None or not result.covariance_trace.any():
         raise ValueError(f"{result.name} has no covariance; use the observer OpenLoop or Kalman")
     raise ValueError(f"{result.name} did not keep its covariances; pass keep_covariances=True")
 

@@ -33,7 +33,9 @@ def _stability(certificate: Certificate) -> Iterator[str]:
     if certificate.gain is None:
         yield "the learner is not the plain quadratic one, whose poles alone decide that"
     elif certificate.stable is None:
-        yield f"τPₓ = {certificate.gain:.3g} on a sample of the examples; others may be longer"
+        sampled = certificate.problem.examples.norm_is_estimated
+        which = "a sample of the examples" if sampled else "the examples without their noise"
+        yield f"τPₓ = {certificate.gain:.3g} on {which}; others may be longer"
     else:
         side = "leave" if not certificate.stable else "stay within"
         yield f"τPₓ = {certificate.gain:.3g}, so the poles of F {side} [−1, 1]"

@@ -1,6 +1,7 @@
 """Controllers: how a teacher chooses the next example."""
 
 from mtcontrol.controllers.candidates import Candidates
+from mtcontrol.controllers.cautious import Cautious
 from mtcontrol.controllers.greedy import Greedy
 from mtcontrol.controllers.lqr import LQR, SaturationWarning
 from mtcontrol.controllers.planner import Planner
@@ -13,6 +14,7 @@ from mtcontrol.search.improvement import Terms
 __all__ = [
     "LQR",
     "Candidates",
+    "Cautious",
     "Controller",
     "Greedy",
     "Planner",

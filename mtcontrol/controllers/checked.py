@@ -9,7 +9,7 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol.signals import Belief, Context, Example, Examples
-from mtcontrol.signals.state import check, copied, map_leaves, select, stack
+from mtcontrol.signals.state import check, copied, protected, select, stack
 from mtcontrol.spaces import Space
 
 
@@ -56,7 +56,7 @@ class CheckedController:
             if context.space.admits_own_rows or context.space.holds(examples):
                 return examples, memory
         else:
-            frozen, own = belief.map(_checks.read_only), map_leaves(_own_copy, memory)
+            frozen, own = belief.map(_checks.read_only), protected(memory)
             examples, memory = self._pair(self._controller.step(frozen, own, context))
             check(f"the memory of {self._name}", memory, len(context.run))
         return self._all_admitted(examples, context), memory
@@ -124,10 +124,6 @@ def _has_other_init(controller: Any) -> bool:
     except TypeError:
         return True
     return hasattr(controller, "measures")
-
-
-def _own_copy(leaf: Any) -> Any:
-    return leaf.copy() if isinstance(leaf, np.ndarray) and leaf.flags.writeable else leaf
 
 
 def _runs(belief: Belief, context: Context) -> list[tuple[Belief, Context]]:

@@ -9,13 +9,14 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
-from mtcontrol.controllers.lookahead import maximised
+from mtcontrol.controllers.fall import maximised
 from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.gains import gain
 from mtcontrol.learners.model import Model
 from mtcontrol.search.improvement import ideal_label, improvement, terms
 from mtcontrol.search.interval import best_in_interval
 from mtcontrol.search.objective import Objective
+from mtcontrol.search.quartic import Quartic
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.spaces import Pool
 
@@ -35,7 +36,7 @@ class Step(NamedTuple):
 
 def synthesise(belief: Belief, context: Context) -> Examples:
     """Maximise T over a space without rows."""
-    found = [_best_example(step, context.space) for step in _steps(belief, context)]
+    found = [_best_of_step(step, context.space) for step in _steps(belief, context)]
     return Examples(
         *(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True)))
     )
@@ -74,11 +75,15 @@ def _uncertain_drift(belief: Belief, row: Array) -> tuple[Array, float]:
     return (D + D.T) / 2, float(np.einsum("a,b,aibi->", row[:k], row[:k], blocks) - np.trace(C))
 
 
-def _best_example(step: Step, space: Any) -> tuple[Array, Array]:
-    """The best x for each label, or each end of a range; then the best pair within the range."""
+def _best_of_step(step: Step, space: Any) -> tuple[Array, Array]:
     error, ends = step.belief.mean - step.target, np.array(space.labels.options)
     T = improvement(step.rate, step.target, error, step.belief.covariance, step.cross, ends)
-    x = maximised(space, Objective(T, error.repeat(len(ends), axis=0)[:, None], T))
+    return best_example(T, error, space)
+
+
+def best_example(T: Quartic, error: Array, space: Any) -> tuple[Array, Array]:
+    """The best x for each label, or each end of a range; then the best pair within the range."""
+    x = maximised(space, Objective(T, error.repeat(len(T.labels), axis=0)[:, None], T))
     if space.labels.kind != "real":
         return T.best_pairs(x)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.controllers.fall import maximised
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.lookahead import maximised
 from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.probe import Reduction

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
 from mtcontrol import _checks
+from mtcontrol.learners.protocol import weights_shape
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 
 Step = TypeVar("Step", bound=Callable[..., Any])
@@ -85,7 +86,7 @@ def as_batch(belief: Belief | Gaussian, context: Context) -> tuple[Belief, Conte
         belief = Belief(belief.mean, belief.covariance)
     _checks.instance("belief", belief, Belief, "a Belief or a Gaussian")
     _checks.instance("context", context, Context, "a Context, such as lesson.context")
-    shape = (*context.space.labels.shape, context.space.dim)
+    shape = weights_shape(context.learner, context.space.labels, context.space.dim)
     if belief.mean is not None:
         belief = belief.replaced(mean=_checks.array("the belief's mean", belief.mean, shape))
     if belief.covariance is not None and not belief.certain:

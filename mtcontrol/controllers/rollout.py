@@ -32,12 +32,14 @@ def require_plannable(who: str, belief: Belief, context: Context) -> None:
 
 
 def planning_problem(belief: Belief, context: Context) -> PlanningProblem:
-    """The open-loop problem of one run with this belief."""
-    noise, dim = assumed_process_noise(context.observer), context.space.dim
+    """The open-loop problem of one run with this belief, and with what that has estimated."""
+    rate, dim = Model.of(context).require_plain("a plan"), context.space.dim
+    noise = belief.process_noise
+    noise = assumed_process_noise(context.observer) if noise is None else noise
     noise = on_weights(noise, dim, dim) if noise is not None and np.any(noise) else None
     known = belief.certain or (noise is None and not belief.covariance.any())
     return PlanningProblem(
-        Model.of(context).require_plain("a plan"),
+        rate if belief.rate is None else float(belief.rate),
         context.space,
         context.target,
         np.array(belief.mean),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import control
@@ -11,9 +10,10 @@ import numpy as np
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Seed, as_seed
-from mtcontrol.channel import Disturbance
+from mtcontrol.channel import Disturbance, answers_shape
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.learners.losses import LABEL_SLACK
+from mtcontrol.learners.protocol import members_of
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Examples
 from mtcontrol.signals.labels import Labels
@@ -25,10 +25,12 @@ def learner_system(
 ) -> control.NonlinearIOSystem:
     """The problem's learner behind its channel, as a discrete system named ``learner``.
 
-    - States: the fields of the learner's state, such as ``weights[j]`` and ``velocity[j]``.
+    - States: the fields of the learner's state, such as ``weights[j]`` and ``velocity[j]``, and
+      behind a delay the feedback ``in_transit[j]``.
     - Inputs: ``x[j]`` and ``y``, with y = 0 for a probe. Where the problem has them, ``probe`` (1
       for a probe, if the labels are not binary), ``index`` (the row of a paired pool),
-      ``feedback_noise``, ``angle_noise`` and ``process_noise[j]`` follow.
+      ``feedback_noise``, ``angle_noise``, ``process_noise[j]``, ``example_noise[j]`` and ``flip``
+      (1 for a wrong answer; with classes, by how many places it is off) follow.
     - Outputs: ``weights[j]`` before the update, and ``feedback`` after it.
 
     Parameters
@@ -41,7 +43,8 @@ def learner_system(
     """
     _checks.instance("problem", problem, Problem, "a Problem")
     sensors.checked("measures", measures)
-    sensor = sensors.sensor_for(measures, problem.examples, f"measures={measures!r}")
+    classroom = bool(members_of(problem.learner))
+    sensor = sensors.sensor_for(measures, problem.examples, f"measures={measures!r}", classroom)
     plant = Plant(problem, problem.examples, sensor)
     return plant_system(plant, plant.init(as_seed(rng), 1, np.zeros(problem.learner_shape)))
 
@@ -49,23 +52,26 @@ def learner_system(
 def noise_signals(problem: Problem) -> dict[str, tuple[int, ...]]:
     """The shape of each noise that the problem's channel has."""
     channel = problem.channel
+    answers = answers_shape(problem.learner_shape, problem.examples.labels)
     present = {
         "feedback_noise": (channel.noise_variance > 0, problem.learner_shape[:-1]),
         "angle_noise": (channel.rotation is not None, ()),
         "process_noise": (np.any(channel.process_noise), problem.learner_shape),
+        "example_noise": (np.any(channel.example_noise), (problem.learner_dim,)),
+        "flip": (channel.flip_probability > 0, answers),
     }
     return {name: shape for name, (has, shape) in present.items() if has}
 
 
 def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
     """A plant as a system, with the map and the target of ``start``, a batch of one run."""
-    problem, layout, labels = plant.problem, Layout(start.learner), plant.source.labels
+    problem, layout, labels = plant.problem, Layout(changing(start)), plant.source.labels
     flags = ["probe"] * flags_probes(labels) + ["index"] * plant.source.translates
     shapes = {"x": (problem.dim,), "y": (), **dict.fromkeys(flags, ()), **noise_signals(problem)}
     inputs = {name: signal_names(name, shape) for name, shape in shapes.items()}
     ends = np.cumsum([len(names) for names in inputs.values()])[:-1]
 
-    def step(learner: Any, signals: Array) -> tuple[PlantState, Any]:
+    def step(state: PlantState, signals: Array) -> tuple[PlantState, Any]:
         parts = zip(shapes.items(), np.split(signals, ends), strict=True)
         u = {name: part.reshape(1, *shape) for (name, shape), part in parts}
         zero, silent = np.zeros(1), np.zeros((1, *labels.shape))
@@ -74,17 +80,17 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
             u.get("feedback_noise", silent),
             zero.astype(bool),
             u.get("angle_noise", zero),
-            u.get("process_noise"),
+            *map(u.get, ("process_noise", "example_noise", "flip")),
         )
-        return plant.step(replace(start, learner=learner), examples, noise)
+        return plant.step(state.replaced(G=start.G, target=start.target), examples, noise)
 
     def update(time: float, state: Array, signals: Array, params: Any) -> Array:
-        return layout.pack(step(layout.unpack(state), signals)[0].learner)
+        return layout.pack(changing(step(layout.unpack(state), signals)[0]))
 
     def output(time: float, state: Array, signals: Array, params: Any) -> Array:
-        learner = layout.unpack(state)
-        feedback = step(learner, signals)[1]
-        return np.append(learner.weights, [] if feedback is None else feedback)
+        before = layout.unpack(state)
+        feedback = step(before, signals)[1]
+        return np.append(before.learner.weights, [] if feedback is None else feedback)
 
     outputs = signal_names("weights", problem.learner_shape)
     if not sensors.is_readout(plant.sensor) or plant.read(start) is not None:
@@ -93,12 +99,17 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
     return control.nlsys(
         update,
         output,
-        states=layout.names,
+        states=[name.removeprefix("learner_") for name in layout.names],
         inputs=[name for names in inputs.values() for name in names],
         outputs=outputs,
         dt=1,
         name="learner",
     )
+
+
+def changing(state: PlantState) -> PlantState:
+    """The state without what is constant: the map and the target."""
+    return state.replaced(G=None, target=None)
 
 
 def _label(u: dict[str, Array], labels: Labels) -> Array:

@@ -14,7 +14,7 @@ from mtcontrol._checks import Array
 from mtcontrol._random import Seed
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.problem import Problem
-from mtcontrol.signals import Examples
+from mtcontrol.signals import Belief, Examples
 from mtcontrol.signals.state import copied
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
@@ -65,7 +65,7 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
         feedback = None
         if teacher.measures != "nothing" and abs(signals[-1]) < 0.5:
             feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
-        measurement = teacher.received(examples, teacher.checked_feedback(feedback))
+        measurement = teacher.received(state, examples, teacher.checked_feedback(feedback))
         return layout.pack(_changing(teacher.tell(copied(state), examples, measurement)))
 
     def output(time: float, vector: Array, signals: Array, params: Any) -> Array:
@@ -91,15 +91,26 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
 
 def _changing(state: TeacherState) -> TeacherState:
     """The state without what is constant: the run's index, and a covariance that is always zero."""
-    belief = state.belief.replaced(covariance=None) if state.belief.certain else state.belief
+    late = state.late and state.late.replaced(belief=_of_fixed_size(state.late.belief))
+    return state.replaced(run=None, belief=_of_fixed_size(state.belief), late=late)
+
+
+def _of_fixed_size(belief: Belief) -> Belief:
+    if belief.members is not None:
+        belief = belief.replaced(members=tuple(map(_of_fixed_size, belief.members)))
     # An observer may leave the innovation out until it has had a score.
     for name in ("innovation", "innovation_variance"):
         if getattr(belief, name) is None and belief.mean is not None:
             belief = belief.replaced(**{name: np.full(1, np.nan)})
-    return state.replaced(run=None, belief=belief)
+    return belief.replaced(covariance=None) if belief.certain else belief
 
 
 def _restored(state: TeacherState, start: TeacherState) -> TeacherState:
-    belief = state.belief
-    belief = belief.replaced(covariance=start.belief.covariance) if belief.certain else belief
-    return state.replaced(run=start.run, belief=belief)
+    late = state.late and state.late.replaced(belief=_whole(state.late.belief, start.belief))
+    return state.replaced(run=start.run, belief=_whole(state.belief, start.belief), late=late)
+
+
+def _whole(belief: Belief, first: Belief) -> Belief:
+    if belief.members is not None:
+        belief = belief.replaced(members=tuple(map(_whole, belief.members, first.members)))
+    return belief.replaced(covariance=first.covariance) if belief.certain else belief

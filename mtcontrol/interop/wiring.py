@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Seed, as_seed
-from mtcontrol.channel import Noise
-from mtcontrol.interop.learner import noise_signals, plant_system
+from mtcontrol.interop.learner import changing, noise_signals, plant_system
 from mtcontrol.interop.teacher import compensator_system
 from mtcontrol.interop.vectors import Layout, signal_names
 from mtcontrol.problem import Problem
@@ -43,7 +42,7 @@ class ClosedLoop:
     def inputs(self, steps: int) -> Array:
         """The noise of run 0 of a simulation with this seed, shape (inputs, steps + 1)."""
         problem, times = self.problem, _checks.integer("steps", steps) + 1
-        noise = Noise(problem.channel, self.seed, 1, problem.learner_shape).draw(times)
+        noise = Plant(problem, problem.examples, None).noise(self.seed, 1).draw(times)
         signals = [
             getattr(noise, name)[0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
         ]
@@ -93,5 +92,5 @@ def closed_loop(
         check_unused=False,
         name="lesson",
     )
-    state = np.append(Layout(start.learner).pack(start.learner), np.zeros(blocks[1].nstates))
+    state = np.append(Layout(changing(start)).pack(changing(start)), np.zeros(blocks[1].nstates))
     return ClosedLoop(system, state, problem, seed)

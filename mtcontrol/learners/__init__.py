@@ -1,5 +1,6 @@
 """Learners: the plant of the loop."""
 
+from mtcontrol.learners.classroom import Classroom
 from mtcontrol.learners.gradient import GradientLearner
 from mtcontrol.learners.protocol import Learner
 from mtcontrol.learners.published import (
@@ -12,6 +13,7 @@ from mtcontrol.signals import LearnerState
 
 __all__ = [
     "AttentiveLearner",
+    "Classroom",
     "GradientLearner",
     "Learner",
     "LearnerState",

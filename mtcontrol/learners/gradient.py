@@ -78,9 +78,15 @@ class GradientRule:
             return self.optimiser.rate_at(self._memory(state))
         return getattr(self.optimiser, "rate", None)
 
+    def optimiser_recursion(self, state: Any) -> Recursion | None:
+        """The next step as a linear recursion in the state and the gradient, where it is one."""
+        declare = getattr(self.optimiser, "recursion", None)
+        return None if declare is None else Recursion(*declare(self._memory(state)))
+
     def least_squares(self, state: Any) -> Recursion | None:
         """The optimiser's recursion, where it has one and the loss is quadratic."""
-        return self._recursion(state) if getattr(self.descended, "quadratic", False) else None
+        quadratic = getattr(self.descended, "quadratic", False)
+        return self.optimiser_recursion(state) if quadratic else None
 
     def dynamics(self, state: Any, x: Array) -> tuple[Array, ...] | None:
         """F and B of z₊ = Fz + By at the examples ``x``; None unless the learner is linear."""
@@ -92,7 +98,7 @@ class GradientRule:
 
         The slopes have shape (runs, N), or (runs, N, classes), and the falls (runs, N).
         """
-        if (recursion := self._recursion(state)) is not None:
+        if (recursion := self.optimiser_recursion(state)) is not None:
             drift = recursion.drift(state_vector(state)).reshape(error.shape)
             return linear_gains(-np.asarray(recursion.b)[..., :1], drift, error, pool)
         own = None if self._has_classes else getattr(self.optimiser, "gains", None)
@@ -112,10 +118,6 @@ class GradientRule:
 
     def _state(self, weights: Array, memory: Any) -> Any:
         return GradientState(weights, memory)
-
-    def _recursion(self, state: Any) -> Recursion | None:
-        declare = getattr(self.optimiser, "recursion", None)
-        return None if declare is None else Recursion(*declare(self._memory(state)))
 
     def _update(self, gradient: Array, memory: Any, weights: Array) -> tuple[Array, Any]:
         outcome = self.optimiser.update(gradient, memory, weights)

@@ -18,7 +18,7 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import LinearSystem, Recursion, state_vector, with_vector
-from mtcontrol.learners.protocol import believed_state, first_state
+from mtcontrol.learners.protocol import believed_state, first_state, weights_shape
 from mtcontrol.learners.trials import MISFIT, Trial, trials
 from mtcontrol.signals import Belief, Context
 from mtcontrol.signals.labels import BINARY, Labels
@@ -54,7 +54,7 @@ class Model:
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of one learner's weights."""
-        return (*self.labels.shape, self.dim)
+        return weights_shape(self.learner, self.labels, self.dim)
 
     @cached_property
     def has_memory(self) -> bool:
@@ -153,6 +153,20 @@ class Model:
         with suppress(*MISFIT):
             return self._in_all_trials(lambda trial: trial.obeys_gains(self.learner))
         return False
+
+    @cached_property
+    def has_linear_optimiser(self) -> bool:
+        """Whether the step is linear in the state and the gradient, whatever the loss."""
+        with suppress(*MISFIT):
+            return getattr(self.learner, "batched", True) and self._in_all_trials(
+                lambda trial: trial.obeys_recursion(self.learner, self.optimiser(trial.state))
+            )
+        return False
+
+    def optimiser(self, state: Any) -> Recursion:
+        """A and b of a linear optimiser's next step, with a leading axis of runs."""
+        declared = self.learner.optimiser_recursion(self._counters(state))
+        return Recursion(*declared).of_runs(len(state.weights))
 
     @cached_property
     def follows_outputs(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.signals import Belief, Examples
+from mtcontrol.signals.labels import Labels
 from mtcontrol.signals.state import (
     check,
     copied,
@@ -38,6 +39,16 @@ class Learner(Protocol):
 
     def step(self, state: Any, x: Array, y: Array) -> Any:
         """The state after the example ``x``, shape (..., d), with the label ``y``, shape (...)."""
+
+
+def members_of(learner: Learner) -> tuple[Learner, ...]:
+    """The members of a classroom, and none for a single learner."""
+    return getattr(learner, "taught_together", ())
+
+
+def weights_shape(learner: Learner, labels: Labels, dim: int) -> tuple[int, ...]:
+    """(d,), or with a row for each class or for each member."""
+    return (len(members), dim) if (members := members_of(learner)) else (*labels.shape, dim)
 
 
 def first_state(learner: Learner, weights: Array) -> Any:

@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.learners.dynamics import LinearSystem, in_vector, state_vector, with_vector
+from mtcontrol.learners.dynamics import (
+    LinearSystem,
+    Recursion,
+    in_vector,
+    state_vector,
+    with_vector,
+)
 from mtcontrol.learners.gains import gain
 from mtcontrol.learners.protocol import next_state
 from mtcontrol.signals.labels import Labels
@@ -37,6 +43,15 @@ class Trial(NamedTuple):
         """Whether the step is z₊ = Fz + By + c."""
         declared = system(self.state, self.x).advance(state_vector(self.state), self.y)
         return _close(declared, state_vector(self.after))
+
+    def obeys_recursion(self, learner: Any, recursion: Recursion) -> bool:
+        """Whether the step is z₊ = (A ⊗ I)z + (b ⊗ x)ℓ′, with the learner's ``slopes``."""
+        slopes = learner.slopes(np.vecdot(self.state.weights, self.x), self.y)
+        z = state_vector(self.state).reshape(*recursion.b.shape, -1)
+        declared = recursion.A @ z + recursion.b[..., None] * (slopes[:, None] * self.x)[:, None]
+        after = state_vector(self.after)
+        finite = np.isfinite(after).all(axis=-1)
+        return _close(declared.reshape(after.shape)[finite], after[finite])
 
     def counts_blindly(self, learner: Any) -> bool:
         """Whether the counters move as they would from another z, and on another label."""

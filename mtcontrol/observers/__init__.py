@@ -3,11 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from mtcontrol.observers.adaptive import Adaptive, RangeWarning
 from mtcontrol.observers.full_state import FullState
 from mtcontrol.observers.imitation import Imitation
 from mtcontrol.observers.kalman import Kalman, OpenLoop
 from mtcontrol.observers.outputs import Outputs
+from mtcontrol.observers.probit import Probit
 from mtcontrol.observers.protocol import Observer
+from mtcontrol.observers.robust import Robust
 from mtcontrol.observers.round_off import RoundOffWarning
 
 if TYPE_CHECKING:
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from mtcontrol.observers.own_filter import FilterPy
 
 __all__ = [
+    "Adaptive",
     "FilterPy",
     "FullState",
     "Graph",
@@ -25,6 +29,9 @@ __all__ = [
     "Observer",
     "OpenLoop",
     "Outputs",
+    "Probit",
+    "RangeWarning",
+    "Robust",
     "RoundOffWarning",
 ]
 

@@ -56,13 +56,18 @@ def _columns(name: str, result: Result, vectors: bool) -> dict[str, Array]:
         "label": leading_to(result.labels),
         "index": leading_to(result.indices, NO_ROW),
         "probe": leading_to(result.probes, False),
-        "feedback": leading_to(result.feedback) if result.feedback.ndim == 2 else unknown,
-        "innovation": leading_to(result.innovations),
-        "innovation_variance": leading_to(result.innovation_variances),
     }
-    blocks = {f"estimate_{name}": values[taken] for name, values in result.estimates.items()}
-    if result.feedback.ndim > 2:
-        blocks["feedback"] = leading_to(result.feedback)
+    blocks = {}
+    for column, values in (
+        ("feedback", result.feedback),
+        ("innovation", result.innovations),
+        ("innovation_variance", result.innovation_variances),
+    ):
+        columns[column], blocks[column] = unknown, leading_to(values)
+    blocks |= {f"estimate_{name}": values[taken] for name, values in result.estimates.items()}
+    if result.members is not None:
+        each = result.member_errors[taken]
+        blocks |= {"mean_error": each.mean(-1), "worst_error": each.max(-1), "error": each}
     if vectors:
         blocks |= {"state": result.states[taken], "x": leading_to(result.examples)}
         if result.means is not None:

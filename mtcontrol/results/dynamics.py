@@ -1,8 +1,8 @@
 """A linear learner's dynamics as arrays, so that a result can be analysed without the learner.
 
 The plain learner is its ``rate``, a least-squares one its recursion ``A`` and ``b``, and any other
-its ``F``, ``B`` and ``c``. All but the rate have axes of runs and steps. A filtered learner with
-memory also has the prior of its whole state, ``mean`` and ``covariance``.
+its ``F``, ``B`` and ``c``. All have axes of runs and steps, but a rate that was not estimated. A
+filtered learner with memory also has the prior of its whole state, ``mean`` and ``covariance``.
 """
 
 from __future__ import annotations
@@ -15,11 +15,19 @@ import numpy as np
 from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import LinearSystem, Recursion, with_vector
 from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, learn
+from mtcontrol.learners.protocol import first_state, learn, members_of
 from mtcontrol.signals import Examples
 
+#: The arrays of each learner, by its name among the :func:`owners`.
+Dynamics = dict[str, dict[str, Array]]
 # Dense transition matrices are kept while they take no more than this many bytes.
 _SMALL = 10**8
+
+
+def owners(whose: str, learner: Any) -> list[tuple[str, Any]]:
+    """A learner under the name "true" or "assumed"; a classroom's members as "true 0", …"""
+    members = members_of(learner)
+    return [(f"{whose} {k}", each) for k, each in enumerate(members)] or [(whose, learner)]
 
 
 def along_runs(model: Model, result: Any) -> dict[str, Array]:
@@ -49,10 +57,15 @@ def along_runs(model: Model, result: Any) -> dict[str, Array]:
 def system_at(arrays: Mapping[str, Array], runs: Any, step: int, x: Array) -> LinearSystem:
     """The system of a step whose examples were ``x``, for a run or a slice of runs."""
     if "rate" in arrays:
-        return Recursion(np.ones((1, 1)), -arrays["rate"][None]).on_example(x)
+        return Recursion(np.ones((1, 1)), -rate_at(arrays, runs, step)[..., None]).on_example(x)
     if "A" in arrays:
         return Recursion(arrays["A"][runs, step], arrays["b"][runs, step]).on_example(x)
     return LinearSystem(*(arrays[name][runs, step] for name in "FBc"))
+
+
+def rate_at(arrays: Mapping[str, Array], runs: Any, steps: Any) -> Array:
+    """The plain learner's τ, which differs by run and step where it was estimated."""
+    return arrays["rate"][runs, steps] if arrays["rate"].ndim else arrays["rate"]
 
 
 def state_size(arrays: Mapping[str, Array], dim: int) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
 from mtcontrol._statistics import plus_minus
 from mtcontrol.drawing import style
@@ -64,15 +65,23 @@ class Record(ABC):
         steps = max(result.steps for result in results.values())
         marks = sorted({0, steps // 10, steps // 2, steps})
         rows = [
-            [name, str(result.runs)]
-            + [plus_minus(result.error[:, min(mark, result.steps)]) for mark in marks]
-            + [_ending(result)]
+            [name + whose, str(result.runs)]
+            + [plus_minus(error[:, min(mark, result.steps)]) for mark in marks]
+            + ["" if whose else _ending(result)]
             for name, result in results.items()
+            for whose, error in _errors(result).items()
         ]
         header = ["teacher", "runs", *(f"after {mark}" for mark in marks), "ended early"]
         width = len(header) - (not any(row[-1] for row in rows))
         title = "Error by the number of examples (mean ± standard error)"
         return TextTable(title, header[:width], [row[:width] for row in rows])
+
+
+def _errors(result: Result) -> dict[str, Array]:
+    if result.members is None:
+        return {"": result.error}
+    each = result.member_errors
+    return {"": result.error, ", mean member": each.mean(-1), ", worst member": each.max(-1)}
 
 
 def _ending(result: Result) -> str:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.results.accuracy import accuracy
-from mtcontrol.results.dynamics import of_format_1
+from mtcontrol.results.dynamics import Dynamics, of_format_1
+from mtcontrol.results.members import member_fields
 from mtcontrol.results.record import Record
 from mtcontrol.search.arrays import dot
 from mtcontrol.search.improvement import Terms, terms
@@ -27,6 +28,10 @@ class Result(Record):
     state; its later examples, labels and feedback are NaN, and its later indices −1. With several
     classes, whatever has the shape of the weights has an axis of classes before its d.
 
+    For a classroom the weights, beliefs, feedback, innovations and estimates have an axis of
+    members after that of steps. The error is their root mean square, and the accuracy, tr C and
+    the squared bias are their means.
+
     Attributes
     ----------
     states : (runs, steps + 1, d) array
@@ -39,7 +44,8 @@ class Result(Record):
         The pool's rows, and −1 without a pool.
     feedback : (runs, steps) array
         The score or the answer that the teacher received, and NaN where it received none. A sensor
-        that measures an array adds its axes.
+        that measures an array adds its axes. Late feedback stands, with its innovation, beside the
+        example that it belongs to.
     innovations, innovation_variances : (runs, steps) arrays
         The score less its prediction, and the variance S predicted for that. NaN where the filter
         made no correction.
@@ -125,6 +131,23 @@ class Result(Record):
         """The number of steps asked for; :attr:`lengths` has those taken."""
         return int(self.labels.shape[1])
 
+    @property
+    def members(self) -> int | None:
+        """The size of the classroom, and None for a single learner."""
+        return self.states.shape[2] if self.states.ndim > self.target.ndim + 2 else None
+
+    @property
+    def member_errors(self) -> Array:
+        """‖θ̂ − θ‖ of each member of a classroom, (runs, steps + 1, members)."""
+        self._require_classroom()
+        return np.linalg.norm(self.states - self.learner_target[:, None, None], axis=-1)
+
+    def member(self, index: int) -> Result:
+        """One member of a classroom as the result of a single learner, to analyse or to draw."""
+        if _checks.integer("index", index, at_least=0) >= self._require_classroom():
+            raise ValueError(f"index must be below the {self.members} members, got {index}")
+        return replace(self, **member_fields(self, index))
+
     @cached_property
     def examples(self) -> Array:
         """The examples in the teacher's space, (runs, steps, d); built on demand for a pool."""
@@ -158,7 +181,8 @@ class Result(Record):
     def squared_bias(self) -> Array:
         """‖μ − θ‖², the error that the teacher knows of; shape (runs, steps + 1)."""
         self._require_belief()
-        return np.square(self.means - self.target).reshape(*self.error.shape, -1).sum(axis=-1)
+        squares = np.square(self.means - self.target).reshape(*self.error.shape, -1)
+        return squares.sum(axis=-1) / (self.members or 1)
 
     @property
     def expected_squared_error(self) -> Array:
@@ -172,7 +196,7 @@ class Result(Record):
         They are the teacher's own, at its belief and at the rate τ that it assumed: it expected
         the squared error to fall by τ times their ``total``.
         """
-        self._require_belief()
+        self.of_one_learner()._require_belief()
         if (rate := self.dynamics.get("assumed/rate")) is None:
             raise ValueError(f"Lemma 3.1 is about the plain quadratic learner, unlike {self.name}")
         x, mean, variances = self.examples, self.means[:, :-1], self.example_variances
@@ -181,7 +205,7 @@ class Result(Record):
         if variances is None and self.covariance_trace.any():
             raise ValueError(f"{self.name} did not keep its covariances; simulate it again")
         numbers = dot(mean - self.target, x), dot(mean, x) - self.labels
-        parts = terms(float(rate), dot(x, x), 0.0 if variances is None else variances, *numbers)
+        parts = terms(rate, dot(x, x), 0.0 if variances is None else variances, *numbers)
         return Terms(*(np.where(np.isnan(self.labels), np.nan, part) for part in parts))
 
     @property
@@ -197,7 +221,7 @@ class Result(Record):
             raise ValueError("a paired pool has no map from the learner's space to the teacher's")
         if self.maps is None:
             return self.states
-        return self.states @ (self.maps if self.target.ndim == 1 else self.maps[:, None])
+        return self.states @ (self.maps if self.states.ndim == 3 else self.maps[:, None])
 
     def examples_to(self, tolerance: float) -> Array:
         """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
@@ -229,9 +253,25 @@ class Result(Record):
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
-        return accuracy(states, X, y, _checks.flag("balanced", balanced))
+        if self.members is None:
+            return accuracy(states, X, y, _checks.flag("balanced", balanced))
+        flat = states.reshape(self.runs, -1, states.shape[-1])
+        shares = accuracy(flat, X, y, _checks.flag("balanced", balanced))
+        return shares.reshape(states.shape[:-1]).mean(axis=-1)
 
-    def dynamics_of(self, whose: Literal["true", "assumed"]) -> dict[str, Array]:
+    def of_one_learner(self) -> Result:
+        """The result itself; a ValueError if it is a classroom's.
+
+        :meta private:
+        """
+        if self.members is not None:
+            raise ValueError(
+                f"{self.name} taught a classroom, and this is about one learner; pass "
+                "result.member(k)"
+            )
+        return self
+
+    def dynamics_of(self, whose: str) -> dict[str, Array]:
         """One learner's part of :attr:`dynamics`, which is empty unless it is linear.
 
         :meta private:
@@ -239,17 +279,21 @@ class Result(Record):
         named = ((name.partition("/"), values) for name, values in self.dynamics.items())
         return {name: values for (owner, _, name), values in named if owner == whose}
 
-    def with_dynamics(self, true: Mapping[str, Array], assumed: Mapping[str, Array]) -> Result:
-        """The result with these two parts as its :attr:`dynamics`.
+    def with_dynamics(self, parts: Dynamics) -> Result:
+        """The result with these parts as its :attr:`dynamics`.
 
         :meta private:
         """
-        parts = {"true": true, "assumed": assumed}
         named = {f"{whose}/{name}": a for whose in parts for name, a in parts[whose].items()}
         return replace(self, dynamics=named)
 
     def _named(self) -> Mapping[str, Result]:
         return {self.name: self}
+
+    def _require_classroom(self) -> int:
+        if self.members is None:
+            raise ValueError(f"{self.name} taught a single learner, and so has no members")
+        return self.members
 
     def _require_belief(self) -> None:
         if self.means is None or self.covariance_trace is None:

@@ -18,22 +18,23 @@ _NAMED_ARRAYS = ("estimates", "dynamics")
 
 # Each array's kind of number and its allowed shapes. R is the runs, T the steps, S = T + 1, d the
 # teacher's dimension, D the learner's, and K the number of distinct rows that were shown. C is the
-# axis of classes where there is one, and M any axes that a sensor's measurement has.
+# axis of classes where there is one, and M any axes that a sensor's measurement has. P is the
+# axis of a classroom's members, where there is one.
 _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
-    "states": ("f", ("RSCD",)),
+    "states": ("f", ("RSPCD",)),
     "error": ("f", ("RS",)),
     "labels": ("f", ("RT",)),
     "indices": ("i", ("RT",)),
     "feedback": ("f", ("RTM",)),
-    "innovations": ("f", ("RT",)),
-    "innovation_variances": ("f", ("RT",)),
+    "innovations": ("f", ("RTP",)),
+    "innovation_variances": ("f", ("RTP",)),
     "lengths": ("i", ("R",)),
     "diverged": ("b", ("R",)),
     "target": ("f", ("Cd",)),
     "learner_target": ("f", ("RCD",)),
     "shown": ("f", ("RTd", "Kd")),
-    "means": ("f", ("RSCd", None)),
-    "covariances": ("f", ("RSCdd", None)),
+    "means": ("f", ("RSPCd", None)),
+    "covariances": ("f", ("RSPCdd", None)),
     "covariance_trace": ("f", ("RS", None)),
     "example_variances": ("f", ("RT", None)),
     "maps": ("f", ("Rdd", None)),
@@ -83,9 +84,10 @@ def _check_arrays(arrays: dict[str, Array | None]) -> None:
         if values is not None and getattr(values, "dtype", np.dtype(object)).kind != kind:
             raise ValueError(f"its {name} are of the wrong type")
     found: dict[str, Array] = {name: a for name, a in arrays.items() if a is not None}
-    (R, S, *_, D), (*C, d) = found["states"].shape, found["target"].shape
+    (R, S, *rows, D), (*C, d) = found["states"].shape, found["target"].shape
     K, M = len(np.unique(found["indices"][found["indices"] >= 0])), found["feedback"].shape[2:]
     axes = {"R": [R], "S": [S], "T": [S - 1], "C": C, "D": [D], "d": [d], "K": [K], "M": M}
+    axes["P"] = [] if C else rows[:1]
     for name, values in found.items():
         shapes = tuple(shape for shape in _ARRAYS[name][1] if shape is not None)
         allowed = [tuple(n for letter in shape or "" for n in axes[letter]) for shape in shapes]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Stack, compiled
+from mtcontrol.search.compiled import Matrix, Stack, Vector, compiled
 from mtcontrol.search.quartic import Quartic
 
 
@@ -34,7 +34,7 @@ class Terms(NamedTuple):
         return self.exploration + self.exploitation + self.regularisation
 
 
-def terms(rate: float, n: Any, variance: Any, bias: Any, residual: Any, cross: Any = None) -> Terms:
+def terms(rate: Any, n: Any, variance: Any, bias: Any, residual: Any, cross: Any = None) -> Terms:
     """Lemma 3.1 from ‖x‖², xᵀCx, eᵀx and μᵀx − y, and from the xᵀDx of :func:`improvement`."""
     gain = rate * n
     exploration = (2 - gain) * variance if cross is None else (2 - gain) * variance + 2 * cross
@@ -47,9 +47,9 @@ def ideal_label(gain: Any, output: Any, bias: Any) -> Any:
 
 
 def improvement(
-    rate: float, target: Array, error: Array, covariance: Array, cross: Array | None, labels: Array
+    rate: Any, target: Array, error: Array, covariance: Array, cross: Array | None, labels: Array
 ) -> Quartic:
-    """T for B beliefs, with their errors e = μ − θ and with r = θᵀx − y. ::
+    """T for B beliefs, with one τ or one each, with their errors e = μ − θ and with r = θᵀx − y. ::
 
         U = xᵀCx + eᵀx·(eᵀx + r),    V = τ·[xᵀCx + (eᵀx + r)²]
 
@@ -62,17 +62,18 @@ def improvement(
             f"the belief's covariance must have shape {(*error.shape, len(target))}, with a "
             f"leading axis of runs; got {np.shape(covariance)}"
         )
-    U, V = _forms(rate, error, covariance)
+    U, V = _forms(np.full(len(error), rate), error, covariance)
     if cross is not None:
         U[:, :-1, :-1] += cross
     return Quartic(U, V, target, labels)
 
 
 @compiled
-def _forms(rate: float, error: Matrix, C: Stack) -> tuple[Stack, Stack]:
+def _forms(rates: Vector, error: Matrix, C: Stack) -> tuple[Stack, Stack]:
     runs, d = error.shape
     U, V = np.empty((runs, d + 1, d + 1)), np.empty((runs, d + 1, d + 1))
     for k, e in enumerate(error):
+        rate = rates[k]
         for i in range(d):
             for j in range(d):
                 U[k, i, j] = C[k, i, j] + e[i] * e[j]

@@ -57,6 +57,12 @@ class Belief(Batch):
     innovation, innovation_variance : float
         The last feedback less its prediction, and the variance S that was predicted for it.
         NaN where no feedback was used.
+    rate, process_noise : float
+        The estimate of the plain learner's τ, and of the q in Σ_v = qI. ``Greedy`` and ``Planner``
+        use them in place of the assumed ones.
+    members : tuple of Belief
+        For a classroom, the belief about each member. The mean, the covariance, the innovation and
+        the estimates are then theirs, on an axis of members.
     estimates : dict from str to number or array
         Whatever else the observer estimates. Each is recorded in ``Result.estimates``.
     """
@@ -73,6 +79,9 @@ class Belief(Batch):
     output_variances: Any = field(default=None, repr=False)
     innovation: Any = field(default=None, repr=False)
     innovation_variance: Any = field(default=None, repr=False)
+    rate: Any = field(default=None, repr=False)
+    process_noise: Any = field(default=None, repr=False)
+    members: Any = field(default=None, repr=False)
     estimates: Any = field(default=None, repr=False)
 
     @staticmethod

@@ -33,6 +33,9 @@ class Context:
         The assumed distribution of the learner's start.
     noise_variance : float
         The assumed variance σ² of the feedback's noise.
+    example_noise, angle_variance, flip_probability
+        The assumed levels of the channel's other noises. The variance of a rotation's angle is
+        None behind a map, which hides the plane that it turns.
     step : int
         How many examples have been shown, probes included.
     seed, run : int
@@ -42,6 +45,8 @@ class Context:
     observer
         The teacher's own observer, for a controller that looks ahead: it says what will be
         measured, and how a belief moves.
+    members : tuple of Context
+        For a classroom, the context of each member alone. Otherwise it is empty.
     """
 
     learner: Any
@@ -55,6 +60,20 @@ class Context:
     available: Array | None = field(repr=False)
     observer: Any = field(default=None, repr=False)
     model: Any = field(default=None, repr=False)
+    example_noise: float | Array = field(default=0.0, repr=False)
+    angle_variance: float | None = field(default=0.0, repr=False)
+    flip_probability: float = field(default=0.0, repr=False)
+    of_members: tuple[Context, ...] = field(default=(), repr=False)
+
+    @property
+    def members(self) -> tuple[Context, ...]:
+        """Each member's assumptions, at this place in the lesson."""
+        return tuple(each.at(self.step, self.run, self.available) for each in self.of_members)
+
+    @property
+    def disturbed(self) -> bool:
+        """Whether the learner is assumed to see a noisy version of each example."""
+        return bool(self.angle_variance or np.any(self.example_noise))
 
     @cached_property
     def rng(self) -> np.random.Generator:

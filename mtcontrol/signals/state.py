@@ -78,6 +78,15 @@ def copied(state: Any) -> Any:
     return map_leaves(_copy, state)
 
 
+def protected(state: Any) -> Any:
+    """A state that no block can change the original through. Read-only arrays need no copy."""
+
+    def own(leaf: Any) -> Any:
+        return leaf.copy() if isinstance(leaf, np.ndarray) and leaf.flags.writeable else leaf
+
+    return map_leaves(own, state)
+
+
 def stack(whose: str, states: Sequence[Any]) -> Any:
     """The states of single runs as one. A Python number on which they all agree stays shared."""
 

@@ -13,11 +13,10 @@ from mtcontrol._checks import Array
 from mtcontrol._progress import progress_bar
 from mtcontrol._random import Seed, as_seed
 from mtcontrol._version import __version__
-from mtcontrol.channel import Noise
 from mtcontrol.learners.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
-from mtcontrol.results.dynamics import along_runs
+from mtcontrol.results.dynamics import Dynamics, along_runs, owners
 from mtcontrol.results.settings import describe
 from mtcontrol.search.arrays import every
 from mtcontrol.signals import Belief
@@ -95,7 +94,7 @@ class Loop:
     def run(self, name: str) -> Result:
         """Go round the block diagram until every run has ended."""
         options, problem, compensator = self.options, self.problem, self.compensator
-        noise = Noise(problem.channel, options.seed, self.runs, problem.learner_shape)
+        noise = self.plant.noise(options.seed, self.runs)
         self.recorder.allocate()
         diverged = np.zeros(self.runs, dtype=bool)
         start = _size(
@@ -111,7 +110,7 @@ class Loop:
                 disturbance = disturbance.select(runs)
             examples, teachers = compensator.ask(teachers)
             learners, measurement = self.plant.step(learners, examples, disturbance)
-            measurement = compensator.received(examples, measurement)
+            measurement = compensator.received(teachers, examples, measurement)
             self.recorder.record_step(runs, step, examples, measurement, teachers.belief)
             teachers = compensator.tell(teachers, examples, measurement)
             learners, teachers = self._unfinished(learners, teachers, limit, diverged)
@@ -174,17 +173,21 @@ class Loop:
                 StabilityWarning,
                 stacklevel=4,
             )
-        assumed = self.recorder.assumed_dynamics(result)
-        return result.with_dynamics(self._true_dynamics(result, assumed), assumed)
+        assumed = self.recorder.dynamics(result)
+        return result.with_dynamics(self._true_dynamics(result, assumed) | assumed)
 
-    def _true_dynamics(self, result: Result, assumed: dict[str, Array]) -> dict[str, Array]:
+    def _true_dynamics(self, result: Result, assumed: Dynamics) -> Dynamics:
         """In the teacher's space. Only a least-squares learner is known to look alike behind G."""
-        context, model = self.compensator.assumed, Model.of(self.compensator.assumed)
-        if self.problem.learner is not context.learner:
-            model = Model.on(self.problem.learner, context.space)
-        if result.translated or (result.maps is not None and not model.least_squares):
-            return {}
-        return assumed if model is context.model else along_runs(model, result)
+        context, found = self.compensator.assumed, {}
+        pairs = zip(context.members or (context,), assumed.values(), strict=True)
+        for (whose, learner), (own, arrays) in zip(
+            owners("true", self.problem.learner), pairs, strict=True
+        ):
+            same = learner is own.learner and self.teachers.belief.rate is None
+            model = Model.of(own) if same else Model.on(learner, own.space)
+            if not result.translated and (result.maps is None or model.least_squares):
+                found[whose] = arrays if same else along_runs(model, result)
+        return found
 
 
 def _size(error: Array, belief: Belief, trace: Array | float) -> Array:

@@ -119,10 +119,10 @@ def _shortest(belief: Belief, context: Context, tolerance: float, max_steps: int
 
 def _require_predictable(loop: Loop) -> None:
     channel, learners = loop.problem.channel, loop.learners
-    if np.any(channel.process_noise) or (channel.rotation and channel.rotation.variance):
+    if np.any(channel.process_noise) or np.any(channel.example_noise) or channel.angle_variance:
         raise ValueError(
-            "minimum_time needs a channel without process noise or a noisy rotation: with them "
-            "no fixed sequence is sure to arrive; use Planner with Kalman"
+            "minimum_time needs a channel without process noise, example noise or a noisy "
+            "rotation: with them no fixed sequence is sure to arrive; use Planner with Kalman"
         )
     taught = loop.problem.target if learners.G is None else learners.G[0] @ loop.problem.target
     if not np.allclose(taught, learners.target[0]):

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol._random import Stream, generator
-from mtcontrol.channel import Disturbance, draw_maps, mapped, rotate
+from mtcontrol.channel import Disturbance, Noise, draw_maps, mapped, rotate
 from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Batch, Examples
@@ -20,16 +20,23 @@ from mtcontrol.signals.state import for_each_run, with_parts
 
 @dataclass(frozen=True, eq=False)
 class PlantState(Batch):
-    """Each run's learner, with its map G (None for the identity) and its target."""
+    """Each run's learner, with its map G (None for the identity) and its target.
+
+    ``in_transit`` is the feedback that a delay still holds back, the oldest first.
+    """
 
     learner: Any
     G: Array | None
     target: Array
+    in_transit: Array | None = None
 
     @property
     def error(self) -> Array:
-        """‖θ̂ − θ‖ for each run, over all the weights."""
-        miss = (self.learner.weights - self.target).reshape(len(self.target), -1)
+        """‖θ̂ − θ‖ for each run, over all the weights; of a classroom, the root mean square."""
+        weights, target = self.learner.weights, self.target
+        if weights.ndim > target.ndim:
+            return np.sqrt(np.square(weights - target[:, None]).sum(axis=-1).mean(axis=-1))
+        miss = (weights - target).reshape(len(target), -1)
         return np.sqrt(np.vecdot(miss, miss))
 
 
@@ -55,12 +62,16 @@ class Plant:
             target = mapped(maps, for_each_run(problem.target, runs))
         else:
             target = for_each_run(problem.learner_target, runs)
-        return PlantState(first_state(problem.learner, weights), maps, target)
+        in_transit = None
+        if delay := sensors.delay_of(self.sensor, problem.channel):
+            shape = sensors.measurement_shape(self.sensor, problem.learner_shape)
+            in_transit = np.zeros((runs, delay, *shape))
+        return PlantState(first_state(problem.learner, weights), maps, target, in_transit)
 
     def step(
         self, state: PlantState, examples: Examples, noise: Disturbance
     ) -> tuple[PlantState, Any]:
-        """The learners after these examples, and the one thing that the teacher may measure."""
+        """The learners after these examples, and the measurement that reaches the teacher now."""
         x = self._as_seen(state, examples, noise)
         seen = examples if x is examples.x else examples.replaced(x=x)
         learner = learn(self.problem.learner, state.learner, seen)
@@ -72,8 +83,20 @@ class Plant:
             return after, self.read(after)
         before = state.learner.weights
         feedback = sensors.measured(self.sensor, before, weights, seen.x, noise.feedback_noise)
+        if noise.flip is not None and hasattr(self.sensor, "flipped"):
+            feedback = self.sensor.flipped(feedback, noise.flip)
+        if state.in_transit is not None:
+            line = np.concatenate([state.in_transit, feedback[:, None]], axis=1)
+            feedback, after = line[:, 0].copy(), after.replaced(in_transit=line[:, 1:])
         feedback[noise.lost] = np.nan
         return after, feedback
+
+    def noise(self, seed: int, runs: int) -> Noise:
+        """What the channel will add to these runs."""
+        problem = self.problem
+        return Noise(
+            problem.channel, seed, runs, problem.learner_shape, problem.examples.translated
+        )
 
     def read(self, state: PlantState) -> Array | None:
         """What can be measured without an example: the weights, or the outputs on the pool."""
@@ -88,9 +111,8 @@ class Plant:
         return np.reshape([self.problem.prior.sample(rng) for _ in np.ndindex(shape[:-1])], shape)
 
     def _as_seen(self, state: PlantState, examples: Examples, noise: Disturbance) -> Array:
-        if self.source.translates:
-            return self.source.translated.rows(examples.index)
-        x = mapped(state.G, examples.x)
+        x = self.source.translated.rows(examples.index) if self.source.translates else examples.x
+        x = mapped(state.G, x if noise.example_noise is None else x + noise.example_noise)
         return rotate(x, noise.angle_noise) if self.problem.channel.rotation else x
 
 

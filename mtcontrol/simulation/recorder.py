@@ -13,7 +13,7 @@ from mtcontrol.learners.model import Model
 from mtcontrol.observers.gaussian_belief import state_prior
 from mtcontrol.observers.protocol import assumed_process_noise
 from mtcontrol.results import Result
-from mtcontrol.results.dynamics import along_runs
+from mtcontrol.results.dynamics import Dynamics, along_runs, owners
 from mtcontrol.results.settings import describe
 from mtcontrol.signals import Belief, Examples
 from mtcontrol.signals.example import NO_ROW
@@ -33,9 +33,11 @@ class Recorder:
         self.runs, self.steps, self._teacher = runs, steps, teacher
         self._space = teacher.assumed.space
         self._at_states: dict[str, tuple[int, ...]] = {"states": weights, "error": ()}
-        self._at_steps: dict[str, tuple[int, ...]] = dict.fromkeys(
-            ("labels", "feedback", "innovations", "innovation_variances", "indices"), ()
-        )
+        self._members = weights[:1] if teacher.assumed.of_members else ()
+        self._at_steps: dict[str, tuple[int, ...]] = {
+            **dict.fromkeys(("labels", "feedback", "indices"), ()),
+            **dict.fromkeys(("innovations", "innovation_variances"), self._members),
+        }
         self._keeps_feedback = not sensors.is_readout(teacher.sensor)
         if self._keeps_feedback:
             self._at_steps["feedback"] = teacher.measurement_shape
@@ -47,6 +49,8 @@ class Recorder:
         self._estimated = list(belief.estimates or ())
         for name in self._estimated:
             self._at_states[_ESTIMATE + name] = np.shape(belief.estimates[name])[1:]
+        if belief.rate is not None:
+            self._at_steps["rates"] = self._members
         if belief.mean is not None:
             self._at_states["means"] = belief.mean.shape[1:]
         if belief.covariance is None:
@@ -88,9 +92,9 @@ class Recorder:
             covariances=belief.covariance,
             covariance_trace=trace,
         )
-        if step:
+        if (measured := step - 1 - self._teacher.delay) >= 0:
             innovation, variance = belief.innovation, belief.innovation_variance
-            self._write(runs, step - 1, innovations=innovation, innovation_variances=variance)
+            self._write(runs, measured, innovations=innovation, innovation_variances=variance)
         if belief.estimates or self._estimated:
             estimates = {_ESTIMATE + name: a for name, a in (belief.estimates or {}).items()}
             shapes = {name: np.shape(values)[1:] for name, values in estimates.items()}
@@ -104,21 +108,27 @@ class Recorder:
     def record_step(
         self, runs: Array, step: int, examples: Examples, feedback: Any, belief: Belief
     ) -> None:
-        """Note the examples that were chosen on this belief, and the feedback on them."""
+        """Note the examples that were chosen on this belief, and the feedback that came next.
+
+        Feedback that is late is written beside the example that it belongs to.
+        """
         self._write(
             runs,
             step,
             shown=examples.x,
             labels=examples.y,
             indices=examples.index,
-            feedback=feedback if self._keeps_feedback else None,
+            rates=belief.rate,
         )
+        if self._keeps_feedback and step >= self._teacher.delay:
+            self._write(runs, step - self._teacher.delay, feedback=feedback)
         if "example_variances" in self._arrays:
             self._write(runs, step, example_variances=self._variances(belief, examples))
 
     def finish(self) -> dict[str, Any]:
         """The recorded fields of a result. A run that stopped holds its last state."""
         fields: dict[str, Any] = dict(self._arrays, lengths=self._lengths)
+        fields.pop("rates", None)
         for run in np.flatnonzero(self._lengths < self.steps):
             for name in self._at_states:
                 fields[name][run, self._lengths[run] :] = fields[name][run, self._lengths[run]]
@@ -139,13 +149,19 @@ class Recorder:
         described = describe({"learner": assumed.learner, "noise_variance": assumed.noise_variance})
         return {"assumed": described, "measures": self._teacher.measures}
 
-    def assumed_dynamics(self, result: Result) -> dict[str, Array]:
-        """The dynamics that the teacher assumed along the result's runs."""
-        model = Model.of(self._teacher.assumed)
-        arrays = along_runs(model, result)
-        if arrays and result.prior_covariance is not None and model.size > model.dim:
-            arrays["mean"], arrays["covariance"] = state_prior(model, self._teacher.assumed.prior)
-        return arrays
+    def dynamics(self, result: Result) -> Dynamics:
+        """The dynamics that the teacher assumed along the result's runs, by their owner."""
+        assumed, found = self._teacher.assumed, {}
+        names = [name for name, _ in owners("assumed", assumed.learner)]
+        for k, (name, own) in enumerate(zip(names, assumed.members or (assumed,), strict=True)):
+            model = Model.of(own)
+            found[name] = arrays = along_runs(model, result)
+            if "rates" in self._arrays:
+                rates = self._arrays["rates"].reshape(self.runs, self.steps, len(names))
+                arrays["rate"] = np.nan_to_num(rates[..., k])
+            if arrays and result.prior_covariance is not None and model.size > model.dim:
+                arrays["mean"], arrays["covariance"] = state_prior(model, own.prior)
+        return found
 
     def _variances(self, belief: Belief, examples: Examples) -> Array:
         """xᵀCx, which a filter on a pool has at hand."""
@@ -161,8 +177,10 @@ class Recorder:
 
 
 def total_variance(belief: Belief) -> Array | float:
-    """tr C for each run, summed over the classes."""
+    """tr C for each run: the sum over the classes, or the mean over a classroom's members."""
     if belief.certain or belief.covariance is None:
         return 0.0
     traces = belief.covariance.trace(0, -2, -1)
+    if belief.members is not None:
+        return traces.mean(axis=1)
     return traces if traces.ndim == 1 else traces.sum(axis=1)

@@ -51,8 +51,8 @@ def replay(
     result : Result
         It may have been loaded from a file.
     problem : Problem
-        The result's problem. The observer assumes its learner, prior and σ², so change those to
-        replay under other assumptions.
+        The result's problem. The observer assumes its learner, prior, noise levels and delay, so
+        change those to replay under other assumptions.
     observer : Observer
         It may measure nothing, the weights, the outputs, or what the result's teacher measured.
     keep_covariances : bool, optional
@@ -93,7 +93,8 @@ def replay(
         state = state.select(result.lengths[runs] > step)
         if (runs := state.run).size:
             examples = Examples(*(a[runs, step] for a in (result.examples, result.labels, indices)))
-            feedback = result.feedback[runs, step]
+            feedback = result.feedback[runs, max(step - teacher.delay, 0)]
+            feedback = teacher.received(state, examples, feedback)
             if sensors.is_readout(teacher.sensor):
                 feedback = _reading(result, teacher, runs, step + 1)
             recorder.record_step(runs, step, examples, feedback, state.belief)
@@ -148,4 +149,6 @@ def _replayed(result: Result, recorder: Recorder, observer: Observer) -> Result:
         name=f"{type(observer).__name__} on {result.name}",
         settings=result.settings | recorder.assumptions() | {"replayed_by": describe(observer)},
     )
-    return replayed.with_dynamics(result.dynamics_of("true"), recorder.assumed_dynamics(replayed))
+    owners = {name.partition("/")[0] for name in result.dynamics if name.startswith("true")}
+    true = {whose: result.dynamics_of(whose) for whose in sorted(owners)}
+    return replayed.with_dynamics(true | recorder.dynamics(replayed))

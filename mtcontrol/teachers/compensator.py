@@ -13,11 +13,14 @@ import numpy as np
 from mtcontrol import _checks, sensors
 from mtcontrol._checks import Array
 from mtcontrol.controllers.checked import CheckedController
-from mtcontrol.learners.model import Model
+from mtcontrol.learners.protocol import members_of
 from mtcontrol.observers.checked import CheckedObserver
-from mtcontrol.problem import Problem, check_labels, check_prior, warn_if_unstable
+from mtcontrol.observers.each_member import EachMember
+from mtcontrol.problem import Problem, warn_if_unstable
 from mtcontrol.signals import Batch, Belief, Context, Examples
 from mtcontrol.spaces import Space
+from mtcontrol.teachers.assumptions import assumed_context
+from mtcontrol.teachers.delay import Late
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class TeacherState(Batch):
     belief: Belief
     memory: Any
     available: Array | None
+    late: Late | None = None
 
 
 class Compensator:
@@ -39,17 +43,21 @@ class Compensator:
 
     def __init__(self, problem: Problem, teacher: Any, seed: int) -> None:
         _checks.instance("problem", problem, Problem, "a Problem")
-        self.observer = CheckedObserver(teacher.observer)
+        members = len(members_of(problem.learner))
+        self.observer = (
+            EachMember(teacher.observer, members) if members else CheckedObserver(teacher.observer)
+        )
         self.controller = CheckedController(teacher.controller)
         source = self.controller.source(problem.examples)
         self.source = _checks.instance("the controller's source", source, Space, "a Space")
         if self.source is not problem.examples:
             warn_if_unstable(problem.learner, self.source)
         measures, who = teacher.observer.measures, f"observer {type(teacher.observer).__name__}"
-        self.sensor = sensors.sensor_for(measures, self.source, who)
+        self.sensor = sensors.sensor_for(measures, self.source, who, members > 0)
+        self.delay = sensors.delay_of(self.sensor, problem.channel)
         self.measures = sensors.name_of(measures)
         self.measurement_shape = sensors.measurement_shape(self.sensor, problem.learner_shape)
-        self.assumed = _assumptions(problem, teacher, self.source.untranslated, seed)
+        self.assumed = assumed_context(problem, teacher, self.source.untranslated, seed)
         if not self.controller.feedback_while_teaching and sensors.is_readout(self.sensor):
             raise ValueError(
                 f"controller {type(teacher.controller).__name__} probes the learner, so it needs "
@@ -67,9 +75,9 @@ class Compensator:
         available = None if space.repeats else np.ones((runs, len(space)), dtype=bool)
         context = self.assumed.at(0, np.arange(runs), available)
         belief = self.observer.init(measurement, context)
-        return TeacherState(
-            0, context.run, belief, self.controller.init(belief, context), available
-        )
+        late = Late.at_start(belief, self.delay, context) if self.delay else None
+        memory = self.controller.init(belief, context)
+        return TeacherState(0, context.run, belief, memory, available, late)
 
     def context(self, state: TeacherState) -> Context:
         """What the blocks are told at this state."""
@@ -91,11 +99,14 @@ class Compensator:
         return examples, state.replaced(memory=memory)
 
     def tell(self, state: TeacherState, examples: Examples, measurement: Any) -> TeacherState:
-        """The state after these examples, and what the observer measured of their effect."""
-        context = self.context(state)
-        belief = self.observer.step(state.belief, examples, measurement, context)
+        """The state after these examples, and the measurement that arrived after them."""
+        context, late = self.context(state), state.late
+        if late is None:
+            belief = self.observer.step(state.belief, examples, measurement, context)
+        else:
+            belief, late = late.step(self.observer, examples, measurement, context)
         available = context.left_after(examples)
-        return state.replaced(step=state.step + 1, belief=belief, available=available)
+        return state.replaced(step=state.step + 1, belief=belief, available=available, late=late)
 
     def refuse_nan(self, state: TeacherState, runs: Array | slice = slice(None)) -> None:
         """Raise if the estimate of any of these runs, whose learners are sound, is NaN."""
@@ -105,11 +116,16 @@ class Compensator:
                 f"{state.step} examples; lost feedback is NaN, and so is the label of a probe"
             )
 
-    def received(self, examples: Examples, measurement: Any) -> Any:
-        """The measurement, less the feedback that this teacher's controller does without."""
-        if self.controller.feedback_while_teaching:
+    def awaited(self, state: TeacherState, examples: Examples) -> Array:
+        """The runs that take feedback after these examples. With a delay it is on earlier ones."""
+        due = examples if state.late is None else state.late.oldest
+        return (due.probe | self.controller.feedback_while_teaching) & (state.step >= self.delay)
+
+    def received(self, state: TeacherState, examples: Examples, measurement: Any) -> Any:
+        """The measurement, with NaN where none is awaited."""
+        if self.controller.feedback_while_teaching and state.step >= self.delay:
             return measurement
-        return np.where(examples.probe, measurement.T, np.nan).T
+        return np.where(self.awaited(state, examples), measurement.T, np.nan).T
 
     def checked_feedback(self, feedback: Any) -> Array | None:
         """Feedback from outside as a batch of one, with NaN where it was lost."""
@@ -118,6 +134,11 @@ class Compensator:
         values = _checks.with_gaps(name, feedback)
         if values.shape in ((), shape) and np.isnan(values).all():
             values = np.full(shape, np.nan)
+        elif self.assumed.of_members and not sensors.is_readout(self.sensor):
+            arrived = ~np.isnan(values)
+            _checks.array(name, np.where(arrived, values, 0), shape)
+            if self.measures == "answer":
+                self.source.labels.checked(name, values[arrived], np.count_nonzero(arrived))
         elif shape:
             values = _checks.array(name, values, shape)
         elif self.measures == "answer":
@@ -125,24 +146,3 @@ class Compensator:
         else:
             values = np.array(_checks.number(name, feedback))
         return None if self.measures == "nothing" else values[None]
-
-
-def _assumptions(problem: Problem, teacher: Any, space: Space, seed: int) -> Context:
-    """The problem's learner, prior and σ², unless the teacher has others."""
-    learner = problem.learner if teacher.learner is None else teacher.learner
-    prior, variance = teacher.prior or problem.prior, teacher.noise_variance
-    check_labels(learner, space)
-    check_prior(prior, problem.dim)
-    return Context(
-        learner=learner,
-        space=space,
-        target=problem.target,
-        prior=prior,
-        noise_variance=problem.channel.noise_variance if variance is None else variance,
-        step=0,
-        seed=seed,
-        run=None,
-        available=None,
-        observer=teacher.observer,
-        model=Model.on(learner, space),
-    )

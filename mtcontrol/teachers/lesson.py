@@ -76,10 +76,14 @@ class Lesson:
         """What ``tell`` wants: "nothing", "score", "answer", "outputs" or "weights".
 
         See :class:`~mtcontrol.observers.Observer` for their meaning. A sensor of your own goes by
-        the name of its class. LfO wants nothing once it has stopped probing.
+        the name of its class. LfO wants nothing once it has stopped probing, and no teacher wants
+        anything before the channel's delay has passed.
         """
-        always = self._compensator.controller.feedback_while_teaching
-        return self._compensator.measures if always or self._next()[0].probe[0] else "nothing"
+        teacher = self._compensator
+        awaited = self.step >= teacher.delay
+        if not teacher.controller.feedback_while_teaching:
+            awaited = teacher.awaited(self._state, self._next()[0])[0]
+        return teacher.measures if awaited else "nothing"
 
     def ask(self) -> Example:
         """The next example. Until ``tell`` is called, asking again gives the same one."""
@@ -94,13 +98,20 @@ class Lesson:
         ----------
         feedback : float, array_like or None
             What :attr:`expects` names; None, NaN or masked where it was lost. Weights are in
-            the learner's space. A teacher that expects nothing ignores a score.
+            the learner's space. A teacher that expects nothing ignores a score. A classroom gives
+            one for each member. Behind a ``delay`` of k it is what arrives now: None for the first
+            k examples, and then the feedback on the example k before this one.
         """
         if self._asked is None:
             raise RuntimeError("tell() was called before ask(): there is no example to report on")
         examples, state = self._next()
         measurement = self._mapped_back(self._compensator.checked_feedback(feedback))
-        measurement = self._compensator.received(examples, measurement)
+        if self.step < (delay := self._compensator.delay) and not np.isnan(measurement).all():
+            raise ValueError(
+                f"feedback must be None at step {self.step}: with the channel's delay of {delay}, "
+                f"that on the first example arrives at step {delay}"
+            )
+        measurement = self._compensator.received(state, examples, measurement)
         with np.errstate(over="raise", invalid="raise"):
             state = self._compensator.tell(state, examples, measurement)
         self._compensator.refuse_nan(state)
@@ -126,6 +137,8 @@ class Lesson:
         if not hasattr(observer, "kalman_filter"):
             raise ValueError(f"observer {type(observer).__name__} is no Kalman filter")
         context = self._compensator.context(self._state)
+        if context.of_members or self._compensator.delay:
+            raise ValueError("no single Kalman step follows a classroom, or feedback that is late")
         return observer.kalman_filter(self._state.belief, self._next()[0], context)
 
     def save(self, path: PathLike) -> None:

@@ -47,19 +47,24 @@ def test_a_diagonal_prior_is_checked_and_drawn_from_like_any_other():
 
 
 CHANNEL = mt.Channel(
-    0.1, loss_probability=0.3, process_noise=problems.covariance(3), rotation=mt.NoisyRotation(0.2)
+    0.1,
+    loss_probability=0.3,
+    process_noise=problems.covariance(3),
+    rotation=mt.NoisyRotation(0.2),
+    example_noise=0.1,
+    flip_probability=0.2,
 )
 
 
 def test_noise_in_blocks_is_the_noise_of_one_draw():
-    whole = vars(Noise(CHANNEL, 7, 2, (3,)).draw(2500))
-    steps = [vars(step) for step in Noise(CHANNEL, 7, 2, (3,)).each_step(2500)]
+    whole = vars(Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).draw(2500))
+    steps = [vars(step) for step in Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).each_step(2500)]
     for name, values in whole.items():
         assert_allclose(np.stack([step[name] for step in steps], axis=1), values, atol=1e-14)
 
 
 def test_the_noise_of_a_longer_run_needs_no_more_memory():
     def used(steps):
-        return peak(lambda: all(Noise(CHANNEL, 7, 2, (3,)).each_step(steps)))
+        return peak(lambda: all(Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).each_step(steps)))
 
     assert used(30_000) < 1.2 * used(3000)

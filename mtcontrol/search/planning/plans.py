@@ -64,7 +64,7 @@ class PlanningProblem:
 
     def key(self) -> bytes:
         """What two runs must have in common to share a plan."""
-        parts = (self.mean, self.covariance, self.available)
+        parts = np.array(self.rate), self.mean, self.covariance, self.process_noise, self.available
         return b"".join(part.tobytes() for part in parts if part is not None)
 
 

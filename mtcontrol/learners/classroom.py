@@ -1,0 +1,107 @@
+"""Many learners who are shown the same examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.learners.protocol import Learner, first_state, members_of, next_state
+from mtcontrol.signals import Batch
+from mtcontrol.signals.state import with_parts
+
+
+@dataclass(frozen=True, eq=False)
+class ClassState(Batch):
+    """The weights, (runs, members, d), and the rest of each member's state."""
+
+    weights: Array
+    members: tuple[Any, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Classroom:
+    """Learners who all get one sequence of examples, as the ``learner`` of a problem.
+
+    They share the target, (d,), and each has a row of the weights: ``initial`` is (members, d) or
+    (runs, members, d). The error is the root mean square over the members. The teacher runs its
+    observer on each of them, and ``Greedy`` lowers the sum of their squared errors.
+
+    Parameters
+    ----------
+    learners : sequence of Learner
+        The members, which may be of different kinds. The labels are binary or real.
+
+    See Also
+    --------
+    Result.member : One member's part of a result.
+
+    Examples
+    --------
+    >>> room = mt.Classroom([mt.QuadraticLearner(rate) for rate in (0.1, 0.2, 0.4)])
+    >>> problem = mt.Problem(room, [1, 0], mt.Ball(1, dim=2))
+    >>> mt.simulate(problem, mt.teachers.smtl_f(), steps=5, rng=0).states.shape
+    (1, 6, 3, 2)
+    """
+
+    learners: Sequence[Learner]
+
+    label_kinds = ("binary", "real")
+
+    def __post_init__(self) -> None:
+        learners = tuple(
+            _checks.instance("learners", self.learners, Iterable, "a list of learners")
+        )
+        if not learners:
+            raise ValueError("learners is empty; expected at least one member")
+        for place, learner in enumerate(learners):
+            _checks.instance(f"learners[{place}]", learner, Learner, "a learner")
+            if members_of(learner):
+                raise ValueError(f"learners[{place}] must be one learner, and not a classroom")
+        _checks.set_fields(self, learners=learners)
+
+    def __repr__(self) -> str:
+        return f"<Classroom of {len(self.learners)}>"
+
+    @property
+    def taught_together(self) -> tuple[Learner, ...]:
+        """The members, under the name by which the loop knows a classroom."""
+        return tuple(self.learners)
+
+    def init(self, weights: ArrayLike) -> ClassState:
+        """The state at ``weights``, shape (runs, members, d)."""
+        weights = _checks.array("weights", weights, ("runs", len(self.learners), "d"))
+        states = []
+        for place, learner in enumerate(self.learners):
+            with naming_member(place):
+                states.append(first_state(learner, weights[:, place]))
+        return _together(states)
+
+    def step(self, state: ClassState, x: Array, y: Array) -> ClassState:
+        """The state after every member has seen ``x``, shape (runs, d), with the label ``y``."""
+        states = []
+        for place, learner in enumerate(self.learners):
+            own = with_parts(state.members[place], {"weights": state.weights[:, place]})
+            with naming_member(place):
+                states.append(next_state(learner, own, x, y))
+        return _together(states)
+
+
+@contextmanager
+def naming_member(place: int) -> Iterator[None]:
+    """Say which member a refusal is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"member {place} of the classroom: {error}") from error
+
+
+def _together(states: list[Any]) -> ClassState:
+    weights = np.stack([state.weights for state in states], axis=1)
+    return ClassState(weights, tuple(with_parts(state, {"weights": None}) for state in states))

@@ -1,0 +1,220 @@
+"""The observer that estimates the learner's model along with its weights."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners.model import Model
+from mtcontrol.observers import mixtures
+from mtcontrol.observers.bank.extended import step_each
+from mtcontrol.observers.bank.grid import Grid, Range, grid, number_or_range
+from mtcontrol.signals import Batch, Belief, Context, Examples
+from mtcontrol.signals.state import for_each_run
+
+# A filter this much less likely than the bank as a whole is dropped.
+_HOPELESS = 1e-40
+# No score is taken to be more exact than this share of the prior's variance of one.
+_FLOOR = 1e-12
+# The data contradict a range once the rate is so many standard deviations outside it, or once a
+# noise's sentinels have this probability.
+_DEVIATIONS, _SURE = 5, 0.99
+_LARGEST_BANK = 2**30
+
+
+class RangeWarning(UserWarning):
+    """The scores contradict a range that an adaptive observer was given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bank(Batch):
+    """Each filter's z = (θ̂, τ), P and probability, on an axis after that of the runs."""
+
+    z: Array
+    P: Array
+    weights: Array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AdaptiveBelief(Belief):
+    """The Gaussian with the moments of a bank, and that bank."""
+
+    bank: Bank = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptive:
+    """Estimates the plain learner's rate and noise levels from the innovations of its scores.
+
+    It is a bank of filters, one for each cell of a grid over the ranges, weighted by how well they
+    predicted the scores. Each is an extended Kalman filter with τ in its state, so that the rate is
+    found more finely than the grid. A step costs O(d²) for each filter. They number about log₂ of
+    high/low for one range, and the product of those for several.
+
+    For each range its ``estimates`` have the value under that name, kept within the range, and a
+    standard deviation, such as ``"rate_std"``. ``"contradicted"`` is 1 from a warning onwards.
+
+    Parameters
+    ----------
+    rate : (low, high) or float, optional
+        The range of τ, above 0; or its value. The default is that of the assumed learner.
+    noise_variance : (low, high) or float, optional
+        The same for σ². The range may start at 0.
+    process_noise : (low, high) or float
+        The same for the q of Σ_v = qI.
+
+    Warns
+    -----
+    RangeWarning
+        If the scores put a value outside its range.
+
+    See Also
+    --------
+    mtcontrol.plots.estimates : Draws an estimate with its uncertainty.
+    """
+
+    rate: float | Range | None = None
+    noise_variance: float | Range | None = None
+    process_noise: float | Range = 0.0
+
+    measures: ClassVar[str] = "score"
+
+    def __post_init__(self) -> None:
+        for name in Grid._fields:
+            if (value := getattr(self, name)) is not None or name == "process_noise":
+                limit = {"above": 0.0} if name == "rate" else {"at_least": 0.0}
+                _checks.set_fields(self, **{name: number_or_range(name, value, **limit)})
+        if not self._ranges:
+            raise ValueError(
+                "rate, noise_variance or process_noise must be a range (low, high); with all "
+                "three known, use Kalman"
+            )
+
+    def revised_context(self, context: Context) -> Context:
+        """The context with the middle of each range in place of the problem's value."""
+        Model.of(context).require_plain("observer Adaptive")
+        if self.rate is not None:
+            context = replace(context, learner=QuadraticLearner(float(np.mean(self.rate))))
+        if self.noise_variance is not None:
+            context = replace(context, noise_variance=float(np.mean(self.noise_variance)))
+        return context
+
+    def init(self, measurement: None, context: Context) -> Belief:
+        """Every filter at the prior, with its own slice of the rate's range."""
+        cells, runs, d = self._grid(context), len(context.run), context.space.dim
+        self._check_fit(count := len(cells.prior), context)
+        z, P = np.empty((count, d + 1)), np.zeros((count, d + 1, d + 1))
+        z[:, :d], z[:, d] = context.prior.mean, cells.rate.value
+        P[:, :d, :d], P[:, d, d] = context.prior.covariance, cells.rate.variance
+        bank, nothing = Bank(*(for_each_run(a, runs) for a in (z, P, cells.prior))), np.zeros(runs)
+        return self._merged(bank, cells, np.nan + nothing, np.nan + nothing, nothing)
+
+    def step(
+        self, belief: Belief, examples: Examples, measurement: Array | None, context: Context
+    ) -> Belief:
+        """Step every filter, and weigh it by the likelihood of the score, shape (runs,)."""
+        assert isinstance(belief, AdaptiveBelief)
+        cells, (z, P, before) = self._grid(context), vars(belief.bank).values()
+        runs, d = len(z), z.shape[-1] - 1
+        scores = np.full(runs, np.nan) if measurement is None else measurement
+        if (examples.x.shape, examples.y.shape, np.shape(scores)) != ((runs, d), (runs,), (runs,)):
+            raise ValueError(f"observer Adaptive needs an example and a score for {runs} runs")
+        floor = _FLOOR * (context.prior.covariance.trace() * context.space.max_squared_norm or 1)
+        noises = np.maximum(cells.noise_variance.value, floor), cells.process_noise.value
+        flat = P.reshape(-1, d + 1, d + 1)
+        z, flat, innovations, S = step_each(
+            z, flat, before, examples.x, examples.y, scores, *noises
+        )
+        weights = mixtures.reweighted(before, innovations, S)
+        bank = Bank(z, flat.reshape(P.shape), np.where(weights > _HOPELESS, weights, 0.0))
+        innovation, variance = mixtures.moments(before, innovations, S) + 0 * scores
+        return self._merged(bank, cells, innovation, variance, belief.estimates["contradicted"])
+
+    def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
+        """The belief after these examples, if no score came."""
+        return self.step(belief, examples, None, context)
+
+    @property
+    def _ranges(self) -> dict[str, Range]:
+        return {
+            name: span for name in Grid._fields if isinstance(span := getattr(self, name), tuple)
+        }
+
+    def _grid(self, context: Context) -> Grid:
+        rate, variance = (
+            self.rate or Model.of(context).require_plain("Adaptive"),
+            self.noise_variance,
+        )
+        return grid(
+            rate, context.noise_variance if variance is None else variance, self.process_noise
+        )
+
+    def _check_fit(self, filters: int, context: Context) -> None:
+        longest, n = context.space.max_squared_norm, context.space.dim + 1
+        if "rate" in self._ranges and (high := self._ranges["rate"][1]) * longest > 2:
+            raise ValueError(
+                f"rate must be a range in which the learner is stable, up to {2 / longest:.3g} for "
+                f"these examples; at {high:g}, rate × ‖x‖² reaches {high * longest:.3g}, above 2"
+            )
+        if (size := 8 * len(context.run) * filters * n * n) > _LARGEST_BANK:
+            raise ValueError(
+                f"the ranges of {' and '.join(self._ranges)} need {filters:,} filters a run, which "
+                f"would take {size / 1e9:.1f} GB; give fewer or narrower ranges, or fewer runs"
+            )
+
+    def _merged(
+        self, bank: Bank, cells: Grid, innovation: Array, variance: Array, contradicted: Array
+    ) -> AdaptiveBelief:
+        z, P = mixtures.mean_and_spread(bank.weights, bank.z)
+        P += (bank.weights[:, None] @ bank.P.reshape(*bank.weights.shape, -1)).reshape(P.shape)
+        estimates: dict[str, Array] = {}
+        flags = contradicted
+        for name, (low, high) in self._ranges.items():
+            value, deviation, outside = _estimate(name, (low, high), z, P, bank.weights, cells)
+            estimates |= {name: np.minimum(np.maximum(value, low), high), f"{name}_std": deviation}
+            if (news := outside > contradicted).any():
+                _warn(name, (low, high), value[news][0])
+            flags = np.maximum(flags, outside)
+        q: Any = self.process_noise
+        return AdaptiveBelief(
+            z[:, :-1],
+            (P + P.mT)[:, :-1, :-1] / 2,
+            innovation=innovation,
+            innovation_variance=variance,
+            rate=estimates.get("rate"),
+            process_noise=estimates["process_noise"] if np.ndim(q) else np.full(len(z), q),
+            estimates=estimates | {"contradicted": flags},
+            bank=bank,
+        )
+
+
+def _estimate(
+    name: str, span: Range, z: Array, P: Array, weights: Array, cells: Grid
+) -> tuple[Array, Array, Array]:
+    """The posterior's mean and standard deviation, and whether it lies outside the range."""
+    if name == "rate":
+        value, deviation = z[:, -1], np.sqrt(np.abs(P[:, -1, -1]))
+        return (
+            value,
+            deviation,
+            np.maximum(span[0] - value, value - span[1]) > _DEVIATIONS * deviation,
+        )
+    axis = getattr(cells, name)
+    value, variance = mixtures.moments(weights, axis.value, axis.variance)
+    return value, np.sqrt(variance), weights @ axis.outside > _SURE
+
+
+def _warn(name: str, span: Range, value: float) -> None:
+    warnings.warn(
+        f"the scores contradict the range ({span[0]:g}, {span[1]:g}) of {name}: it seems to be "
+        f"{'above' if value > span[1] else 'below'} it. Widen the range, or check the rest of the "
+        "teacher's model",
+        RangeWarning,
+        stacklevel=1,
+    )

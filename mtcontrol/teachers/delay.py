@@ -1,0 +1,75 @@
+"""Late feedback, for any observer.
+
+The observer runs k steps behind, where each measurement meets the example that it belongs to. From
+there it predicts over the k examples still pending, as if their feedback had been lost. For a
+Kalman filter that is the posterior on all that has arrived. It is the idea of the Smith predictor.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.signals import Batch, Belief, Context, Examples
+from mtcontrol.signals.state import protected
+
+
+@dataclass(frozen=True, eq=False)
+class Late(Batch):
+    """The belief k steps ago with the rows that were available then, and the examples since.
+
+    ``pending`` has axes (runs, k), the oldest first. Before step k its first places are blank.
+    """
+
+    belief: Belief
+    available: Array | None
+    pending: Examples
+
+    @staticmethod
+    def at_start(belief: Belief, delay: int, context: Context) -> Late:
+        """Before the first example."""
+        shape = (len(context.run), delay)
+        x, index = np.zeros((*shape, context.space.dim)), np.zeros(shape, dtype=int)
+        return Late(belief, context.available, Examples(x, np.zeros(shape), index))
+
+    @property
+    def oldest(self) -> Examples:
+        """The examples whose feedback comes next."""
+        return _at(self.pending, 0)
+
+    def step(
+        self, observer: Any, examples: Examples, measurement: Array, context: Context
+    ) -> tuple[Belief, Late]:
+        """The belief now, after these examples and the measurement on the oldest ones."""
+        delay, parts = (
+            self.pending.y.shape[1],
+            zip(_parts(self.pending), _parts(examples), strict=True),
+        )
+        pending = Examples(*(np.concatenate([old[:, 1:], new[:, None]], 1) for old, new in parts))
+        belief, then = self.belief, context.at(0, context.run, self.available)
+        if context.step >= delay:
+            then = context.at(context.step - delay, context.run, self.available)
+            belief, then = _stepped(observer, belief, self.oldest, measurement, then)
+        late, now = Late(belief, then.available, pending), protected(belief)
+        for place in range(max(delay - context.step - 1, 0), delay):
+            now, then = _stepped(observer, now, _at(pending, place), np.nan * measurement, then)
+        news = {"innovation": belief.innovation, "innovation_variance": belief.innovation_variance}
+        return now.replaced(**news), late
+
+
+def _stepped(
+    observer: Any, belief: Belief, examples: Examples, measurement: Array, context: Context
+) -> tuple[Belief, Context]:
+    after = observer.step(belief, examples, measurement, context)
+    return after, context.at(context.step + 1, context.run, context.left_after(examples))
+
+
+def _parts(examples: Examples) -> tuple[Array, ...]:
+    return examples.x, examples.y, examples.index
+
+
+def _at(pending: Examples, place: int) -> Examples:
+    return Examples(*(part[:, place].copy() for part in _parts(pending)))

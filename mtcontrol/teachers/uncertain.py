@@ -1,0 +1,87 @@
+"""Teachers for a learner that is not known exactly: its model, what it sees, or its weights."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+from mtcontrol._checks import Array
+from mtcontrol.controllers import Cautious, Greedy
+from mtcontrol.learners import Learner
+from mtcontrol.observers import Adaptive, Probit, Robust
+from mtcontrol.signals import Gaussian
+from mtcontrol.teachers.teacher import Assumptions, Teacher
+
+
+def adaptive(
+    rate: tuple[float, float] | float | None = None,
+    *,
+    noise_variance: tuple[float, float] | float | None = None,
+    process_noise: tuple[float, float] | float = 0.0,
+    learner: Learner | None = None,
+    prior: Gaussian | None = None,
+) -> Teacher:
+    """SMTL-F that knows only a range for the rate or for a noise, and estimates it as it teaches.
+
+    Parameters
+    ----------
+    rate, noise_variance, process_noise : (low, high) or float
+        As for :class:`~mtcontrol.observers.Adaptive`. At least one is a range.
+    learner, prior
+        As for :class:`Teacher`.
+
+    Examples
+    --------
+    >>> problem = mt.Problem(mt.QuadraticLearner(0.1), [1, 0], mt.Ball(1, dim=2))
+    >>> result = mt.simulate(problem, mt.teachers.adaptive(rate=(0.01, 1)), steps=30, rng=0)
+    >>> round(float(result.estimates["rate"][0, -1]), 3)
+    0.1
+    """
+    observer = Adaptive(rate=rate, noise_variance=noise_variance, process_noise=process_noise)
+    return Teacher(observer, Greedy(), learner=learner, prior=prior)
+
+
+def robust(
+    *,
+    angle_variance: float | None = None,
+    example_noise: float | Array | None = None,
+    process_noise: float | Array = 0.0,
+    repeats: bool | None = None,
+    **assumptions: Unpack[Assumptions],
+) -> Teacher:
+    """SMTL-F that filters and chooses with the disturbance of the examples in mind.
+
+    Parameters
+    ----------
+    angle_variance, example_noise, process_noise
+        As for :class:`~mtcontrol.observers.Robust`. The first two default to the channel's.
+    repeats
+        As for :class:`~mtcontrol.controllers.Cautious`: by default a paired pool has none.
+    **assumptions
+        Those of :class:`Teacher`.
+    """
+    observer = Robust(
+        angle_variance=angle_variance, example_noise=example_noise, process_noise=process_noise
+    )
+    return Teacher(observer, Cautious(repeats=repeats), **assumptions)
+
+
+def bayesian(
+    *,
+    flip_probability: float | None = None,
+    softness: float = 0.0,
+    process_noise: float | Array = 0.0,
+    **assumptions: Unpack[Assumptions],
+) -> Teacher:
+    """Teaches any gradient learner from its yes-or-no answers alone, on a Gaussian belief.
+
+    Parameters
+    ----------
+    flip_probability, softness, process_noise
+        As for :class:`~mtcontrol.observers.Probit`. The first defaults to the channel's.
+    **assumptions
+        Those of :class:`Teacher`.
+    """
+    observer = Probit(
+        flip_probability=flip_probability, softness=softness, process_noise=process_noise
+    )
+    return Teacher(observer, Cautious(repeats=True), **assumptions)
