@@ -22,7 +22,7 @@ def beetles():
     rule = np.array([0.0, 3.0, -2.0])
     pool = mt.Pool(X, np.sign(X @ rule), repeats=False)
     # The learner here is only the teacher's model of you.
-    return measurements, mt.Problem(mt.AttentiveLearner(0.1, 0.9, 0.9), rule, pool)
+    return measurements, mt.Problem(mt.LogisticLearner(0.5), rule, pool)
 
 
 def ask(question):
@@ -36,7 +36,8 @@ def ask(question):
 
 def main():
     measurements, problem = beetles()
-    lesson = mt.teachers.black_box_amt(explore_until=3).start(problem, rng=0)
+    # A person slips now and then, and drifts from any model.
+    lesson = mt.teachers.bayesian(flip_probability=0.1, process_noise=0.05).start(problem, rng=0)
     right = 0
     print("Which beetles sting? Guess at first. Type y or n, nothing to pass, or q to stop.")
     try:

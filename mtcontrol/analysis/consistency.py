@@ -78,6 +78,19 @@ class Consistency:
         return float(low), float(high)
 
     @property
+    def coverage(self) -> float:
+        """How often the truth was in the teacher's region of probability :attr:`confidence`.
+
+        For NEES that region is the belief's ellipsoid, and for NIS the interval for the score.
+        """
+        from scipy.stats import chi2
+
+        tested = self.degrees > 0
+        return float(
+            np.mean(self.values[tested] <= chi2.ppf(self.confidence, self.degrees[tested]))
+        )
+
+    @property
     def consistent(self) -> bool:
         """Whether :attr:`mean` is in its band."""
         low, high = self.band

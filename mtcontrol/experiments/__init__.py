@@ -1,4 +1,4 @@
-"""The papers' experiments. Each is a module whose ``run`` returns a :class:`Report`."""
+"""The experiments. Each is a module whose ``run`` returns a :class:`Report`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ __all__ = ["EXPERIMENTS", "Report", "run"]
 EXPERIMENTS = {
     "synth2": "SMTL, Figures 3 to 6: SMTL and SMTL-F against random, omniscient and LfO",
     "cross-lingual": "SMTL, Figure 7: teaching sentiment from one language to another",
-    "rotation": "SMTL, Figure 8: a noisy map between teacher and learner, and process noise",
+    "rotation": "SMTL, Figure 8: a noisy map between teacher and learner, and the robust teacher",
     "mixture": "AMT, Figures 2 and 3: the examples that SGD, IMT, JEDI and AMT choose in 2-d",
     "gaussians": "AMT, Figures 4 and 5: the same teachers on 10-d and 100-d Gaussians",
     "hate-speech": "AMT, Figure 6: telling hate speech from offensive language",
@@ -24,6 +24,8 @@ EXPERIMENTS = {
     "black-box": "AMT, Figure 8: teaching from the learner's answers alone",
     "digits": "Ten classes: omniscient and random teaching of a softmax learner on digits",
     "planning": "Planning ahead against greedy teaching: the gain and its price",
+    "adaptive": "An unknown rate or noise level, estimated while teaching",
+    "classroom": "One sequence of examples for many learners with their own rates",
 }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,7 @@ class Trial:
     seed: int
     X: Any
     y: Array
+    channel: mt.Channel = field(default_factory=mt.Channel)
 
     @staticmethod
     def of(rng: np.random.Generator, X: Any, y: Array, *held_out: Any) -> Trial:
@@ -58,7 +59,7 @@ class Trial:
 
     def problem(self, learner: Learner) -> mt.Problem:
         """The problem of teaching this learner."""
-        return mt.Problem(learner, self.target, self.pool)
+        return mt.Problem(learner, self.target, self.pool, channel=self.channel)
 
     def teach(self, learner: Learner, teacher: mt.Teacher, steps: int) -> mt.Result:
         """One run from the trial's start."""

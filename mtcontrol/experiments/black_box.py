@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,13 +27,15 @@ from mtcontrol.experiments.report import Report, Table
 from mtcontrol.experiments.workers import spread
 from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner
 from mtcontrol.results.table import TextTable
-from mtcontrol.teachers import black_box_amt, black_box_jedi, omniscient, random
+from mtcontrol.teachers import bayesian, black_box_amt, black_box_jedi, omniscient, random
 
 T = TypeVar("T")
 
 _JEDI, _AMT, _HARMONIC = "black-box JEDI", "black-box AMT", "black-box AMT, harmonic estimate"
+_FLIP = 0.1
+_BAYESIAN, _MISLED = "Bayesian", f"Bayesian, {_FLIP:.0%} wrong answers"
 _PAPER = ("SGD", _JEDI, _AMT)
-_ONE_LEARNER = ("random examples", _HARMONIC, _AMT, "omniscient AMT")
+_ONE_LEARNER = ("random examples", _HARMONIC, _AMT, _BAYESIAN, _MISLED, "omniscient AMT")
 
 
 def run(
@@ -46,7 +49,8 @@ def run(
 ) -> Report:
     """Black-box JEDI and black-box AMT on hate speech, from the learner's answers alone.
 
-    The attentive learner is also given random examples, and is taught by AMT with JEDI's estimator.
+    The attentive learner is also given random examples, is taught by AMT with JEDI's estimator,
+    and by the Bayesian teacher, with right answers and with some wrong ones.
 
     Parameters
     ----------
@@ -66,7 +70,10 @@ def run(
     steps, rate = checked(steps, rate)
     trials = hate_speech_trials(data, balanced, runs, seed)
     attentive = AttentiveLearner(rate, MEMORY, MEMORY)
+    misleading = [replace(trial, channel=mt.Channel(flip_probability=_FLIP)) for trial in trials]
     others = {
+        _BAYESIAN: teach(trials, attentive, bayesian(), steps),
+        _MISLED: teach(misleading, attentive, bayesian(), steps),
         "SGD": teach(trials, LogisticLearner(rate), random(), steps),
         "random examples": teach(trials, attentive, random(), steps),
         "omniscient AMT": teach(trials, attentive, omniscient(), steps),
@@ -84,7 +91,7 @@ def run(
     )
 
     board = Scoreboard(trials, steps)
-    own, shared = "Each teacher with its own learner", "One attentive learner, four teachers"
+    own, shared = "Each teacher with its own learner", "One attentive learner, several teachers"
     rows = [[name, plus_minus(np.array(times), ".1f")] for name, times in milliseconds.items()]
     summary = [
         board.heading("Black-box teaching on hate speech, held-out tweets"),

@@ -13,7 +13,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.datasets.cross_lingual import Language, estimate_noise_variance, load_cross_lingual
 from mtcontrol.datasets.targets import ridge_target
-from mtcontrol.experiments.cross_lingual_report import RANDOM, Outcome, Study, report
+from mtcontrol.experiments.cross_lingual_report import NO_REPEATS, RANDOM, Outcome, Study, report
 from mtcontrol.experiments.report import Report
 from mtcontrol.experiments.workers import Call, spread
 
@@ -39,7 +39,7 @@ def run(
     Parameters
     ----------
     steps : int
-        How many words each learner is shown.
+        How many words each learner is shown. The teacher without repeats needs that many pairs.
     runs : int
         How many learners each teacher has.
     seed : int
@@ -59,7 +59,7 @@ def run(
     ridge : float
         The penalty of the ridge target, which is run beside the paper's least-squares target.
     process_noise : float
-        The variance that the last teacher's filter adds to each weight at each step.
+        The variance that one teacher's filter adds to each weight at each step.
     """
     steps, runs = _checks.integer("steps", steps), _checks.integer("runs", runs)
     rng = np.random.default_rng(_checks.integer("seed", seed, at_least=0))
@@ -109,12 +109,16 @@ class _Lessons:
     def calls(self, problem: mt.Problem) -> dict[str, Call]:
         """One for each teacher. The channel adds no noise: σ² stands for the translation's."""
         filtering = partial(mt.teachers.smtl_f, noise_variance=self.noise_variance)
-        return {
+        calls: dict[str, Call] = {
             RANDOM: partial(self._outcome, problem, mt.teachers.random()),
             "SMTL": partial(self._smtl_outcome, problem),
             "SMTL-F": partial(self._outcome, problem, filtering()),
             "SMTL-F, process noise": partial(self._outcome, problem, filtering(self.process_noise)),
         }
+        if self.steps <= len(problem.examples):  # type: ignore[arg-type]
+            robust = mt.teachers.robust(noise_variance=self.noise_variance)
+            calls[NO_REPEATS] = partial(self._outcome, problem, robust)
+        return calls
 
     def _smtl_outcome(self, problem: mt.Problem) -> Outcome:
         """SMTL gets no feedback, so all its learners get the same words: those are found once."""

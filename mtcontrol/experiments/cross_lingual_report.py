@@ -21,7 +21,7 @@ from mtcontrol.results.table import TextTable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RANDOM = "random"
+RANDOM, NO_REPEATS = "random", "robust, no repeats"
 _FIRST_WORDS = 5
 # Translations that do not bring σ² below this share of its value for shuffled ones are suspect.
 _SUSPECT = 0.9
@@ -126,6 +126,8 @@ def _first_words(study: Study, outcomes: Mapping[str, Outcome]) -> Iterator[str]
 
 
 def _verdict(study: Study) -> Iterator[str]:
+    if any(NO_REPEATS not in outcomes for outcomes in study.outcomes.values()):
+        yield "The teacher without repeats is left out: there are fewer pairs than steps."
     yield "The paper reports that 50 taught examples match 1000 random ones: 20 times fewer."
     for kind, outcomes in study.outcomes.items():
         random = outcomes[RANDOM].percent

@@ -76,6 +76,13 @@ def new_figure(title: str, columns: int = 1, rows: int = 1) -> tuple[Figure, lis
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
+def share_y(axes: Sequence[Any]) -> None:
+    """Give axes that are already drawn one vertical range, which holds all of theirs."""
+    limits = [limit for ax in axes for limit in ax.get_ylim()]
+    for ax in axes:
+        ax.set_ylim(min(limits), max(limits))
+
+
 def curves_table(quantities: Mapping[str, Mapping[str, Array]]) -> Table:
     """Tidy rows from ``{quantity: {teacher: values}}``, with values of shape (runs, steps + 1)."""
     rows = [

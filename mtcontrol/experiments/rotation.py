@@ -12,7 +12,7 @@ from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
 from mtcontrol._statistics import plus_minus
 from mtcontrol.experiments.comparing import lessons
-from mtcontrol.experiments.report import Report, curves_table, new_figure
+from mtcontrol.experiments.report import Report, curves_table, new_figure, share_y
 from mtcontrol.experiments.synth2 import setting
 from mtcontrol.experiments.workers import spread
 from mtcontrol.results.table import TextTable
@@ -24,7 +24,7 @@ _DIP_FROM, _DIP_TO = 100, 200
 
 
 def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float = 1e-5) -> Report:
-    """SMTL-F when each example reaches the learner turned by an unknown and noisy angle.
+    """SMTL-F and the robust teacher when each example is turned by an unknown and noisy angle.
 
     Parameters
     ----------
@@ -38,28 +38,31 @@ def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float
         The variance that the second teacher assumes for the disturbance of each weight.
     """
     problem, X, y, initial = setting(runs, seed)
-    variances = (0.0, _checks.number("process_noise", process_noise, above=0))
+    variance = _checks.number("process_noise", process_noise, above=0)
+    kinds = {
+        "": mt.teachers.smtl_f(),
+        f", process noise {variance:g}": mt.teachers.smtl_f(variance),
+        ", robust": mt.teachers.robust(),
+    }
     teachers = {
-        _name(level, variance): (noisily_rotated(problem, level), mt.teachers.smtl_f(variance))
+        f"V = {level}{kind}": (noisily_rotated(problem, level), teacher)
         for level in _LEVELS
-        for variance in variances
+        for kind, teacher in kinds.items()
     }
     steps = _checks.integer("steps", steps)
     results = mt.Comparison(spread(lessons(problem, teachers, steps, rng=seed, initial=initial)))
     accuracy = {name: 100 * r.accuracy(X, y, space="teacher") for name, r in results.items()}
     errors = {name: result.error for name, result in results.items()}
 
-    figure, axes = new_figure("Figure 8: SMTL-F with angle noise of variance V·π/180 rad²", 2, 2)
-    for column, variance in enumerate(variances):
-        names = {f"V = {level}": _name(level, variance) for level in _LEVELS}
-        top, bottom = axes[column], axes[2 + column]
+    figure, axes = new_figure("Figure 8: angle noise of variance V·π/180 rad²", len(kinds), 2)
+    tops, bottoms = axes[: len(kinds)], axes[len(kinds) :]
+    for kind, top, bottom in zip(kinds, tops, bottoms, strict=True):
+        names = {f"V = {level}": f"V = {level}{kind}" for level in _LEVELS}
         plots.curves({v: accuracy[name] for v, name in names.items()}, "accuracy (%)", ax=top)
         plots.error({v: results[name] for v, name in names.items()}, ax=bottom)
-        top.set_title(f"assumed process noise {variance:g}")
-    for left, right in (axes[:2], axes[2:]):
-        limits = [*left.get_ylim(), *right.get_ylim()]
-        right.sharey(left)
-        left.set_ylim(min(limits), max(limits))
+        top.set_title(f"SMTL-F{kind}")
+    share_y(tops)
+    share_y(bottoms)
     table = curves_table({"accuracy_percent": accuracy, "error": errors})
     return Report(_summary(results, accuracy), {"figure8": figure}, {"curves": table})
 
@@ -74,10 +77,6 @@ def dip(curve: Array) -> float:
     """The deepest fall of a curve below its earlier best, between steps 100 and 200."""
     window = curve[_DIP_FROM : _DIP_TO + 1]
     return float((np.maximum.accumulate(window) - window).max())
-
-
-def _name(level: int, variance: float) -> str:
-    return f"V = {level}" + (f", process noise {variance:g}" if variance else "")
 
 
 def _summary(results: mt.Comparison, accuracy: Mapping[str, Array]) -> str:

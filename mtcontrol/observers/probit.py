@@ -20,7 +20,7 @@ from mtcontrol.signals.state import for_each_run, select
 
 _NODES = 31
 # The share of a variance's fall that is believed, along a direction that answers have narrowed.
-_TRUST = 0.6
+_TRUST = 0.5
 # An answer is never taken to be surer than this, so that one slip cannot wreck the belief.
 _LEAST_FLIP = 1e-6
 _TINY = 1e-200

@@ -4,6 +4,7 @@ Where a function takes ``results``, that is a Result, a Comparison or a dictiona
 """
 
 from mtcontrol.drawing.curves import curves
+from mtcontrol.plots.estimated import estimates
 from mtcontrol.plots.geometry import belief_ellipses
 from mtcontrol.plots.learning import (
     accuracy,
@@ -11,6 +12,7 @@ from mtcontrol.plots.learning import (
     covariance_norm,
     error,
     error_sources,
+    members,
 )
 from mtcontrol.plots.paths import animate, paths
 from mtcontrol.plots.shown import examples
@@ -24,6 +26,8 @@ __all__ = [
     "curves",
     "error",
     "error_sources",
+    "estimates",
     "examples",
+    "members",
     "paths",
 ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
+from mtcontrol.analysis.reading import run_among
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import against_error, curves, draw
 from mtcontrol.results import Result
@@ -23,6 +24,19 @@ def error(results: Results, *, ax: Axes | None = None) -> Axes:
     """Draw ‖θ̂ − θ‖ on a logarithmic axis, where exponential convergence is a straight line."""
     errors = {name: result.error for name, result in named_results(results).items()}
     return curves(errors, style.ERROR, log=True, ax=ax)
+
+
+def members(result: Result, *, run: int = 0, ax: Axes | None = None) -> Axes:
+    """Draw the error of each member of one run's classroom, with their mean and the worst."""
+    each = _checks.instance("result", result, Result, "a single Result").member_errors
+    each = each[run_among(result.runs, run), : result.lengths[run] + 1]
+    ax = style.axes(ax)
+    ax.plot(each, color=style.GREY, alpha=0.45, linewidth=0.7)[0].set_label("each member")
+    for position, (name, curve) in enumerate({"mean": each.mean(1), "worst": each.max(1)}.items()):
+        ax.plot(curve, linewidth=2, label=name, **style.line_style(position))
+    if each.any():
+        ax.set_yscale("log", nonpositive="mask")
+    return style.finish(ax, style.STEPS, style.ERROR)
 
 
 def accuracy(

@@ -1,10 +1,10 @@
-"""A large pool's products with two vectors, in one pass over it."""
+"""Products with a pool for which the libraries have no quick call."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.compiled import Matrix, Vector, compiled_in_any_order
+from mtcontrol.search.compiled import Indices, Matrix, Vector, compiled, compiled_in_any_order
 
 
 @compiled_in_any_order
@@ -26,3 +26,14 @@ def two_products(X: Matrix, a: Vector, b: Vector) -> Matrix:
         products[0, i], products[0, j], products[0, k], products[0, m] = ai, aj, ak, am
         products[1, i], products[1, j], products[1, k], products[1, m] = bi, bj, bk, bm
     return products
+
+
+@compiled
+def sparse_quadratic_forms(starts: Indices, columns: Indices, entries: Vector, A: Matrix) -> Vector:
+    """xᵀAx for each row of a CSR matrix, from the entries of A that its words pick out."""
+    forms = np.zeros(len(starts) - 1)
+    for row in range(len(forms)):
+        for i in range(starts[row], starts[row + 1]):
+            for j in range(starts[row], starts[row + 1]):
+                forms[row] += entries[i] * A[columns[i], columns[j]] * entries[j]
+    return forms

@@ -12,7 +12,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.search.compiled import compiles
 from mtcontrol.search.planning.plans import PlanningProblem, Search
-from mtcontrol.search.products import two_products
+from mtcontrol.search.products import sparse_quadratic_forms, two_products
 from mtcontrol.signals import Example, Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import SLACK, Space
@@ -21,6 +21,8 @@ from mtcontrol.spaces.space import SLACK, Space
 _BLOCK_ENTRIES = 2**21
 # From so many entries a pool is too large for a core's own cache.
 _LARGE = 500_000
+# Below this share of entries, a row's own pairs are fewer than a matrix product's work.
+_VERY_SPARSE = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +87,10 @@ class Pool(Space):
 
     def quadratic_forms(self, matrix: Array) -> Array:
         """xᵀAx for each row, shape (N,), for a (d, d) matrix A. It costs O(Nd²)."""
-        matrix = np.ascontiguousarray(matrix)
+        matrix, X = np.ascontiguousarray(matrix), self.X
+        very_sparse = _checks.is_sparse(X) and X.nnz < _VERY_SPARSE * len(self) * self.dim
+        if very_sparse and matrix.shape == (self.dim, self.dim) and compiles():
+            return sparse_quadratic_forms(X.indptr, X.indices, X.data, matrix)
         size = max(1, _BLOCK_ENTRIES // self.dim)
         blocks = (self.X[start : start + size] for start in range(0, len(self), size))
         return np.concatenate([_row_products(block, block @ matrix) for block in blocks])
