@@ -6,12 +6,11 @@ cross-lingual  the pool of Spanish words, from MTCONTROL_DATA
 """
 
 import argparse
-import os
 import time
 from itertools import product
-from pathlib import Path
 
 import numpy as np
+from authors import data_folder, synth2
 from timing import report
 
 import mtcontrol as mt
@@ -43,17 +42,8 @@ def shortest_lengths(problem, initial, tolerance):
     return np.array([mt.minimum_time(problem, start, tolerance).steps for start in initial])
 
 
-def data_folder():
-    if not os.environ.get("MTCONTROL_DATA"):
-        raise SystemExit("set MTCONTROL_DATA to the folder with the papers' data")
-    return Path(os.environ["MTCONTROL_DATA"])
-
-
 def reference(options):
-    data = np.load(data_folder() / "synth2-reference.npz")
-    space, initial = mt.Box(-2.5, 2.5, dim=3, bias=True), data["initial"]
-    prior = mt.Gaussian(np.zeros(3), data["prior_covariance"])
-    problem = mt.Problem(mt.QuadraticLearner(0.01), data["target"], space, prior, mt.Channel(1e-3))
+    problem, _, _, initial = synth2()
 
     # The first plan loads the compiled code.
     final_error(problem, Kalman(), Planner(2), 2, initial[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,16 +15,14 @@ from mtcontrol.learners.model import Model
 from mtcontrol.observers import mixtures
 from mtcontrol.observers.bank.extended import step_each
 from mtcontrol.observers.bank.grid import Grid, Range, grid, number_or_range
-from mtcontrol.signals import Batch, Belief, Context, Examples
+from mtcontrol.observers.bank.summary import Bank, Summary
+from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.state import for_each_run
 
 # A filter this much less likely than the bank as a whole is dropped.
 _HOPELESS = 1e-40
 # No score is taken to be more exact than this share of the prior's variance of one.
 _FLOOR = 1e-12
-# The data contradict a range once the rate is so many standard deviations outside it, or once a
-# noise's sentinels have this probability.
-_DEVIATIONS, _SURE = 5, 0.99
 _LARGEST_BANK = 2**30
 
 
@@ -32,18 +30,9 @@ class RangeWarning(UserWarning):
     """The scores contradict a range that an adaptive observer was given."""
 
 
-@dataclass(frozen=True, eq=False)
-class Bank(Batch):
-    """Each filter's z = (θ̂, τ), P and probability, on an axis after that of the runs."""
-
-    z: Array
-    P: Array
-    weights: Array
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AdaptiveBelief(Belief):
-    """The Gaussian with the moments of a bank, and that bank."""
+    """An estimate with the bank's second moment about it, and that bank."""
 
     bank: Bank = field(repr=False)
 
@@ -171,43 +160,24 @@ class Adaptive:
     def _merged(
         self, bank: Bank, cells: Grid, innovation: Array, variance: Array, contradicted: Array
     ) -> AdaptiveBelief:
-        z, P = mixtures.mean_and_spread(bank.weights, bank.z)
-        P += (bank.weights[:, None] @ bank.P.reshape(*bank.weights.shape, -1)).reshape(P.shape)
+        summary, flags = Summary(bank, cells), contradicted
         estimates: dict[str, Array] = {}
-        flags = contradicted
         for name, (low, high) in self._ranges.items():
-            value, deviation, outside = _estimate(name, (low, high), z, P, bank.weights, cells)
+            value, deviation, outside = summary.estimate(name, low, high)
             estimates |= {name: np.minimum(np.maximum(value, low), high), f"{name}_std": deviation}
             if (news := outside > contradicted).any():
                 _warn(name, (low, high), value[news][0])
             flags = np.maximum(flags, outside)
-        q: Any = self.process_noise
+        q = estimates.get("process_noise", self.process_noise)
         return AdaptiveBelief(
-            z[:, :-1],
-            (P + P.mT)[:, :-1, :-1] / 2,
+            *summary.weights(),
             innovation=innovation,
             innovation_variance=variance,
             rate=estimates.get("rate"),
-            process_noise=estimates["process_noise"] if np.ndim(q) else np.full(len(z), q),
+            process_noise=np.full(len(flags), q),
             estimates=estimates | {"contradicted": flags},
             bank=bank,
         )
-
-
-def _estimate(
-    name: str, span: Range, z: Array, P: Array, weights: Array, cells: Grid
-) -> tuple[Array, Array, Array]:
-    """The posterior's mean and standard deviation, and whether it lies outside the range."""
-    if name == "rate":
-        value, deviation = z[:, -1], np.sqrt(np.abs(P[:, -1, -1]))
-        return (
-            value,
-            deviation,
-            np.maximum(span[0] - value, value - span[1]) > _DEVIATIONS * deviation,
-        )
-    axis = getattr(cells, name)
-    value, variance = mixtures.moments(weights, axis.value, axis.variance)
-    return value, np.sqrt(variance), weights @ axis.outside > _SURE
 
 
 def _warn(name: str, span: Range, value: float) -> None:

@@ -31,7 +31,8 @@ def estimates(
 ) -> Axes:
     """Draw one run's estimate, within two standard deviations where ``name + "_std"`` is recorded.
 
-    The axis is logarithmic where the estimate is positive and changes tenfold.
+    Most is learned early, so the axis of steps is logarithmic. The other is so too where the
+    estimate is positive and the band spans a factor of ten.
 
     Parameters
     ----------
@@ -51,14 +52,17 @@ def estimates(
     truth = None if truth is None else _checks.number("truth", truth)
     values, ax = result.estimates[name][run, steps], style.axes(ax)
     ax.plot(steps, values, color=style.BLUE, label="estimate")
-    log = 0 < 10 * values.min() < values.max()
-    if f"{name}_std" in names:
-        reach = 2 * result.estimates[f"{name}_std"][run, steps]
-        low = np.maximum(values - reach, values.min() / 3) if log else values - reach
-        look = {"color": style.BLUE, "alpha": 0.2, "linewidth": 0}
-        ax.fill_between(steps, low, values + reach, label="± 2 standard deviations", **look)  # type: ignore[arg-type]
+    reach = 2 * result.estimates[f"{name}_std"][run, steps] if f"{name}_std" in names else 0
+    low, high = values - reach, values + reach
+    if values.min() > 0 and 10 * low.min() < high.max():
+        low = np.maximum(low, values.min() / 10)
+        ax.set_yscale("log")
+    if np.ndim(reach):
+        label = "± 2 standard deviations"
+        ax.fill_between(steps, low, high, color=style.BLUE, alpha=0.2, linewidth=0, label=label)
     if truth is not None:
         ax.axhline(truth, color="black", linestyle="--", linewidth=1, label="true value")
-    if log:
-        ax.set_yscale("log")
+    ax.set_xscale("symlog", linthresh=1, linscale=0.3)
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.set_xlim(0, max(steps[-1], 1))
     return style.finish(ax, style.STEPS, _LABELS.get(name, style.literal(name)))

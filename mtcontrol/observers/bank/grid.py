@@ -14,7 +14,7 @@ Range = tuple[float, float]
 
 # Neighbours differ by this factor at most, until an axis has the greatest count.
 _RATIO, _MOST = 2.0, 24
-# A range that starts at 0 gives that value half its prior, and goes on from this share of its top.
+# A range that starts at 0 has that value, and goes on from this share of its top.
 _LEAST = 1e-7
 # Beyond each end of a noise's range stands a sentinel. It wins only if the data insist.
 _BEYOND, _SENTINEL = 2.5, 1e-3
@@ -84,7 +84,7 @@ def _levels(level: float | Range) -> Axis:
     values = np.r_[low / _BEYOND, inside, high * _BEYOND]
     outside = (values < low) | (values > high)
     variance = np.square(values * np.log(inside[1] / inside[0])) / 12
-    prior = np.select([outside, values == 0], [_SENTINEL, 1.0], 1 / len(inside))
+    prior = np.where(outside, _SENTINEL, 1 / len(inside))
     return Axis(values, variance, prior, 1.0 * outside)
 
 
