@@ -64,7 +64,7 @@ class Lookahead(Fall):
             return gain(error, change.reshape(error.shape))
         system, P, d = self.model.system(state, x), self.covariance[runs], x.shape[-1]
         change = system.advance(state_vector(state), y)[:, :d] - state.weights
-        F = system.F[:, :d, : P.shape[-1]]
+        F = system.dense().F[:, :d, : P.shape[-1]]
         spread = (F @ P * F).sum(axis=(1, 2)) - np.trace(P[:, :d, :d], axis1=1, axis2=2)
         return gain(error, change) - spread
 

@@ -63,7 +63,7 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
     def update(time: float, vector: Array, signals: Array, params: Any) -> Array:
         examples, state = choose(vector.astype(float).tobytes())
         feedback = None
-        if teacher.measures != "nothing" and abs(signals[-1]) < 0.5:
+        if teacher.measures != "nothing" and abs(signals[-1]) < 0.5 and state.step >= teacher.delay:
             feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
         measurement = teacher.received(state, examples, teacher.checked_feedback(feedback))
         return layout.pack(_changing(teacher.tell(copied(state), examples, measurement)))

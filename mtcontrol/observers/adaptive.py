@@ -43,8 +43,8 @@ class Adaptive:
 
     It is a bank of filters, one for each cell of a grid over the ranges, weighted by how well they
     predicted the scores. Each is an extended Kalman filter with τ in its state, so that the rate is
-    found more finely than the grid. A step costs O(d²) for each filter. They number about log₂ of
-    high/low for one range, and the product of those for several.
+    found more finely than the grid. A step costs O(d²) for each filter. One range has a few for
+    each factor of ten, and several ranges have the product of those counts.
 
     For each range its ``estimates`` have the value under that name, kept within the range, and a
     standard deviation, such as ``"rate_std"``. ``"contradicted"`` is 1 from a warning onwards.

@@ -51,6 +51,12 @@ SECTIONS = {
         "amt_stopping",
     ],
     "Planning": ["adjoint"],
+    "Learners that are not known": [
+        "unknown_rate",
+        "disturbed_examples",
+        "answers",
+        "classes_and_delay",
+    ],
 }
 SCRIPTS = [name for names in SECTIONS.values() for name in names]
 

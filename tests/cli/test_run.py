@@ -44,8 +44,22 @@ def test_synth2_prints_a_table_and_writes_the_curves_that_it_simulated(tmp_path,
 
 def test_rotation_runs_with_and_without_process_noise(tmp_path, capsys):
     assert status("run", "rotation", "--steps", 4, "--runs", 1, "--out", tmp_path) == 0
-    assert "V = 90, process noise 1e-05" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "V = 90, process noise 1e-05" in printed and "V = 90, robust" in printed
     assert (tmp_path / "figure8.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "figure", "row"),
+    [
+        ("adaptive", [], "rate", "adaptive, planned"),
+        ("classroom", ["--members", 3], "classroom", "each in turn"),
+    ],
+)
+def test_the_experiments_on_unknown_learners_run(name, flags, figure, row, tmp_path, capsys):
+    assert status("run", name, "--steps", 4, "--runs", 2, *flags, "--out", tmp_path) == 0
+    assert row in capsys.readouterr().out
+    assert (tmp_path / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_dip_is_the_deepest_fall_within_its_window():
@@ -65,6 +79,9 @@ def test_the_dip_is_the_deepest_fall_within_its_window():
         (["run", "synth2", "--seed", "-1"], "seed"),
         (["run", "synth2", "--steps", 10**12], "GB"),
         (["run", "synth2", "--jobs", "0"], "jobs"),
+        (["run", "adaptive", "--low", "0.1"], "low < high"),
+        (["run", "adaptive", "--high", "1"], "stable"),
+        (["run", "classroom", "--members", "0"], "members"),
         (["run", "synth2", "--jobs", "-2"], "jobs"),
         (["run", "synth2", "--out", __file__], "is a file"),
     ],

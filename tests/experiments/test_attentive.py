@@ -64,7 +64,7 @@ def test_the_matched_rate_is_the_rate_times_the_stretch():
         ("gaussians", {"figure4", "figure5"}, "IMT's teacher"),
         ("hate-speech", {"figure6", "normalisations"}, "balanced accuracy"),
         ("memory", {"figure7", "same_step"}, "β = γ = 0.5, rate × 5"),
-        ("black-box", {"figure8"}, "a step with the harmonic estimate"),
+        ("black-box", {"figure8"}, "Bayesian, 10% wrong answers"),
     ],
 )
 def test_each_experiment_reports_and_quotes_no_tweet(tmp_path, name, figures, row):

@@ -49,6 +49,12 @@ def test_teaching_crosses_an_unknown_rotation(folder):
     assert all(row[3][2:] == row[4][2:] for row in report.tables["words"][1])
 
 
+def test_the_teacher_without_repeats_has_none_and_is_left_out_if_the_words_are_too_few(folder):
+    words = run(folder, steps=100, runs=1).tables["words"][1]
+    assert len({row[3] for row in words if row[:2] == ("ridge", "robust, no repeats")}) == 100
+    assert "without repeats is left out" in run(folder, steps=101, runs=1).summary
+
+
 def test_replaying_one_run_of_smtl_is_running_it_for_every_learner():
     rng = np.random.default_rng(0)
     X, translations = rng.normal(size=(2, 30, 4))

@@ -57,6 +57,23 @@ MUTATIONS = {
         "as_printed": ("riccati(Id - x @ x.T)", "riccati(F)"),
         "corrected": ("{gain: K}), riccati(F)", "{gain: K}), riccati(Id - x @ x.T)"),
     },
+    "unknown_rate": {
+        "product_moments": ("var_rho * var_tau + c**2", "var_rho * var_tau"),
+        "prediction": ("+ var_u * h @ h.T", "- var_u * h @ h.T"),
+        "merging": ("about(mean) + (mean", "about(mean) - (mean"),
+    },
+    "disturbed_examples": {
+        "rotation": ("(1 - g**2) ** 2 / 2", "(1 - g**2) / 2"),
+        "additive_noise": ("- 4 * (x.T @ Sigma", "- 2 * (x.T @ Sigma"),
+    },
+    "answers": {
+        "probit": ("(ratio + u))", "(ratio - u))"),
+        "fall": ("+ 2 * eta * together", "+ eta * together"),
+    },
+    "classes_and_delay": {
+        "classroom": ("V = tau**2 *", "V = tau *"),
+        "delay": ("F @ C @ F + Sigma,", "F @ C + Sigma,"),
+    },
     "lemma_3_8": {
         "spectrum": ("pole = 1 - tau * n", "pole = 1 - n"),
         "one_dimension": ("x: [1]", "x: [0]"),

@@ -12,8 +12,9 @@ from mtcontrol._checks import Array
 
 Range = tuple[float, float]
 
-# Neighbours differ by this factor at most, until an axis has the greatest count.
-_RATIO, _MOST = 2.0, 24
+# Neighbours differ by this factor at most, until an axis has the greatest count. The scores soon
+# tell σ² closely, so its cells are finer.
+_RATIO, _FINER, _MOST = 2.0, 1.4, 32
 # A range that starts at 0 has that value, and goes on from this share of its top.
 _LEAST = 1e-7
 # Beyond each end of a noise's range stands a sentinel. It wins only if the data insist.
@@ -62,7 +63,7 @@ def number_or_range(name: str, value: Any, **limit: float) -> float | Range:
 @lru_cache(maxsize=64)
 def grid(rate: float | Range, noise_variance: float | Range, process_noise: float | Range) -> Grid:
     """The prior is uniform in the logarithm of each range."""
-    axes = _slices(rate), _levels(noise_variance), _levels(process_noise)
+    axes = _slices(rate), _levels(noise_variance, _FINER), _levels(process_noise, _RATIO)
     places = np.indices([len(axis.value) for axis in axes]).reshape(3, -1)
     return Grid(*(Axis(*(a[at] for a in axis)) for axis, at in zip(axes, places, strict=True)))
 
@@ -71,16 +72,16 @@ def _slices(rate: float | Range) -> Axis:
     """Gaussians that overlap, each narrow enough for an extended filter to move within it."""
     if not isinstance(rate, tuple):
         return _known(rate)
-    edges = _spaced(*rate)
+    edges = _spaced(*rate, _RATIO)
     centres, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     return Axis(centres, np.square(widths / 2), np.ones(len(widths)), np.zeros(len(widths)))
 
 
-def _levels(level: float | Range) -> Axis:
+def _levels(level: float | Range, ratio: float) -> Axis:
     if not isinstance(level, tuple):
         return _known(level)
     low, high = level
-    inside = _spaced(low or _LEAST * high, high)
+    inside = _spaced(low or _LEAST * high, high, ratio)
     values = np.r_[low / _BEYOND, inside, high * _BEYOND]
     outside = (values < low) | (values > high)
     variance = np.square(values * np.log(inside[1] / inside[0])) / 12
@@ -88,8 +89,8 @@ def _levels(level: float | Range) -> Axis:
     return Axis(values, variance, prior, 1.0 * outside)
 
 
-def _spaced(low: float, high: float) -> Array:
-    count = np.clip(np.ceil((np.log(high) - np.log(low)) / np.log(_RATIO)), 1, _MOST)
+def _spaced(low: float, high: float, ratio: float) -> Array:
+    count = np.clip(np.ceil((np.log(high) - np.log(low)) / np.log(ratio)), 1, _MOST)
     return np.geomspace(low, high, int(count) + 1)
 
 
