@@ -151,7 +151,7 @@ def bayesian_part():
 
 def tweets_part():
     trials = amt_trials.hate_speech_trials(data_folder() / "hate-speech", True, len(SEEDS), 0)
-    from_answers("balanced tweets", trials, mt.AttentiveLearner(0.1, 0.9, 0.9), 100, 20)
+    from_answers("balanced tweets", trials, mt.AttentiveLearner(0.1, 0.9, 0.9), 100, 4)
 
 
 def cost_part():
