@@ -7,32 +7,39 @@ from pathlib import Path
 
 # An option that is not given is not passed on, so that its default stands once, in ``teach``.
 _OPTIONS = {
-    "positive": (str, "CLASS", "the class to teach against all others; needed with more than two"),
+    "positive": (str, "CLASS", "a class to teach against all others (default: teach every class)"),
     "steps": (int, "N", "the most rows to put in order (default: all, up to 5,000)"),
     "held_out": (float, "SHARE", "the share of rows kept back to measure accuracy (default: 0.25)"),
     "ridge": (float, "LAMBDA", "the ridge penalty of the target (default: 0.1)"),
     "random_orders": (int, "N", "how many random orders to compare with (default: 20)"),
     "decimal": (str, "MARK", "the decimal mark, '.' or ',', where the table does not show it"),
     "encoding": (str, "NAME", "the encoding, if not UTF-8, UTF-16 or Windows-1252"),
+    "sheet": (str, "NAME", "the sheet of a workbook (default: the first)"),
+}
+_COLUMNS = {
+    "ignore": "a column that is not to be a feature",
+    "keep": "a column that is a feature, though it looks like an identifier, a date or free text",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("table", type=Path, metavar="TABLE", help="a CSV or TSV file with a header")
-    add("--label", required=True, metavar="COLUMN", help="the column that holds the classes")
-    add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    add("table", type=Path, metavar="TABLE", help="a table as text, or a workbook (.xlsx)")
     add(
-        "--ignore",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="a column that is not to be a feature; repeat for several",
+        "--label", required=True, metavar="COLUMN", help="the classes: a name, or a position from 1"
+    )
+    add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
+    for name, text in _COLUMNS.items():
+        add(f"--{name}", action="append", metavar="COLUMN", help=f"{text}; repeat for several")
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether the first row names the columns (default: as the cells show)",
     )
     for name, (kind, metavar, text) in _OPTIONS.items():
         add("--" + name.replace("_", "-"), type=kind, metavar=metavar, help=text)
-    add("--seed", type=int, default=0, help="for the held-out rows and random orders (default: 0)")
+    add("--seed", type=int, default=0, help="for the held-out rows and the shuffles (default: 0)")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -42,9 +49,10 @@ def run(arguments: argparse.Namespace) -> None:
     from mtcontrol.curriculum import teach
 
     check_folder(arguments.out)
-    given = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
+    names = [*_OPTIONS, *_COLUMNS, "header"]
+    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     seed = _checks.integer("seed", arguments.seed, at_least=0)
-    curriculum = teach(arguments.table, arguments.label, ignore=arguments.ignore, rng=seed, **given)
+    curriculum = teach(arguments.table, arguments.label, rng=seed, **given)
     written = curriculum.write(arguments.out)
     print(curriculum)
     print(f"\nWrote {', '.join(path.name for path in written)} to {arguments.out}")

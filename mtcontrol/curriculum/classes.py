@@ -1,4 +1,4 @@
-"""From a column of class names to the labels −1 and +1."""
+"""From a column of class names to the labels 0, 1, …"""
 
 from __future__ import annotations
 
@@ -14,54 +14,79 @@ from mtcontrol._checks import Array
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import composed, folded
 
+MOST_CLASSES = 1000
 _UNKNOWN = re.compile(r"n/?a|nan|null|\?|#[\w/]+[!?]|#n/a")
 _DECIMAL = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d{1,2})?")
+_ANSWER = re.compile(rf"yes|no|y|n|true|false|{_DECIMAL.pattern}")
 
 
 @dataclass(frozen=True)
 class Classes:
-    """The labels, shape (rows,), and the names that stand for +1 and for −1."""
+    """The labels, shape (rows,), and the names that each stands for. Of two, 0 is the positive."""
 
     labels: Array
-    positive: str
-    negative: tuple[str, ...]
+    names: tuple[tuple[str, ...], ...]
     notes: list[str]
 
 
-def class_names(table: Table, column: int) -> list[str]:
-    """Each cell as text, and ``""`` where the class is missing.
-
-    A word such as NA is a class like any other, unless there are two classes without it.
-    """
+def class_names(table: Table, column: int, positive: Any) -> tuple[list[str], dict[int, str]]:
+    """Each row's class as text, and the rows that have none that can be taught, with the reason."""
     names = [composed(table.text(row, column).strip()) for row in range(len(table))]
-    known = {name for name in set(names) if name and not _UNKNOWN.fullmatch(folded(name))}
-    if len(set(map(_key, known))) < 2:
-        return names
-    return [name if name in known else "" for name in names]
+    counts = Counter(filter(None, names))
+    missing = _markers(counts, positive)
+    reasons = {"": "it has no class"} | dict.fromkeys(missing, "it has no class")
+    known = Counter({name: count for name, count in counts.items() if name not in missing})
+    if positive is None:
+        reasons |= dict.fromkeys(_slips(known), "it is alone in its class")
+        if len(known) > MOST_CLASSES or 2 * (len(reasons) - len(missing) - 1) > known.total():
+            raise ValueError(
+                f"{table.source}: column {table.title(column)!r} has {len(known):,} different "
+                f"values; expected at most {MOST_CLASSES:,} classes, with several rows each"
+            )
+    return names, {row: reasons[name] for row, name in enumerate(names) if name in reasons}
 
 
-def two_classes(table: Table, column: int, names: dict[int, str], positive: Any) -> Classes:
-    """Label the rows in ``names``: +1 for the class ``positive``, and −1 for the rest."""
+def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) -> Classes:
+    """Label the rows in ``names`` by their class, or as ``positive`` and the rest."""
     where = f"{table.source}: column {table.title(column)!r}"
     usual = _usual_spellings(Counter(names.values()))
     classes = {row: usual[name] for row, name in names.items()}
     distinct = sorted(set(usual.values()), key=lambda name: (_key(name), name))
     if len(distinct) < 2:
         raise ValueError(f"{where} has only the class {distinct[0]!r} in usable rows; expected two")
-    if positive is None and len(distinct) > 2:
-        raise ValueError(
-            f"{where} has {len(distinct)} classes, not two: {_census(table, classes)}. Correct any "
-            "slip, or teach one class against the rest with --positive (positive= in Python)"
-        )
     chosen = distinct[-1] if positive is None else _match(str(positive), usual)
     if chosen is None:
         raise ValueError(f"{where} has no class {positive!r}, only {_census(table, classes)}")
-    return Classes(
-        labels=np.array([1.0 if name == chosen else -1.0 for name in classes.values()]),
-        positive=chosen,
-        negative=tuple(name for name in distinct if name != chosen),
-        notes=[f"The class {a!r} was read as {b!r}." for a, b in usual.items() if a != b],
-    )
+    groups = [(chosen,), tuple(name for name in distinct if name != chosen)]
+    if positive is None and len(distinct) > 2:
+        groups = [(name,) for name in distinct]
+    label = {name: index for index, group in enumerate(groups) for name in group}
+    notes = [f"The class {a!r} was read as {b!r}." for a, b in usual.items() if a != b]
+    notes += [f"{name!r} is a class, not a gap." for name in distinct if _is_marker(name)]
+    return Classes(np.array([label[name] for name in classes.values()]), tuple(groups), notes)
+
+
+def _is_marker(name: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(folded(name)))
+
+
+def _markers(counts: Counter[str], positive: Any) -> set[str]:
+    """The names, such as NA, that stand for a missing class."""
+    markers = set(filter(_is_marker, counts))
+    others = {_key(name) for name in counts.keys() - markers}
+    if len(others) < 2:
+        return set()
+    # Beside EU and AS, a frequent NA is North America. Beside yes and no it is no answer.
+    mean_size = sum(counts[name] for name in counts.keys() - markers) / len(others)
+    if 2 * counts["NA"] >= mean_size and not all(map(_ANSWER.fullmatch, others)):
+        markers.remove("NA")
+    return {name for name in markers if positive is None or _key(name) != _key(str(positive))}
+
+
+def _slips(counts: Counter[str]) -> list[str]:
+    """The classes of one row, where there are more than two classes."""
+    sizes = Counter(map(_key, counts.elements()))
+    return [name for name in counts if sizes[_key(name)] == 1 and len(sizes) > 2]
 
 
 def _usual_spellings(counts: Counter[str]) -> dict[str, str]:

@@ -1,27 +1,26 @@
-"""A curriculum, and how it is shown and written."""
+"""A curriculum, and how it is drawn and written."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtcontrol import plots
+import numpy as np
+
+from mtcontrol import _checks, plots
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
-from mtcontrol._statistics import mean_and_standard_error, plus_minus
+from mtcontrol._statistics import mean_and_standard_error
+from mtcontrol.curriculum.scores import end_of_gain
+from mtcontrol.curriculum.summary import BEYOND, OURS, summary
 from mtcontrol.datasets.tables import Table
 from mtcontrol.drawing import style
-from mtcontrol.experiments.report import Report, new_figure
-from mtcontrol.results.table import TextTable
+from mtcontrol.experiments.report import Report, new_figure, share_y
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_EARLY = 50
-_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,18 +36,28 @@ class Curriculum:
         The rows to show, first to last.
     held_out : int array
         The rows that were kept back to measure accuracy.
-    accuracy : (steps + 1,) array
-        The share of those that the learner classifies correctly after 0, 1, … examples.
-    random_accuracy : (random_orders, steps + 1) array
+    not_reached : int array
+        The rows that could be taught, but that come after the last of ``steps``.
+    accuracy, balanced_accuracy : (steps + 1,) array
+        The share of the held-out rows that the learner classifies correctly after 0, 1, …
+        examples, and the mean of that share over the classes.
+    random_accuracy, random_balanced_accuracy : (random_orders, steps + 1) array
         The same for each random order.
-    target_accuracy : float
+    target_accuracy, target_balanced_accuracy : float
         The same for the target itself.
+    in_turn_balanced_accuracy : (random_orders, early + 1) array
+        The same for random rows with the classes in turn, over the opening and at least 50 rows.
+    refitted_after : int array
+        Numbers of first rows, to which a logistic regression was fitted afresh.
+    refitted, in_turn_refitted : array
+        Its balanced accuracy for each; and for random rows in turn, with a first axis of orders.
+    gain, refitted_gain : (float, float)
+        The lead in balanced accuracy over random rows in turn, as a mean over the first 20 rows,
+        and its standard error over the choice of the held-out rows.
     features : tuple of str
         The columns that were used.
-    positive : str
-        The class that was labelled +1.
-    negative : tuple of str
-        The classes that were labelled −1.
+    giveaways : tuple of str
+        Those that alone tell the class of nearly every row.
     rows_left_out : dict from int to str
         Each row that could not be used, with the reason.
     columns_left_out : dict from str to str
@@ -59,35 +68,71 @@ class Curriculum:
 
     order: Array
     held_out: Array
+    not_reached: Array
     accuracy: Array
+    balanced_accuracy: Array
     random_accuracy: Array
+    random_balanced_accuracy: Array
     target_accuracy: float
+    target_balanced_accuracy: float
+    in_turn_balanced_accuracy: Array
+    refitted_after: Array
+    refitted: Array
+    in_turn_refitted: Array
+    gain: tuple[float, float]
+    refitted_gain: tuple[float, float]
     features: tuple[str, ...]
-    positive: str
-    negative: tuple[str, ...]
+    giveaways: tuple[str, ...]
     rows_left_out: dict[int, str]
     columns_left_out: dict[str, str]
     notes: tuple[str, ...]
+    _classes: tuple[tuple[str, ...], ...]
+    _label: int
     _table: Table
 
-    def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Draw the accuracy against that of the random orders, with their standard error."""
-        ax = plots.curves(self._percent(), self._measure, ax=ax)
-        ax.axhline(100 * self.target_accuracy, color=style.GREY, linestyle=":", label="target")
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of all the classes."""
+        return tuple(name for group in self._classes for name in group)
+
+    @property
+    def positive(self) -> str | None:
+        """The class that was labelled +1; None if more than two were told apart."""
+        return self._classes[0][0] if len(self._classes) == 2 else None
+
+    @property
+    def negative(self) -> tuple[str, ...]:
+        """The classes that were labelled −1; none if more than two were told apart."""
+        return self._classes[1] if len(self._classes) == 2 else ()
+
+    @property
+    def gain_ends(self) -> int:
+        """After how many rows the lead over both kinds of random rows is over; 0 without one.
+
+        The lead is in balanced accuracy, and is over when it is under a point in the next ten rows.
+        """
+        baselines = self.random_balanced_accuracy, self.in_turn_balanced_accuracy
+        return end_of_gain(self.balanced_accuracy, *(each.mean(axis=0) for each in baselines))
+
+    def plot(self, *, balanced: bool = False, ax: Axes | None = None) -> Axes:
+        """Draw the plain or the balanced accuracy, beside the random orders' mean and its error."""
+        measure = self._measure(_checks.flag("balanced", balanced))
+        ax = plots.curves(self._percent(balanced), measure, ax=ax)
+        target = self.target_balanced_accuracy if balanced else self.target_accuracy
+        ax.axhline(100 * target, color=style.GREY, linestyle=":", label="target")
         # The gain is in the first few examples, which a linear axis would squeeze together.
         ax.set_xscale("symlog", linthresh=1, linscale=0.3)
         ax.set_xlim(0, len(self.order))
         ax.xaxis.set_major_formatter("{x:,.0f}")
-        return style.finish(ax, f"{style.STEPS} (log scale)", self._measure)
+        return style.finish(ax, f"{style.STEPS} (log scale)", measure)
 
     def write(self, folder: PathLike) -> list[Path]:
         """Write the order, the curves, what was left out and the summary; return their paths.
 
         The files are ``curriculum.csv``, ``held_out.csv``, ``left_out.csv``, ``accuracy.csv``,
-        ``accuracy.png`` and ``summary.txt``.
+        ``balanced_accuracy.csv``, ``refitted.csv``, ``accuracy.png`` and ``summary.txt``.
         """
         names, rows = self._table.names, self._numbered_rows
-        curves = (self.accuracy, *mean_and_standard_error(self.random_accuracy))
         tables: dict[str, Any] = {
             "curriculum": (
                 _header(["step", "row"], names),
@@ -95,28 +140,42 @@ class Curriculum:
             ),
             "held_out": (_header(["row"], names), list(rows(self.held_out))),
             "left_out": (["column", "row", "line", "reason"], self._left_out()),
-            "accuracy": (
-                ["step", "curriculum", "random_mean", "random_standard_error"],
-                [[step, *map(float, row)] for step, row in enumerate(zip(*curves, strict=True))],
+            "accuracy": _curves(
+                range(len(self.accuracy)), self.accuracy, random=self.random_accuracy
             ),
+            "balanced_accuracy": _curves(
+                range(len(self.accuracy)),
+                self.balanced_accuracy,
+                random=self.random_balanced_accuracy,
+                in_turn=self.in_turn_balanced_accuracy,
+            ),
+            "refitted": _curves(self.refitted_after, self.refitted, in_turn=self.in_turn_refitted),
         }
         for path in (Path(folder, f"{name}.csv") for name in tables):
             if self._table.path and path.resolve() == self._table.path:
                 raise FileExistsError(f"{path} is the table itself; write to another folder")
-        figure, (ax,) = new_figure("The curriculum against random orders")
-        self.plot(ax=ax)
+        figure, axes = new_figure("The curriculum against random orders", columns=2)
+        share_y([self.plot(ax=axes[0]), self.plot(balanced=True, ax=axes[1])])
         return Report(repr(self), {"accuracy": figure}, tables).write(folder)
 
     def __repr__(self) -> str:
-        return "\n".join([*self._description(), "", str(self._accuracy_table())])
+        return summary(self)
 
-    @property
-    def _measure(self) -> str:
-        return "held-out accuracy (%)" if len(self.held_out) else "accuracy on the taught rows (%)"
+    def _measure(self, balanced: bool) -> str:
+        kind = "balanced accuracy" if balanced else "accuracy"
+        return f"held-out {kind} (%)" if len(self.held_out) else f"{kind} on the taught rows (%)"
 
-    def _percent(self) -> dict[str, Array]:
-        random = f"random order (mean of {len(self.random_accuracy)})"
-        return {"curriculum": 100 * self.accuracy[None], random: 100 * self.random_accuracy}
+    def _percent(self, balanced: bool) -> dict[str, Array]:
+        count = f"(mean of {len(self.random_accuracy)})"
+        if not balanced:
+            curves = {OURS: self.accuracy[None], f"random order {count}": self.random_accuracy}
+        else:
+            curves = {
+                OURS: self.balanced_accuracy[None],
+                f"random order {count}": self.random_balanced_accuracy,
+                f"random, classes in turn {count}": self.in_turn_balanced_accuracy,
+            }
+        return {name: 100 * curve for name, curve in curves.items()}
 
     def _numbered_rows(self, rows: Array) -> Iterator[list[Any]]:
         for row in rows.tolist():
@@ -124,40 +183,23 @@ class Curriculum:
 
     def _left_out(self) -> list[list[Any]]:
         lines = self._table.lines
+        rows = self.rows_left_out | dict.fromkeys(self.not_reached.tolist(), BEYOND)
         return [
             *([name, None, None, why] for name, why in self.columns_left_out.items()),
-            *([None, i + 1, lines and lines[i], why] for i, why in self.rows_left_out.items()),
+            *([None, i + 1, lines and lines[i], why] for i, why in rows.items()),
         ]
 
-    def _description(self) -> Iterator[str]:
-        table, steps = self._table, len(self.order)
-        rest = len(table) - len(self.rows_left_out) - len(self.held_out) - steps
-        yield from self.notes
-        yield (
-            f"Rows: {len(table):,}, of which {steps:,} in the curriculum, {len(self.held_out):,} "
-            f"held out and {len(self.rows_left_out):,} left out."
-        )
-        if rest:
-            yield f"The curriculum ends before the other {rest:,}; --steps (steps=) lengthens it."
-        yield f"Classes: {self.positive!r} against {_listed([*map(repr, self.negative)])}."
-        yield f"Features ({len(self.features):,}): {_listed([*map(repr, self.features)])}."
-        columns = {repr(name): why for name, why in self.columns_left_out.items()}
-        yield from _by_reason("Columns", columns)
-        yield from _by_reason(
-            "Rows", {table.place(i): why for i, why in self.rows_left_out.items()}
-        )
 
-    def _accuracy_table(self) -> TextTable:
-        steps = len(self.order)
-        early = min(_EARLY, steps)
-        spans = {f"after {n:,}": slice(n, n + 1) for n in (min(10, steps), early, steps)}
-        spans[f"mean over the first {early}"] = slice(1, early + 1)
-        rows = [
-            [name, *(plus_minus(curve[:, span].mean(axis=1), ".1f") for span in spans.values())]
-            for name, curve in self._percent().items()
-        ]
-        title = f"{self._measure.capitalize()}; the target's is {100 * self.target_accuracy:.1f}"
-        return TextTable(title, ["examples shown", *spans], rows)
+def _curves(steps: Any, ours: Array, **baselines: Array) -> tuple[list[str], list[list[Any]]]:
+    """A row for each step, with each baseline's mean and standard error as far as it goes."""
+    header, columns = ["step", OURS], [ours]
+    for name, values in baselines.items():
+        header += [f"{name}_mean", f"{name}_standard_error"]
+        missing = np.full(len(ours) - values.shape[1], np.nan)
+        columns += [np.append(each, missing) for each in mean_and_standard_error(values)]
+    return header, [
+        [int(step), *map(float, row)] for step, *row in zip(steps, *columns, strict=True)
+    ]
 
 
 def _header(own: list[str], names: list[str]) -> list[str]:
@@ -166,18 +208,3 @@ def _header(own: list[str], names: list[str]) -> list[str]:
     while taken.intersection(own):
         own = [f"_{name}" if name in taken else name for name in own]
     return [*own, *names]
-
-
-def _by_reason(kind: str, reasons: dict[str, str]) -> Iterator[str]:
-    groups = defaultdict(list)
-    for item, reason in reasons.items():
-        groups[reason].append(item)
-    for reason, items in list(groups.items())[:_MOST_LISTED]:
-        yield f"{kind} left out ({reason}): {_listed(items)}."
-    if len(groups) > _MOST_LISTED:
-        yield f"{kind} left out for {len(groups) - _MOST_LISTED} more reasons: see left_out.csv."
-
-
-def _listed(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
-    return ", ".join(items[:_MOST_LISTED]) + more

@@ -3,78 +3,130 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
-from mtcontrol.curriculum.classes import Classes, class_names, two_classes
-from mtcontrol.datasets.numerals import Numerals, column_values
+from mtcontrol.curriculum.classes import Classes, class_names, classes_of
+from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of, spelling
+from mtcontrol.curriculum.decimals import column_values
+from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import folded
 
-_IDENTIFIER = re.compile(r"|#|n[or]\.?|index|row|unnamed: \d+|(.*[ _.-])?id")
+MOST_CATEGORIES = 50_000
 _TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The usable part of a table.
+    """The usable part of a table. Rows and columns count from 0 in the table.
 
-    ``values`` has shape (rows, columns), where ``rows`` and ``columns`` count from 0 in the table.
-    The two dictionaries give the reason for each of the others.
+    Each column of ``numbers`` has a value for each of ``rows``, which is NaN where it is missing,
+    and each of ``categories`` has a code. The last two dictionaries give the reason for the others.
     """
 
-    values: Array
-    classes: Classes
     rows: Array
-    columns: list[int]
+    classes: Classes
+    numbers: dict[int, Array]
+    categories: dict[int, Array]
     rows_left_out: dict[int, str]
     columns_left_out: dict[int, str]
+    notes: list[str]
 
 
 def select(
-    table: Table, label: int, *, ignore: Collection[int], positive: Any, decimal: str | None
+    table: Table,
+    label: int,
+    *,
+    ignore: Collection[int] = (),
+    keep: Collection[int] = (),
+    positive: Any = None,
+    decimal: str | None = None,
 ) -> Selection:
-    """Keep the columns of numbers, and the rows that have a class and all those numbers."""
-    names = class_names(table, label)
-    no_class = {row: "it has no class" for row, name in enumerate(names) if not name}
-    rows_left_out = no_class | _total_row(table) | table.broken
-    rows = _remaining(table, rows_left_out)
+    """Keep the rows that have a class, and the columns of numbers and of categories."""
+    names, left_out = class_names(table, label, positive)
+    left_out |= _repeated_headers(table, label) | _total_row(table) | table.broken
+    rows = _remaining(table, left_out)
+    offered = [index for index in range(len(table.names)) if index not in {label, *ignore}]
+    read = {index: Numerals.of(table.columns[index]) for index in offered}
+    kinds, notes = _kinds(table, rows, read, keep)
 
-    columns_left_out = dict.fromkeys(ignore, "ignored on request")
-    columns = {}
-    for index, cells in enumerate(table.columns):
-        if index != label and index not in ignore:
-            column = Numerals.of(cells)
-            if reason := _why_no_feature(table.names[index], column[rows]):
-                columns_left_out[index] = reason
-            else:
-                columns[index] = column
-    if not columns:
-        reasons = [f"{table.title(i)!r}: {why}" for i, why in columns_left_out.items()]
-        raise ValueError(
-            f"{table.source} has no column of numbers to teach from ({'; '.join(reasons[:6])})"
-        )
-
-    rows_left_out = _incomplete_rows(table, columns) | rows_left_out
-    rows = _remaining(table, rows_left_out)
+    numbers = {index: read[index] for index in offered if kinds[index] == NUMBERS}
+    left_out |= _rows_of_units(list(numbers.values())) | table.broken
+    rows = _remaining(table, left_out)
+    unused = {index: kind for index, kind in kinds.items() if kind not in (NUMBERS, CATEGORIES)}
     return Selection(
-        values=column_values(table, rows, {i: c[rows] for i, c in columns.items()}, decimal),
-        classes=two_classes(table, label, {row: names[row] for row in rows}, positive),
         rows=rows,
-        columns=list(columns),
-        rows_left_out=dict(sorted(rows_left_out.items())),
-        columns_left_out=columns_left_out,
+        classes=classes_of(table, label, {row: names[row] for row in rows}, positive),
+        numbers=column_values(table, rows, {i: c[rows] for i, c in numbers.items()}, decimal),
+        categories=_categories(table, rows, {i: read[i] for i in read if kinds[i] == CATEGORIES}),
+        rows_left_out=dict(sorted(left_out.items())),
+        columns_left_out=dict.fromkeys(ignore, "ignored on request") | unused,
+        notes=notes,
     )
+
+
+def _kinds(
+    table: Table, rows: Array, read: dict[int, Numerals], keep: Collection[int]
+) -> tuple[dict[int, str], list[str]]:
+    """The kind of each column, and any warning about them."""
+    kinds = {
+        index: kind_of(table.names[index], _at(table.columns[index], rows), column[rows])
+        for index, column in read.items()
+    }
+    for index in (index for index in keep if kinds[index] not in (NUMBERS, CATEGORIES)):
+        kinds[index] = CATEGORIES if read[index][rows].is_text.any() else NUMBERS
+    if {NUMBERS, CATEGORIES} & set(kinds.values()):
+        return kinds, []
+    if IDENTIFIER not in kinds.values():
+        reasons = "; ".join([f"{table.title(i)!r}: {why}" for i, why in kinds.items()][:6])
+        raise ValueError(f"{table.source} has no numbers or categories to teach from ({reasons})")
+    warning = "Warning: every feature looks like an identifier, so the accuracy may mean nothing."
+    return {i: NUMBERS if kind == IDENTIFIER else kind for i, kind in kinds.items()}, [warning]
+
+
+def _categories(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[int, Array]:
+    """Codes in the order of first appearance. All marks of a missing value share one."""
+    import pandas as pd
+
+    codes, count = {}, 0
+    for index, column in read.items():
+        places, cells = pd.factorize(_at(table.columns[index], rows), use_na_sentinel=False)
+        names = np.array([spelling(cell) for cell in cells], dtype=object)[places]
+        value = np.fmin(column.point, column.comma)[rows]
+        names = np.where(column.is_text[rows], names, value.astype(str))
+        codes[index], distinct = pd.factorize(names)
+        if (count := count + len(distinct)) > MOST_CATEGORIES:
+            raise ValueError(
+                f"{table.source} has more than {MOST_CATEGORIES:,} categories, the limit; leave "
+                f"out a column such as {table.title(index)!r} with --ignore (ignore= in Python)"
+            )
+    return codes
+
+
+def _at(cells: Sequence[Any], rows: Array) -> Array:
+    return (cells if isinstance(cells, np.ndarray) else np.array(cells, dtype=object))[rows]
 
 
 def _remaining(table: Table, left_out: dict[int, str]) -> Array:
     if len(left_out) == len(table):
         raise ValueError(f"{table.source} has no usable row; at {table.place(0)}, {left_out[0]}")
     return np.setdiff1d(np.arange(len(table)), list(left_out))
+
+
+def _repeated_headers(table: Table, label: int) -> dict[int, str]:
+    """Where two files were joined."""
+    return {
+        row: "it repeats the header"
+        for row, cell in enumerate(table.columns[label])
+        if isinstance(cell, str)
+        and cell.strip() == table.names[label]
+        and all(table.text(row, i).strip() == name for i, name in enumerate(table.names))
+    }
 
 
 def _total_row(table: Table) -> dict[int, str]:
@@ -86,28 +138,10 @@ def _total_row(table: Table) -> dict[int, str]:
     return {}
 
 
-def _why_no_feature(name: str, column: Numerals) -> str | None:
-    values = np.fmin(column.point, column.comma)[column.is_number]
-    if column.is_text.any() and column.is_text.sum() >= len(values):
-        return "text"
-    if 2 * len(values) < len(column.is_number):
-        return "mostly empty" if len(values) else "empty"
-    distinct = np.unique(values)
-    if len(distinct) == 1:
-        return "constant"
-    # In a table sorted by class, a row's number would give its class away.
-    counts_rows = len(distinct) == len(values) and (distinct % 1 == 0).all()
-    return "an identifier" if counts_rows and _IDENTIFIER.fullmatch(folded(name)) else None
-
-
-def _incomplete_rows(table: Table, columns: dict[int, Numerals]) -> dict[int, str]:
-    reasons: dict[int, str] = {}
-    for index, column in columns.items():
-        for row in np.flatnonzero(~column.is_number & ~column.is_text).tolist():
-            found = table.text(row, index).strip()
-            reasons.setdefault(row, f"{table.title(index)!r} is {found or 'empty'}")
-    # Units below the header, or the header again where two files were joined.
-    if len(columns) > 1:
-        has_number = np.any([column.is_number for column in columns.values()], axis=0)
-        reasons |= dict.fromkeys(np.flatnonzero(~has_number).tolist(), "it holds no numbers")
-    return reasons
+def _rows_of_units(columns: list[Numerals]) -> dict[int, str]:
+    """The rows with words and no numbers, in two or more columns of numbers."""
+    if len(columns) < 2:
+        return {}
+    has_number = np.any([column.is_number for column in columns], axis=0)
+    has_text = np.any([column.is_text for column in columns], axis=0)
+    return dict.fromkeys(np.flatnonzero(has_text & ~has_number).tolist(), "it holds no numbers")

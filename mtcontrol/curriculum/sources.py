@@ -3,32 +3,37 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import os
 from collections.abc import Hashable
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
+from mtcontrol.datasets.rows import check_cells
 from mtcontrol.datasets.tables import Table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def labelled_table(data: Any, label: Any, encoding: str | None) -> tuple[Table, int]:
-    """The table, and which of its columns holds the classes."""
+def labelled_table(data: Any, label: Any, **reading: Any) -> tuple[Table, int]:
+    """The table, and which of its columns holds the classes. ``reading`` is for a file."""
     if isinstance(data, str | os.PathLike):
-        _checks.instance("label", label, str, "the name of a column of the file")
-        table = read_table(data, label, encoding=encoding)
-        return table, table.find(label)
+        _checks.instance("label", label, str | Integral, "the name or position of a column")
+        return read_table(data, as_column(label), **reading)
+    for name in ("sheet", "header"):
+        if reading.get(name) is not None:
+            raise ValueError(f"{name} is for a file, but data is a {type(data).__name__}")
     import pandas as pd
 
     if isinstance(data, pd.DataFrame):
         table = _from_frame(data)
         if isinstance(label, Hashable) and (not isinstance(label, tuple) or label in data.columns):
-            return table, table.find(str(label))
+            return table, table.find(as_column(label))
         if isinstance(label, pd.Series) and not label.index.equals(data.index):
             raise ValueError("label must have the index of data; pass label.to_numpy() if in order")
     else:
@@ -36,14 +41,21 @@ def labelled_table(data: Any, label: Any, encoding: str | None) -> tuple[Table, 
     return _with_classes(table, label)
 
 
+def as_column(name: Any) -> str | int:
+    """A column's name as text, or its position as an integer."""
+    return int(name) if isinstance(name, Integral) and not isinstance(name, bool) else str(name)
+
+
 def _from_frame(frame: pd.DataFrame) -> Table:
     if frame.empty:
         raise ValueError(f"data is empty; got shape {frame.shape}")
+    check_cells("data", frame.size)
     names = [str(name).strip() for name in frame.columns]
     return Table("data", names, [_cells(column) for _, column in frame.items()])
 
 
 def _from_array(data: Any) -> Table:
+    check_cells("data", math.prod(getattr(data, "shape", ())))
     matrix = _checks.numeric("data", data.toarray() if _checks.is_sparse(data) else data)
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"data must have shape (rows, features), got {matrix.shape}")

@@ -1,27 +1,26 @@
-"""Teaching the rows of a table: split, standardise, fit the target, and run the loop."""
+"""Teaching the rows of a table: split them, make the features, find the order and score it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks, teachers
+from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._random import Seed, as_seed
+from mtcontrol.curriculum import features, scores
+from mtcontrol.curriculum.learner import Test, problem_of
+from mtcontrol.curriculum.order import curriculum_order
 from mtcontrol.curriculum.result import Curriculum
 from mtcontrol.curriculum.selection import Selection, select
-from mtcontrol.curriculum.sources import labelled_table
+from mtcontrol.curriculum.sources import as_column, labelled_table
+from mtcontrol.curriculum.summary import listed
 from mtcontrol.datasets.tables import Table
-from mtcontrol.datasets.targets import ridge_target
-from mtcontrol.learners import QuadraticLearner
-from mtcontrol.problem import Problem
-from mtcontrol.signals.labels import BINARY
-from mtcontrol.simulation import simulate
-from mtcontrol.spaces import Pool
 
-# Ordering a whole table costs the square of its rows, and only the start of an order matters.
+# Scoring a whole order costs the square of its rows, and the gain is all in its start.
 _MOST_STEPS_UNASKED = 5000
 
 
@@ -31,45 +30,56 @@ def teach(
     *,
     positive: Any = None,
     ignore: str | Iterable[Any] = (),
+    keep: str | Iterable[Any] = (),
     steps: int | None = None,
     held_out: float = 0.25,
     ridge: float = 0.1,
     random_orders: int = 20,
     decimal: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
     rng: Seed = 0,
 ) -> Curriculum:
     """Find the order in which to show the rows of a labelled table.
 
-    The features are standardised and given a bias, and the target is their ridge classifier. A
-    quadratic learner starts from zero, with the rate τ = 1/max‖x‖². At each step it is shown the
-    unused row that, with its true label, brings it nearest the target.
+    A least-squares learner starts from zero, and the target is the ridge classifier in which every
+    class weighs the same. The order opens with the classes in turn, each with its row that brings
+    the learner nearest the target. The other rows follow in shuffles that were tried on it.
 
     Parameters
     ----------
     data : DataFrame, (rows, features) array_like, or path
-        The table, or a text file that holds it. An array's columns are named x0, x1 and so on.
-    label : str or (rows,) array_like
-        The name of the column of classes, or the classes themselves.
+        The table, or a text file or workbook that holds it. An array's columns are named x0, x1
+        and so on.
+    label : str, int or (rows,) array_like
+        The column of classes, or the classes themselves. A column is given by its name, or else by
+        its position: from 0 as an integer, and from 1 as text.
     positive : optional
-        The class to label +1, against all others. It is needed with more than two.
+        A class to teach against all others. Without it every class is taught.
     ignore : str or sequence of str
         Columns that are not to be features.
+    keep : str or sequence of str
+        Columns that are to be features, though they look like identifiers, dates or free text.
     steps : int, optional
         The most rows to put in order. The default is all that are not held out, up to 5,000.
     held_out : float
         The share of each class that is kept back to measure accuracy. With 0 every row can be
         taught, and accuracy is measured on those same rows.
     ridge : float
-        The λ of the target θ = (XᵀX/n + λI)⁻¹Xᵀy/n.
+        The λ of the target θ = (XᵀWX + λI)⁻¹XᵀWy, where the rows' weights W sum to 1.
     random_orders : int
         How many random orders to compare with.
     decimal : {".", ","}, optional
         The decimal mark, for a table that does not show whether 1,250 is above a thousand.
     encoding : str, optional
         The encoding of a file that is not in UTF-8, UTF-16 or Windows-1252.
+    sheet : str, optional
+        The name of a workbook's sheet. The default is the first.
+    header : bool, optional
+        Whether a file's first row names the columns. By default the cells show it.
     rng : int or numpy.random.Generator
-        The seed for the held-out rows and the random orders.
+        The seed for the held-out rows and the shuffles.
 
     Returns
     -------
@@ -80,56 +90,55 @@ def teach(
     ridge = _checks.number("ridge", ridge, at_least=0)
     random_orders = _checks.integer("random_orders", random_orders)
     _checks.one_of("decimal", decimal, (".", ",", None))
-    seed = as_seed(rng)
+    header = None if header is None else _checks.flag("header", header)
+    generator = np.random.default_rng(as_seed(rng))
 
-    table, column = labelled_table(data, label, encoding)
-    ignored = _columns_named(table, ignore, column)
-    usable = select(table, column, ignore=ignored, positive=positive, decimal=decimal)
+    table, column = labelled_table(data, label, encoding=encoding, sheet=sheet, header=header)
+    ignored, kept = _named(table, "ignore", ignore, column), _named(table, "keep", keep, column)
+    if ignored & kept:
+        raise ValueError(f"keep and ignore both name {table.title(min(ignored & kept))!r}")
+    usable = select(table, column, ignore=ignored, keep=kept, positive=positive, decimal=decimal)
     y = usable.classes.labels
-    kept_back = _hold_out(table, usable, held_out, seed)
+    kept_back = _hold_out(table, usable, held_out, generator)
     taught, tested = ~kept_back, kept_back if held_out else ~kept_back
-    X, varies = _standardised(table, usable.values, taught)
+    X, used, left_out = _features(table, usable, taught)
 
-    problem = _problem(X[taught], y[taught], ridge)
-    run: dict[str, Any] = {"steps": min(steps, int(taught.sum())), "rng": seed}
-    start = np.zeros(problem.dim)
-    greedy = simulate(problem, teachers.omniscient(), initial=start, **run)
-    random = simulate(problem, teachers.random(), initial=start, runs=random_orders, **run)
-
-    columns = np.array(usable.columns)
-    constant = dict.fromkeys(columns[~varies].tolist(), "constant in the rows to teach")
-    left_out = sorted((usable.columns_left_out | constant).items())
+    problem, test = problem_of(X[taught], y[taught], ridge), Test(X[tested], y[tested])
+    shuffling, sampling = generator.spawn(2)
+    order = curriculum_order(problem, y[taught], min(steps, taught.sum()), shuffling)
+    giveaways = [table.title(index) for index in features.giveaways(usable) if index in used]
     return Curriculum(
-        order=usable.rows[taught][greedy.indices[0]],
+        order=usable.rows[taught][order],
         held_out=usable.rows[kept_back],
-        accuracy=greedy.accuracy(X[tested], y[tested])[0],
-        random_accuracy=random.accuracy(X[tested], y[tested]),
-        target_accuracy=float(np.mean(BINARY.predict(X[tested] @ problem.target) == y[tested])),
-        features=tuple(map(table.title, columns[varies])),
-        positive=usable.classes.positive,
-        negative=usable.classes.negative,
+        not_reached=np.delete(usable.rows[taught], order),
+        **scores.compared(problem, y[taught], order, test, sampling.spawn(random_orders)),
+        features=tuple(map(table.title, used)),
+        giveaways=tuple(giveaways),
         rows_left_out=usable.rows_left_out,
-        columns_left_out={table.title(index): reason for index, reason in left_out},
-        notes=(*table.notes, *usable.classes.notes),
+        columns_left_out={table.title(index): left_out[index] for index in sorted(left_out)},
+        notes=(*table.notes, *usable.classes.notes, *usable.notes, *_notes(table, usable)),
+        _classes=usable.classes.names,
+        _label=column,
         _table=table,
     )
 
 
-def _columns_named(table: Table, ignore: str | Iterable[Any], label: int) -> set[int]:
-    _checks.instance("ignore", ignore, Iterable, "a column's name, or a list of names")
-    columns = {table.find(str(name)) for name in ([ignore] if isinstance(ignore, str) else ignore)}
+def _named(table: Table, option: str, names: Any, label: int) -> set[int]:
+    _checks.instance(option, names, Iterable | Integral, "a column's name, or a list of names")
+    names = [names] if isinstance(names, str | Integral) else names
+    columns = {table.find(as_column(name)) for name in names}
     if label in columns:
-        raise ValueError(f"ignore must not name {table.title(label)!r}, which holds the classes")
+        raise ValueError(f"{option} must not name {table.title(label)!r}, which holds the classes")
     return columns
 
 
-def _hold_out(table: Table, usable: Selection, share: float, seed: int) -> Array:
+def _hold_out(table: Table, usable: Selection, share: float, rng: np.random.Generator) -> Array:
     """Which rows are kept back: that share of each class, but neither none nor all of it."""
     y = usable.classes.labels
     kept_back = np.zeros(len(y), dtype=bool)
-    shuffled = np.random.default_rng(seed).permutation(len(y))
-    for sign in (-1, 1) if share else ():
-        members = shuffled[y[shuffled] == sign]
+    shuffled = rng.permutation(len(y))
+    for label in np.unique(y) if share else ():
+        members = shuffled[y[shuffled] == label]
         if len(members) < 2:
             raise ValueError(
                 f"{table.source}: the row at {table.place(usable.rows[members[0]])} is alone in "
@@ -139,18 +148,26 @@ def _hold_out(table: Table, usable: Selection, share: float, seed: int) -> Array
     return kept_back
 
 
-def _standardised(table: Table, values: Array, taught: Array) -> tuple[Array, Array]:
-    """A bias and the columns that vary, scaled by the taught rows alone; and which those are."""
-    varies = (values[taught] != values[taught][0]).any(axis=0)
-    if not varies.any():
+def _features(
+    table: Table, usable: Selection, taught: Array
+) -> tuple[Array, list[int], dict[int, str]]:
+    """The examples, the columns that went into them, and the reason for each other column."""
+    constant = features.constant_columns(usable, taught)
+    used = sorted((usable.numbers | usable.categories).keys() - constant)
+    if not used:
         raise ValueError(f"{table.source}: every column is constant in the rows to teach")
-    # Dividing first keeps the squares of very large and very small numbers in range.
-    X = values[:, varies] / np.abs(values[taught][:, varies]).max(axis=0)
-    X = (X - X[taught].mean(axis=0)) / X[taught].std(axis=0)
-    return np.column_stack([np.ones(len(X)), X]), varies
+    numbers = [usable.numbers[index] for index in used if index in usable.numbers]
+    categories = [usable.categories[index] for index in used if index in usable.categories]
+    left_out = usable.columns_left_out | dict.fromkeys(constant, "constant in the rows to teach")
+    return features.examples(numbers, categories, taught), used, left_out
 
 
-def _problem(X: Array, y: Array, ridge: float) -> Problem:
-    pool = Pool(X, y, repeats=False)
-    learner = QuadraticLearner(rate=1 / pool.max_squared_norm)
-    return Problem(learner=learner, target=ridge_target(X, y, ridge), examples=pool)
+def _notes(table: Table, usable: Selection) -> Iterator[str]:
+    gaps = {index: int(np.isnan(values).sum()) for index, values in usable.numbers.items()}
+    if filled := [f"{count:,} in {table.title(i)!r}" for i, count in gaps.items() if count]:
+        yield f"Missing numbers, filled with the taught rows' median: {listed(filled)}."
+    sizes = {table.title(index): codes.max() + 1 for index, codes in usable.categories.items()}
+    if sizes:
+        yield f"Categories: {listed([f'{size:,} in {name!r}' for name, size in sizes.items()])}."
+    if many := [repr(name) for name, size in sizes.items() if size > features.OWN_FEATURES]:
+        yield f"The rarer categories share one feature in {listed(many)}."

@@ -15,7 +15,6 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
 from mtcontrol._random import Seed, as_seed
-from mtcontrol.datasets.download import fetch
 from mtcontrol.datasets.tables import Table, read_table
 from mtcontrol.datasets.text import composed
 
@@ -25,7 +24,6 @@ _URL = (
     f"cb50f7e9eb855a99abc51423bf40df0e26d6fe30/data/{_FILE}"
 )
 _SHA256 = "fcb8bc7c68120ae4af04a5b9acd58585513ede11e1548ebf36a5c2040b6f6281"
-_SIZE = 2_546_446
 _HATE, _OFFENSIVE, _NEITHER = 0, 1, 2
 _TEST_SHARE = 0.2
 _FEATURES = 1000
@@ -119,8 +117,7 @@ def load_hate_speech(data: PathLike | None = None) -> HateSpeech:
 
 def _locate(data: PathLike | None) -> Path:
     if data is None:
-        remedy = "Get the file another way, and give its path as data (--data on the command line)"
-        return fetch(_URL, f"hate-speech/{_FILE}", sha256=_SHA256, size=_SIZE, remedy=remedy)
+        return _download()
     path = Path(data).expanduser()
     if not path.is_dir():
         return path
@@ -130,10 +127,25 @@ def _locate(data: PathLike | None) -> Path:
     raise FileNotFoundError(f"the folder {path} has no {_FILE}")
 
 
+def _download() -> Path:
+    import platformdirs
+    import pooch
+
+    cache = platformdirs.user_cache_path("mtcontrol", appauthor=False) / "hate-speech"
+    try:
+        return Path(pooch.retrieve(_URL, _SHA256, _FILE, cache))
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"cannot download {_URL} ({error}). If this computer is offline, get the file another "
+            "way, and give its path as data (--data on the command line)"
+        ) from None
+
+
 def _read(path: Path) -> tuple[Table, list[str], list[str]]:
     try:
-        table = read_table(path, "tweet")
-        return table, table.columns[table.find("tweet")], table.columns[table.find("class")]
+        table, label = read_table(path, "class", header=True)
+        tweets, classes = table.columns[table.find("tweet")], table.columns[label]
+        return table, [*map(str, tweets)], [*map(str, classes)]
     except ValueError as error:
         if "has no column named" not in str(error):
             raise

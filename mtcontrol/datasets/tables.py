@@ -1,22 +1,20 @@
-"""Tables as people save them: find the separator and the header, and keep the cells as they are."""
+"""Tables as people save them, with their cells kept as they are."""
 
 from __future__ import annotations
 
-import csv
 import difflib
-import re
-from collections.abc import Iterator, Sequence
+import itertools
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from mtcontrol._files import PathLike
-from mtcontrol.datasets.text import TextFile, folded
-
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_HEADER_WITHIN_LINES = 100
-_NUMERAL = re.compile(r"[-+\d.,\s]*([eE][-+]?\d+)?\s*")
+from mtcontrol.datasets.header import SEPARATORS, filled, find_separator, find_start, key, position
+from mtcontrol.datasets.rows import Rows, check_cells, sheet_rows, text_rows
+from mtcontrol.datasets.text import read_text
 
 
 @dataclass(frozen=True)
@@ -67,126 +65,139 @@ class Table:
     def title(self, column: int) -> str:
         """A name for a column that no other column has."""
         name = self.names[column]
-        if name and self.names.count(name) == 1:
-            return name
-        return f"{name} (column {column + 1})".strip()
+        return name if name and self._uses[name] == 1 else f"{name} (column {column + 1})".strip()
 
-    def find(self, name: str) -> int:
-        """The column of that name. Case and spacing count only to tell two columns apart."""
-        matches = [i for i in range(len(self.names)) if self.title(i) == name]
-        matches = matches or [i for i, own in enumerate(self.names) if _key(own) == _key(name)]
-        if not matches:
-            raise _no_such_column(self.source, name, self.names)
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(self.names)
+
+    def find(self, name: str | int) -> int:
+        """The column of that name, or else at that position. Case and spacing count in a tie."""
+        names = range(len(self.names))
+        matches = [i for i in names if self.title(i) == str(name)]
+        matches = matches or [i for i in names if key(self.names[i]) == key(name)]
         if len(matches) > 1:
             numbers = " and ".join(str(column + 1) for column in matches)
             raise ValueError(f"{self.source}: columns {numbers} are all named {name!r}; rename one")
-        return matches[0]
+        if (found := matches[0] if matches else position(name, len(names))) is not None:
+            return found
+        close = difflib.get_close_matches(str(name), self.names, n=1)
+        shown = self.names if len(names) <= 8 else [*self.names[:5], "...", *self.names[-2:]]
+        hint = f"did you mean {close[0]!r}?" if close else f"its header reads {shown}"
+        raise ValueError(f"{self.source} has no column named {name!r}; {hint}")
 
 
-def read_table(path: PathLike, column: str, *, encoding: str | None = None) -> Table:
-    """Read a delimited text file whose header names ``column``.
+def read_table(
+    path: PathLike,
+    column: str | int,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+) -> tuple[Table, int]:
+    """A delimited text file or a workbook, and its column of classes, by name or position.
 
-    That name picks out the header from any titles above it, and with it the separator. Blank rows
-    are skipped and not counted.
+    That column helps to tell the header from titles above it, and from data. Blank rows are
+    skipped and not counted.
     """
-    file = TextFile(path, encoding)
-    # Fixed-width exports pad with NUL, and DOS programs end a file with Ctrl-Z.
-    lines = [line.replace("\0", "").rstrip("\x1a") for line in file]
-    start, separator = _find_header(str(path), lines, column)
-    (_, header), *records = _records(str(path), lines, start, separator)
-    if not records:
+    rows, separator, notes = _rows(path, column, encoding, sheet)
+    start, has_header = find_start(list(rows.values()), column, header)
+    (line, first), *body = itertools.islice(rows.items(), start, None)
+    if start:
+        notes.append(f"The table begins on line {line}; what is above it was skipped.")
+    if has_header:
+        table = _table(path, [str(name).strip() for name in first], dict(body), separator, notes)
+    else:
+        notes.append(f"No header: line {line} is data, unless you give --header (header=True).")
+        names = [f"column {index + 1}" for index in range(len(first))]
+        table = _table(path, names, {line: first, **dict(body)}, separator, notes)
+        column = _without_header(table, column)
+    label = table.find(column)
+    _check_quotes(table, label, dict(body))
+    return table, label
+
+
+def _rows(
+    path: PathLike, column: str | int, encoding: str | None, sheet: str | None
+) -> tuple[Rows, str | None, list[str]]:
+    if Path(path).suffix.lower() in (".xlsx", ".xlsm"):
+        (rows, note), separator = sheet_rows(path, sheet), None
+    elif sheet is not None:
+        raise ValueError(f"sheet is for a workbook (.xlsx), and {path} is not one")
+    else:
+        text, encoding = read_text(path, encoding)
+        separator = find_separator(text, column)
+        check_cells(path, text.count("\n") + (separator != " ") * text.count(separator))
+        rows, unclosed = text_rows(text, separator)
+        if unclosed:
+            raise ValueError(f"{path}, line {unclosed}: a cell opens with a quote that never ends")
+        note = f"Read as {encoding.upper()}, with {SEPARATORS[separator]} between the cells."
+    if not rows:
+        raise ValueError(f"{path} is empty; expected a table. {note}")
+    if max(map(len, rows.values())) == 1:
+        raise ValueError(f"{path} has one column; expected commas, semicolons, tabs or spaces")
+    return rows, separator, [note]
+
+
+def _table(
+    path: PathLike, names: list[str], rows: Rows, separator: str | None, notes: list[str]
+) -> Table:
+    if not rows:
         raise ValueError(f"{path} has a header but no rows")
-    width = _width(str(path), header, records)
-    notes = [f"Read as {file.encoding}, with {_SEPARATORS[separator]} between the cells."]
-    if any(line.strip() for line in lines[:start]):
-        notes.append(f"The header is on line {start + 1}; what is above it was skipped.")
-    return Table(
-        source=str(path),
-        names=[name.strip() for name in header[:width]],
-        columns=[[row[i] if i < len(row) else "" for _, row in records] for i in range(width)],
-        path=file.path.resolve(),
-        lines=[line for line, _ in records],
-        separator=separator,
-        broken={
-            index: f"it has {len(row)} of the header's {width} cells"
-            for index, (_, row) in enumerate(records)
-            if len(row) < width
-        },
-        notes=notes,
-    )
-
-
-def _find_header(source: str, lines: list[str], column: str) -> tuple[int, str]:
-    """The line and separator that give the most names, among those that give ``column``."""
-    readings = {
-        (start, separator): cells
-        for start in range(min(len(lines), _HEADER_WITHIN_LINES))
-        for separator in _SEPARATORS
-        if _filled(cells := _first_record(lines[start : start + _HEADER_WITHIN_LINES], separator))
-    }
-    if not readings:
-        raise ValueError(f"{source} is empty; expected a header and rows")
-    tabular = {where: cells for where, cells in readings.items() if len(cells) > 1}
-    if not tabular:
-        raise ValueError(f"{source} has one column; expected commas, semicolons or tabs")
-    named = [where for where, cells in tabular.items() if _key(column) in map(_key, cells)]
-    if not named:
-        likeliest = max(tabular.values(), key=lambda cells: _filled(cells, words_only=True))
-        raise _no_such_column(source, column, [cell.strip() for cell in likeliest])
-    return max(named, key=lambda where: _filled(tabular[where], words_only=True))
-
-
-def _first_record(lines: list[str], separator: str) -> list[str]:
-    try:
-        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return []
-
-
-def _records(
-    source: str, lines: list[str], start: int, separator: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with its first line."""
-    # Only a strict reader notices a stray quote, which would swallow the rows after it.
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            if _filled(cells):
-                yield line, cells
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f"{source}, line {line}: a cell that opens with a quote must end with one, "
-            f"right before the separator ({error})"
-        ) from None
-
-
-def _width(source: str, header: list[str], records: list[tuple[int, list[str]]]) -> int:
-    """The number of columns, without the empty ones that spreadsheets leave on the right."""
-    for line, row in records:
-        if _filled(row[len(header) :]):
+    if _has_row_names(names, list(rows.values())):
+        names = ["", *names]
+        notes.append("The header is one cell short, as R writes it: each row begins with its name.")
+    for line, row in rows.items():
+        if filled(row[len(names) :]):
             raise ValueError(
-                f"{source}, line {line} has {len(row)} cells, but the header has {len(header)}: "
+                f"{path}, line {line} has {len(row)} cells, but the first row has {len(names)}: "
                 "name every column, and put quotes around a cell that holds the separator"
             )
-    width = len(header)
-    rows = [header, *(row for _, row in records)]
-    while not any(_filled(row[width - 1 : width]) for row in rows):
-        width -= 1
-    return width
+    check_cells(path, len(names) * len(rows))
+    padded = (row + [""] * (len(names) - len(row)) for row in rows.values())
+    columns = [list(cells) for cells in itertools.islice(zip(*padded, strict=False), len(names))]
+    # Spreadsheets leave empty columns on the right.
+    while names[-1] in ("", f"column {len(names)}") and not filled(columns[-1]):
+        names, columns = names[:-1], columns[:-1]
+    broken = {
+        index: f"it has {len(row)} of the table's {len(names)} cells"
+        for index, row in enumerate(rows.values())
+        if len(row) < len(names)
+    }
+    return Table(str(path), names, columns, Path(path).resolve(), [*rows], separator, broken, notes)
 
 
-def _filled(cells: Sequence[str], *, words_only: bool = False) -> int:
-    return sum(bool(c.strip()) and not (words_only and _NUMERAL.fullmatch(c)) for c in cells)
+def _has_row_names(names: list[str], rows: list[list[Any]]) -> bool:
+    longer = all(len(row) == len(names) + 1 for row in rows) and filled([row[-1] for row in rows])
+    return bool(longer) and len({row[0] for row in rows}) == len(rows)
 
 
-def _key(name: str) -> str:
-    return folded(name.replace("_", " ")).replace(" ", "")
+def _without_header(table: Table, column: str | int) -> int:
+    """The column at that position, or the one in which the first row has that class."""
+    if (found := position(column, len(table.names))) is not None:
+        return found
+    same = [i for i, cells in enumerate(table.columns) if key(cells[0]) == key(column)]
+    if len(same) != 1:
+        raise ValueError(
+            f"{table.source} has no column named {column!r}, as {table.place(0)} is data and no "
+            f"header; give the column's position, from 1 to {len(table.names)}"
+        )
+    return same[0]
 
 
-def _no_such_column(source: str, name: str, names: list[str]) -> ValueError:
-    close = difflib.get_close_matches(name, names, n=1)
-    shown = names if len(names) <= 8 else [*names[:5], "...", *names[-2:]]
-    hint = f"did you mean {close[0]!r}?" if close else f"its header reads {shown}"
-    return ValueError(f"{source} has no column named {name!r}; {hint}")
+def _check_quotes(table: Table, label: int, rows: Rows) -> None:
+    """Refuse a quoted cell whose lines are rows of the table, and note any other with lines."""
+    separator, classes = table.separator or "\n", {*map(key, set(table.columns[label]))}
+    texts = {line: separator.join(row) for line, row in rows.items()} if table.separator else {}
+    spans = {line: text.split("\n") for line, text in texts.items() if "\n" in text}
+    for line, parts in spans.items():
+        cells = [part.split(None if separator == " " else separator) for part in parts]
+        if sum(len(row) == len(table.names) and key(row[label]) in classes for row in cells) > 1:
+            raise ValueError(
+                f"{table.source}, lines {line} to {line + len(parts) - 1}: two stray quotes make "
+                'these rows one cell; remove them, or write a cell that is a quote as """"'
+            )
+    if spans:
+        line = max(spans, key=lambda line: len(spans[line]))
+        longest = f"the longest is on lines {line} to {line + len(spans[line]) - 1}"
+        table.notes.append(f"Rows with line ends inside quotes: {len(spans):,}; {longest}.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import gzip
 import io
@@ -15,86 +14,72 @@ from typing import Any
 
 from mtcontrol._files import PathLike
 
-_GZIP = b"\x1f\x8b"
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-}
+MOST_BYTES = 10**9
+TOO_LARGE = "holds more than 1 GB when unpacked, which is the limit; use a part of it"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook: save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an old or locked Excel workbook: save it as .xlsx or CSV",
     b"BZh9": "compressed with bzip2: unpack it",
     b"\xfd7zXZ": "compressed with xz: unpack it",
 }
-_CONTROL_BYTES = re.compile(rb"[\x01-\x08]")
 
 
-class TextFile:
-    """The lines of a text file, read one at a time, with their line ends as ``"\\n"``.
+def read_text(path: PathLike, encoding: str | None = None) -> tuple[str, str]:
+    """A whole file with its line ends as ``"\\n"``, and the encoding that it was read in."""
+    with _unpacked(path) as stream:
+        content = stream.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{path} {TOO_LARGE}")
+    encoding = encoding or _encoding(path, io.BytesIO(content))
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().lstrip("\ufeff"), encoding
+    except LookupError:
+        raise ValueError(f"encoding must be a name such as cp1250, got {encoding!r}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}, line {line} is not valid {encoding}; save it as UTF-8") from None
 
-    Without ``encoding``, UTF-16 and UTF-32 are told from the first bytes. Anything else is UTF-8,
-    except that a line which is not valid UTF-8 is Windows-1252. Once the lines have been read,
-    the attribute ``encoding`` says which it was.
-    """
 
-    def __init__(self, path: PathLike, encoding: str | None = None) -> None:
-        self.path = Path(path)
-        self.encoding = encoding
-        self._declared = encoding
-        if self.path.is_dir():
-            raise IsADirectoryError(f"{self.path} is a folder; expected a text file")
-        if not self.path.exists():
-            raise FileNotFoundError(f"{self.path} does not exist")
-        try:
-            "a".encode(encoding or "UTF-8")
-        except LookupError:
-            raise ValueError(f"encoding must be a name such as cp1250, got {encoding!r}") from None
+def read_lines(path: PathLike) -> Iterator[str]:
+    """A file's lines, as a stream. A broken letter spoils its own word alone."""
+    with _unpacked(path) as stream:
+        encoding = _encoding(path, stream)
+        stream.seek(0)
+        with io.TextIOWrapper(stream, encoding, errors="replace") as lines:
+            yield from (line.removeprefix("\ufeff") for line in lines)
 
-    def __iter__(self) -> Iterator[str]:
-        try:
-            with self._bytes() as stream:
-                self.encoding = self._declared or self._encoding_of(stream.peek(4096)[:4096])
-                lenient = self._declared is None and self.encoding == "UTF-8"
-                errors = "surrogateescape" if lenient else "strict"
-                with io.TextIOWrapper(stream, self.encoding, errors) as lines:
-                    for line in lines:
-                        yield line if line.isascii() else self._repaired(line)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise ValueError(f"{self.path} is a damaged or incomplete gzip file") from None
-        except UnicodeError as error:
-            raise ValueError(f"{self.path} is not valid {self.encoding}: {error}") from None
 
-    @contextlib.contextmanager
-    def _bytes(self) -> Iterator[Any]:
-        with self.path.open("rb") as stream:
-            yield gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(_GZIP) else stream
-
-    def _encoding_of(self, start: bytes) -> str:
-        for mark, encoding in _BYTE_ORDER_MARKS.items():
-            if start.startswith(mark):
-                return encoding
+@contextlib.contextmanager
+def _unpacked(path: PathLike) -> Iterator[Any]:
+    if Path(path).is_dir():
+        raise IsADirectoryError(f"{path} is a folder; expected a text file")
+    if not Path(path).exists():
+        raise FileNotFoundError(f"{path} does not exist")
+    with Path(path).open("rb") as file:
         for mark, kind in _NOT_TEXT.items():
-            if start.startswith(mark):
-                raise ValueError(f"{self.path} is {kind}")
-        # Without a mark, UTF-16 shows in the zero byte that goes with each ASCII character.
-        even, odd = start[0::2].count(0), start[1::2].count(0)
-        if abs(even - odd) > len(start) / 4:
-            return "UTF-16-BE" if even > odd else "UTF-16-LE"
-        if len(_CONTROL_BYTES.findall(start)) > len(start) / 200:
-            raise ValueError(f"{self.path} is a binary file; expected text")
-        return "UTF-8"
-
-    def _repaired(self, line: str) -> str:
+            if file.peek().startswith(mark):
+                raise ValueError(f"{path} is {kind}")
         try:
-            line.encode()
-        except UnicodeEncodeError:
-            self.encoding = "Windows-1252"
-            raw = line.removeprefix("\ufeff").encode(errors="surrogateescape")
-            return raw.decode(self.encoding, errors="replace")
-        return line.removeprefix("\ufeff")
+            yield gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise ValueError(f"{path} is a damaged or incomplete gzip file") from None
+
+
+def _encoding(path: PathLike, stream: Any) -> str:
+    """That of the first stretch that is more than ASCII, in which the encodings differ."""
+    from charset_normalizer import from_bytes
+
+    stretches = iter(lambda: stream.read(4096), b"")
+    sample = next((part for part in stretches if not part.isascii() or b"\0" in part), b"")
+    while sample[-1:] > b"\x7f" and (rest_of_letter := stream.read(4)):
+        sample += rest_of_letter
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
+        raise ValueError(f"{path} is a binary file, or in another encoding; save it as UTF-8 text")
+    # A few rare letters score worse than their misreading, but text is never UTF-8 by chance.
+    best = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match))
+    return best.encoding.replace("_", "-")
 
 
 def composed(word: str) -> str:
@@ -121,8 +106,9 @@ def read_words(path: PathLike) -> list[str]:
         Entry ``i`` is line ``i + 1``, without the spaces around it. A blank line is ``""``, so
         that lists which match line for line still do. Blank lines at the end are dropped.
     """
+    lines = read_text(path)[0].split("\n")
     # Vocabularies hold oddities, such as a lone no-break space, that must not pass for blank.
-    words = [composed(line.strip() or line.strip(" \t\n")) for line in TextFile(path)]
+    words = [composed(line.strip() or line.strip(" \t")) for line in lines]
     while words and not words[-1]:
         words.pop()
     if not words:

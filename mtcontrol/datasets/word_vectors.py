@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
+import statistics
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
-from mtcontrol.datasets.text import TextFile, composed
+from mtcontrol.datasets.text import composed, read_lines
 
 _FIRST_FIELD = re.compile(r"[ \t]*([^ \t\n]*)")
 _HEADER = re.compile(r"\s*([0-9]+)\s+([0-9]+)\s*")
@@ -24,7 +25,7 @@ def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
     ----------
     path : str or path-like
         A text file, plain or gzipped. Each line is a word and its d numbers, parted by spaces or
-        tabs. A first line ``count d`` is optional.
+        tabs. A first line ``count d`` is optional. The word may be a phrase, such as ``route 66``.
     words : iterable of str
         The words to keep. Letter case counts.
 
@@ -49,7 +50,7 @@ def _find(path: PathLike, wanted: set[str]) -> dict[str, Array]:
     count, number, line = 0, 0, ""
     for number, line in lines:
         count += 1
-        if count == 1 or composed(_first_field(line)) in beginnings:
+        if composed(_first_field(line)) in beginnings:
             word, vector = _entry(f"{path}, line {number}", line, dim)
             if word in wanted:
                 found.setdefault(word, vector)
@@ -66,30 +67,35 @@ def _find(path: PathLike, wanted: set[str]) -> dict[str, Array]:
 
 def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
     """The number of vectors if a header gives it, their dimension, and the lines that hold them."""
-    lines = ((n, line) for n, line in enumerate(TextFile(path), 1) if line and not line.isspace())
-    number, line = next(lines, (0, ""))
-    if not line:
+    lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    if not (start := list(itertools.islice(lines, 50))):
         raise ValueError(f"{path} is empty; expected word vectors")
-    header = _HEADER.fullmatch(line)
-    if header and int(header[2]) > 0:
-        return int(header[1]), int(header[2]), lines
-    after_first = reversed(_fields(line)[1:])
-    dim = len(list(itertools.takewhile(_NUMBER.fullmatch, after_first)))
-    if dim < 2:
+    header = _HEADER.fullmatch(start[0][1])
+    promised = int(header[1]) if header and int(header[2]) else None
+    start = start[promised is not None :]
+    # A phrase may end in a number, so no single line tells the dimension.
+    usual = min(statistics.multimode(_numbers_at_end(line) for _, line in start), default=0)
+    dim = int(header[2]) if header and promised is not None else usual
+    if start and (usual != dim or (promised is None and dim < 2)):
+        expected = f"a word and {dim}" if header else "'count dimension', or a word and its"
         raise ValueError(
-            f"{path}, line {number}: expected 'count dimension', or a word and its numbers with "
-            f"decimal points and spaces between them, got {line.strip()[:40]!r}"
+            f"{path}, line {start[0][0]}: expected {expected} numbers as text, with decimal points "
+            f"and spaces between them, got {start[0][1].strip()[:40]!r}"
         )
-    return None, dim, itertools.chain([(number, line)], lines)
+    return promised, dim, itertools.chain(start, lines)
+
+
+def _numbers_at_end(line: str) -> int:
+    return len(list(itertools.takewhile(_NUMBER.fullmatch, reversed(_fields(line)[1:]))))
 
 
 def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:
-    """The word and the vector on one line. GloVe has words with spaces in them."""
+    """The word and the vector on one line. All that is before the last numbers is the word."""
     fields = _fields(line)
     if len(fields) == dim and line[0] in " \t":
         fields.insert(0, "")  # Some files hold a vector for the space itself.
     word, numbers = fields[:-dim], fields[-dim:]
-    if not word or (len(word) > 1 and _NUMBER.fullmatch(word[-1])):
+    if not word:
         raise ValueError(
             f"{place}: expected a word and {dim} numbers as text, "
             f"got {len(fields) - 1} fields after {fields[0][:40]!r}"

@@ -15,13 +15,10 @@ class TextTable:
     rows: Sequence[Sequence[str]]
 
     def __str__(self) -> str:
-        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
-        rule = ["-" * width for width in widths]
-        lines = (
-            "  ".join(map(str.ljust, row, widths)).rstrip()
-            for row in (self.header, rule, *self.rows)
-        )
-        return "\n".join([self.title, *lines] if self.title else lines)
+        from tabulate import tabulate
+
+        table = tabulate(self.rows, self.header, disable_numparse=True)
+        return f"{self.title}\n{table}" if self.title else table
 
     def _repr_html_(self) -> str:
         import html

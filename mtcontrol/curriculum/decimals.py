@@ -1,0 +1,62 @@
+"""The values of a column of numbers: its decimal mark, and the cells that are in doubt."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.datasets.numerals import Numerals
+from mtcontrol.datasets.tables import Table
+
+
+def column_values(
+    table: Table, rows: Array, columns: dict[int, Numerals], decimal: str | None
+) -> dict[int, Array]:
+    """The numbers in each of ``columns``, which hold ``rows`` of the table. A missing one is NaN.
+
+    A cell such as 1,250 is read by ``decimal``, else as the rest of its column shows, else as the
+    rest of the table shows. Where nothing settles it, it is refused.
+    """
+    shown = set().union(*(column.marks for column in columns.values()))
+    values = {}
+    for index, column in columns.items():
+        marks = {decimal} if decimal else column.marks or shown or _usual_marks(table, index)
+        problem = _first_problem(column, marks, decimal)
+        if problem:
+            row = rows[problem[0]]
+            raise ValueError(
+                f"{table.source}, {table.place(row)}, column {table.title(index)!r}: "
+                f"{table.text(row, index)[:40]!r} {problem[1]}"
+            )
+        first, second = (column.point, column.comma)[:: -1 if marks == {","} else 1]
+        values[index] = np.where(np.isnan(first), second, first)
+    return values
+
+
+def _usual_marks(table: Table, column: int) -> set[str]:
+    """Whoever writes 1.250 for a thousand and more does not part cells with commas or spaces."""
+    has_commas = any(isinstance(cell, str) and "," in cell for cell in table.columns[column])
+    return {"."} if table.separator in (",", " ", None) and not has_commas else set()
+
+
+def _first_problem(
+    column: Numerals, marks: set[str], decimal: str | None
+) -> tuple[int, str] | None:
+    """The first cell that cannot be read safely, and why."""
+    ignore = "or leave the column out with --ignore (ignore= in Python)"
+    units, counts = np.unique(column.units[column.is_number], return_counts=True)
+    problems = {
+        f"is not a number, as most of the column is; correct or empty the cell, {ignore}": (
+            column.is_text
+        ),
+        f"is not in the same unit as most of the column; correct it, {ignore}": (
+            column.is_number & (column.units != (units[counts.argmax()] if len(units) else ""))
+        ),
+    }
+    if decimal:
+        unread = np.isnan(column.point if decimal == "." else column.comma)
+        problems[f"is not a number with the decimal mark {decimal!r}"] = column.is_number & unread
+    elif len(marks) != 1:
+        doubt = "may hold decimals or thousands; give the decimal mark with --decimal"
+        problems[f"{doubt} (decimal= in Python)"] = np.abs(column.point - column.comma) > 0
+    return next(((int(bad.argmax()), why) for why, bad in problems.items() if bad.any()), None)

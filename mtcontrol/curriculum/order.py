@@ -1,0 +1,119 @@
+"""The order: a greedy opening, and then the other rows so that they do no harm.
+
+Greedy to the end would use up the helpful rows, and leave the misleading ones together at the end.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtcontrol._checks import Array
+from mtcontrol.controllers import Greedy
+from mtcontrol.curriculum.learner import Test, weights_along
+from mtcontrol.observers import FullState
+from mtcontrol.problem import Problem
+from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.simulation import simulate
+from mtcontrol.teachers import Teacher
+
+FIRST = 20
+_LONGEST_OPENING = 500
+_STRETCH, _SHUFFLES, _JUDGES = 100, 40, 400
+
+
+@dataclass(frozen=True, eq=False)
+class GreedyWithinClass:
+    """At each step, the greedy choice among the rows of the class whose turn it is."""
+
+    turns: Array
+    batched = True
+
+    def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
+        """The example, and no memory."""
+        available = context.available & (context.space.y == self.turns[context.step])
+        return Greedy().step(belief, None, context.at(context.step, context.run, available))[
+            0
+        ], None
+
+
+def curriculum_order(problem: Problem, y: Array, steps: int, rng: np.random.Generator) -> Array:
+    """The first ``steps`` rows to show. Fewer steps give the beginning of the same order."""
+    turns = opening_turns(y)[:steps]
+    teacher = Teacher(FullState(), GreedyWithinClass(turns))
+    opening = simulate(problem, teacher, len(turns), initial=0 * problem.target, rng=0)
+    shown = opening.indices[0]
+    others = _other_rows(problem, shown, opening.states[0, -1], rng)
+    return np.fromiter(itertools.islice(itertools.chain(shown, others), steps), int)
+
+
+def _other_rows(
+    problem: Problem, shown: Array, weights: Array, rng: np.random.Generator
+) -> Iterator[int]:
+    """Stretches that each hold their share of every kind of row, in the best of many shuffles."""
+    pool: Any = problem.examples
+    y = pool.y.astype(int)
+    misleading = (pool.X @ problem.target.T).argmax(axis=1) != y
+    kinds, judges = 2 * y + misleading, in_turn(y, rng)[: max(_JUDGES, y.max() + 1)]
+    test = Test(pool.X[judges], y[judges], counts=np.bincount(y))
+    rest = _evenly(np.setdiff1d(np.arange(len(y)), shown), kinds, rng)
+    # Stretches end at round numbers of rows, and the last is never a short one.
+    ends = np.arange(_STRETCH, len(y) - _STRETCH // 2, _STRETCH) - len(shown)
+    stretches = np.split(rest, ends[ends > 0])
+    for rows in stretches:
+        shuffles = [_evenly(rows, kinds, rng) for _ in range(_SHUFFLES // 2)]
+        shuffles += [rng.permutation(rows) for _ in range(_SHUFFLES // 2)]
+        best, weights = _safest(problem, weights, np.array(shuffles), test, rows is stretches[-1])
+        yield from best
+
+
+def _safest(
+    problem: Problem, weights: Array, shuffles: Array, test: Test, last: bool
+) -> tuple[Array, Array]:
+    """The shuffle with the best mean, lowest and final accuracy, and the weights at its end.
+
+    Plain and balanced accuracy count alike. At the end of the whole order the final one counts most.
+    """
+    path = []
+    for reached in weights_along(problem, weights, shuffles):
+        path.append(test.accuracies(reached).mean(axis=0))
+    best = (
+        6 * np.mean(path, axis=0) + np.min(path, axis=0) + (20 if last else 2) * path[-1]
+    ).argmax()
+    return shuffles[best], reached[best]
+
+
+def opening_turns(y: Array) -> Array:
+    """The class of each row of the opening: all in turn, for a quarter of the smallest.
+
+    No class gives more than half of its rows, or the learner would not meet it again.
+    """
+    sizes = np.bincount(y)
+    length = max(min(len(sizes) * (sizes.min() // 4), _LONGEST_OPENING), FIRST, len(sizes))
+    rounds = (np.flatnonzero(2 * turn < sizes) for turn in range(sizes.max()))
+    return np.fromiter(itertools.islice(itertools.chain.from_iterable(rounds), length), int)
+
+
+def _evenly(rows: Array, kinds: Array, rng: np.random.Generator) -> Array:
+    """The rows at random, but with each kind spread evenly from the first to the last."""
+    rows, offsets = rng.permutation(rows), rng.random(kinds.max() + 1)
+    own = kinds[rows]
+    return rows[
+        np.argsort((_rank_in_class(own) + offsets[own]) / np.bincount(own)[own], kind="stable")
+    ]
+
+
+def in_turn(y: Array, rng: np.random.Generator) -> Array:
+    """All rows at random, but with the classes in turn for as long as each lasts."""
+    rows = rng.permutation(len(y))
+    return rows[np.lexsort((rng.permutation(y.max() + 1)[y[rows]], _rank_in_class(y[rows])))]
+
+
+def _rank_in_class(y: Array) -> Array:
+    order, rank = np.argsort(y, kind="stable"), np.empty(len(y), dtype=int)
+    rank[order] = np.arange(len(y)) - np.searchsorted(y[order], y[order])
+    return rank
