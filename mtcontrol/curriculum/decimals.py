@@ -17,10 +17,10 @@ def column_values(
     A cell such as 1,250 is read by ``decimal``, else as the rest of its column shows, else as the
     rest of the table shows. Where nothing settles it, it is refused.
     """
-    shown = set().union(*(column.marks for column in columns.values()))
+    shown = set().union(*(_marks(column) for column in columns.values()))
     values = {}
     for index, column in columns.items():
-        marks = {decimal} if decimal else column.marks or shown or _usual_marks(table, index)
+        marks = {decimal} if decimal else _marks(column) or shown or _usual_marks(table, index)
         problem = _first_problem(column, marks, decimal)
         if problem:
             row = rows[problem[0]]
@@ -29,8 +29,14 @@ def column_values(
                 f"{table.text(row, index)[:40]!r} {problem[1]}"
             )
         first, second = (column.point, column.comma)[:: -1 if marks == {","} else 1]
-        values[index] = np.where(np.isnan(first), second, first)
+        values[index] = np.where(column.is_number, np.where(np.isnan(first), second, first), np.nan)
     return values
+
+
+def _marks(column: Numerals) -> set[str]:
+    """The decimal marks that some cell proves: 12,5 does, and 1,250 does not."""
+    proofs = {".": np.isnan(column.comma), ",": np.isnan(column.point)}
+    return {mark for mark, only in proofs.items() if (only & column.is_number).any()}
 
 
 def _usual_marks(table: Table, column: int) -> set[str]:
@@ -58,5 +64,7 @@ def _first_problem(
         problems[f"is not a number with the decimal mark {decimal!r}"] = column.is_number & unread
     elif len(marks) != 1:
         doubt = "may hold decimals or thousands; give the decimal mark with --decimal"
-        problems[f"{doubt} (decimal= in Python)"] = np.abs(column.point - column.comma) > 0
+        problems[f"{doubt} (decimal= in Python)"] = (column.point < column.comma) | (
+            column.point > column.comma
+        )
     return next(((int(bad.argmax()), why) for why, bad in problems.items() if bad.any()), None)

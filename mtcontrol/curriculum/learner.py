@@ -61,7 +61,7 @@ class Test:
     """Rows with every class among them, on which weights of shape (n, classes, d) are scored."""
 
     def __init__(self, X: Array, y: Array, counts: Array | None = None) -> None:
-        """``counts`` weigh the classes in the plain accuracy; by default they are those in ``y``."""
+        """``counts`` weigh the classes in the plain accuracy, in place of those in ``y``."""
         self.by_class = [np.ascontiguousarray(X[y == label].T) for label in np.unique(y)]
         self.sizes = np.bincount(y)
         self.counts = self.sizes if counts is None else counts

@@ -23,6 +23,7 @@ from mtcontrol.teachers import Teacher
 
 FIRST = 20
 _LONGEST_OPENING = 500
+# The rows in a stretch, the shuffles of it that are tried, and the taught rows that judge them.
 _STRETCH, _SHUFFLES, _JUDGES = 100, 40, 400
 
 
@@ -36,9 +37,8 @@ class GreedyWithinClass:
     def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
         """The example, and no memory."""
         available = context.available & (context.space.y == self.turns[context.step])
-        return Greedy().step(belief, None, context.at(context.step, context.run, available))[
-            0
-        ], None
+        examples, _ = Greedy().step(belief, None, context.at(context.step, context.run, available))
+        return examples, None
 
 
 def curriculum_order(problem: Problem, y: Array, steps: int, rng: np.random.Generator) -> Array:
@@ -76,15 +76,13 @@ def _safest(
 ) -> tuple[Array, Array]:
     """The shuffle with the best mean, lowest and final accuracy, and the weights at its end.
 
-    Plain and balanced accuracy count alike. At the end of the whole order the final one counts most.
+    Plain and balanced accuracy count alike. In the last stretch the final one counts most.
     """
     path = []
     for reached in weights_along(problem, weights, shuffles):
         path.append(test.accuracies(reached).mean(axis=0))
-    best = (
-        6 * np.mean(path, axis=0) + np.min(path, axis=0) + (20 if last else 2) * path[-1]
-    ).argmax()
-    return shuffles[best], reached[best]
+    merit = 6 * np.mean(path, axis=0) + np.min(path, axis=0) + (20 if last else 2) * path[-1]
+    return shuffles[merit.argmax()], reached[merit.argmax()]
 
 
 def opening_turns(y: Array) -> Array:
@@ -92,25 +90,26 @@ def opening_turns(y: Array) -> Array:
 
     No class gives more than half of its rows, or the learner would not meet it again.
     """
-    sizes = np.bincount(y)
+    # The classes go by their first rows, so that their names have no say in the order.
+    classes = y[np.sort(np.unique(y, return_index=True)[1])]
+    sizes = np.bincount(y)[classes]
     length = max(min(len(sizes) * (sizes.min() // 4), _LONGEST_OPENING), FIRST, len(sizes))
-    rounds = (np.flatnonzero(2 * turn < sizes) for turn in range(sizes.max()))
+    rounds = (classes[2 * turn < sizes] for turn in range(sizes.max()))
     return np.fromiter(itertools.islice(itertools.chain.from_iterable(rounds), length), int)
+
+
+def in_turn(y: Array, rng: np.random.Generator) -> Array:
+    """All rows at random, but in rounds of one from each class, for as long as each lasts."""
+    rows = rng.permutation(len(y))
+    return rows[np.lexsort((rng.random(len(y)), _rank_in_class(y[rows])))]
 
 
 def _evenly(rows: Array, kinds: Array, rng: np.random.Generator) -> Array:
     """The rows at random, but with each kind spread evenly from the first to the last."""
-    rows, offsets = rng.permutation(rows), rng.random(kinds.max() + 1)
-    own = kinds[rows]
-    return rows[
-        np.argsort((_rank_in_class(own) + offsets[own]) / np.bincount(own)[own], kind="stable")
-    ]
-
-
-def in_turn(y: Array, rng: np.random.Generator) -> Array:
-    """All rows at random, but with the classes in turn for as long as each lasts."""
-    rows = rng.permutation(len(y))
-    return rows[np.lexsort((rng.permutation(y.max() + 1)[y[rows]], _rank_in_class(y[rows])))]
+    rows = rng.permutation(rows)
+    _, first, kind, sizes = np.unique_all(kinds[rows])
+    places = (_rank_in_class(kind) + rng.random(len(rows))[first][kind]) / sizes[kind]
+    return rows[np.argsort(places, kind="stable")]
 
 
 def _rank_in_class(y: Array) -> Array:

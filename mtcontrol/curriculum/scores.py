@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import warnings
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,9 @@ def _logistic(problem: Problem, rows: Array) -> Array:
     if len(rows) == 1:
         return weights
     model = LogisticRegression(class_weight="balanced", max_iter=1000)
-    model.fit(pool.X[rows, 1:], pool.y[rows].astype(int))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        model.fit(pool.X[rows, 1:], pool.y[rows].astype(int))
     fitted = np.column_stack([model.intercept_, model.coef_])
     weights[:, 0] = -np.finfo(float).max  # A class that was not among the rows is never given.
     weights[model.classes_] = fitted if len(fitted) > 1 else np.vstack([-fitted, fitted])

@@ -97,7 +97,7 @@ def _categories(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[in
     for index, column in read.items():
         places, cells = pd.factorize(_at(table.columns[index], rows), use_na_sentinel=False)
         names = np.array([spelling(cell) for cell in cells], dtype=object)[places]
-        value = np.fmin(column.point, column.comma)[rows]
+        value = np.where(column.is_number, np.fmin(column.point, column.comma), np.nan)[rows]
         names = np.where(column.is_text[rows], names, value.astype(str))
         codes[index], distinct = pd.factorize(names)
         if (count := count + len(distinct)) > MOST_CATEGORIES:

@@ -105,7 +105,7 @@ def teach(
 
     problem, test = problem_of(X[taught], y[taught], ridge), Test(X[tested], y[tested])
     shuffling, sampling = generator.spawn(2)
-    order = curriculum_order(problem, y[taught], min(steps, taught.sum()), shuffling)
+    order = curriculum_order(problem, y[taught], min(steps, int(taught.sum())), shuffling)
     giveaways = [table.title(index) for index in features.giveaways(usable) if index in used]
     return Curriculum(
         order=usable.rows[taught][order],

@@ -101,7 +101,7 @@ def load_hate_speech(data: PathLike | None = None) -> HateSpeech:
         Its ``split()`` gives the features.
     """
     table, tweets, cells = _read(_locate(data))
-    classes = np.array([_class(table, row, cell) for row, cell in enumerate(cells)])
+    classes = np.array([_class(table, row, str(cell)) for row, cell in enumerate(cells)])
     for kind, name in ((_HATE, "hate speech"), (_OFFENSIVE, "offensive")):
         if (count := (classes == kind).sum()) < _FEWEST:
             raise ValueError(
@@ -144,8 +144,7 @@ def _download() -> Path:
 def _read(path: Path) -> tuple[Table, list[str], list[str]]:
     try:
         table, label = read_table(path, "class", header=True)
-        tweets, classes = table.columns[table.find("tweet")], table.columns[label]
-        return table, [*map(str, tweets)], [*map(str, classes)]
+        return table, [*map(str, table.columns[table.find("tweet")])], table.columns[label]
     except ValueError as error:
         if "has no column named" not in str(error):
             raise

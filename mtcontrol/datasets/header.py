@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -25,7 +26,7 @@ def filled(cells: list[Any]) -> int:
 
 
 def find_separator(text: str, column: str | int) -> str:
-    """The one that gives the most rows of one width; if it is close, one that gives ``column``."""
+    """Of those that give the name ``column``, or else of all, the best for rows of one width."""
     start = "\n".join(text.split("\n", 2 * HEADER_WITHIN)[: 2 * HEADER_WITHIN])
     fits, named = {}, {}
     for separator in SEPARATORS:
@@ -33,9 +34,9 @@ def find_separator(text: str, column: str | int) -> str:
         wide = [row for row in rows if len(row) > 1]
         # Spaces are in many cells, so they must fit much better.
         fits[separator] = _commonest_width(wide)[1] / (2 if separator == " " else 1)
-        named[separator] = any(key(column) in map(key, row) for row in wide[:HEADER_WITHIN])
-    close = [separator for separator, fit in fits.items() if 3 * fit >= max(fits.values())]
-    return max(close, key=lambda separator: (named[separator], fits[separator]))
+        named[separator] = is_word(str(column)) and any(key(column) in map(key, r) for r in wide)
+    named[" "] &= 3 * fits[" "] >= max(fits.values())
+    return max(SEPARATORS, key=lambda separator: (named[separator], fits[separator]))
 
 
 def find_start(rows: list[list[Any]], column: str | int, header: bool | None) -> tuple[int, bool]:
@@ -46,18 +47,17 @@ def find_start(rows: list[list[Any]], column: str | int, header: bool | None) ->
         if headers := [i for i in named if _is_header(rows, i, column)]:
             return max(headers, key=lambda i: sum(map(is_word, rows[i]))), True
     width, usual = _commonest_width(top)[0], sorted(map(filled, top))[len(top) // 2]
-    first = next(i for i, row in enumerate(top) if len(row) >= width - 1 and _full(row, usual))
+    # A spreadsheet pads a title to the table's width, with empty cells.
+    least = min(usual, max(2, usual / 2))
+    first = next((i for i, r in enumerate(top) if len(r) >= width - 1 and filled(r) >= least), 0)
     return first, _is_header(rows, first, column) if header is None else header
 
 
 def position(column: str | int, width: int) -> int | None:
     """A position as text counts from 1, and as an integer from 0. The last is −1 in both."""
-    if isinstance(column, str):
-        number = key(column).strip("()").removeprefix("column")
-        if not number.removeprefix("-").isdecimal() or int(number) == 0:
-            return None
-        column = int(number) - (int(number) > 0)
-    return column % width if -width <= column < width else None
+    if isinstance(column, str) and (text := re.fullmatch(r"(column)?(-?[1-9]\d*)", key(column))):
+        column = int(text[2]) - (int(text[2]) > 0)
+    return column % width if isinstance(column, int) and -width <= column < width else None
 
 
 def _is_header(rows: list[list[Any]], start: int, column: str | int) -> bool:
@@ -76,11 +76,6 @@ def _is_header(rows: list[list[Any]], start: int, column: str | int) -> bool:
         return all(map(is_word, first))
     others = (key(row[at]) for row in rows if len(row) >= len(first) and row != first)
     return is_word(first[at]) and key(first[at]) not in others
-
-
-def _full(row: list[Any], usual: int) -> bool:
-    """A spreadsheet pads a title to the table's width, with empty cells."""
-    return filled(row) >= min(usual, max(2, usual / 2))
 
 
 def _commonest_width(rows: list[list[Any]]) -> tuple[int, int]:

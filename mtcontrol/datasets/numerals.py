@@ -18,7 +18,6 @@ _NO_NUMBER = re.compile(
     r"|[-–—.?]+|#[\w/]+[!?]?|<?n[./]?a\.?>?|na[nt]|null|none|missing|\\n|[+-]?(inf(inity)?|∞)",
     re.IGNORECASE,
 )
-_TRUTH = {"true": 1.0, "false": 0.0}
 _UNIT = re.compile(r"^([+-]?) ?([$€£¥]) ?| ?([$€£¥%])$")
 # Unicode's own compatibility forms will not do: they turn 10² into 102.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -57,7 +56,7 @@ class Numerals:
     def of(cls, cells: Sequence[Any]) -> Numerals:
         """Read the cells of a column."""
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-            values = np.where(np.isfinite(cells), cells.astype(float), np.nan)
+            values = cells.astype(float)
             return cls(values, values, np.zeros(len(values), bool), np.full(len(values), ""))
         distinct: dict[Any, int] = {}
         codes = [distinct.setdefault(c if c.__hash__ else str(c), len(distinct)) for c in cells]
@@ -68,14 +67,8 @@ class Numerals:
 
     @property
     def is_number(self) -> Array:
-        """Which cells are a number under either mark."""
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
-
-    @property
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell proves: 12,5 does, and 1,250 does not."""
-        proofs = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
-        return {mark for mark, only in proofs.items() if (only & self.is_number).any()}
+        """Which cells are a finite number under either mark."""
+        return np.isfinite(self.point) | np.isfinite(self.comma)
 
 
 def is_word(cell: Any) -> bool:
@@ -85,30 +78,22 @@ def is_word(cell: Any) -> bool:
 
 def _read(cell: Any) -> _Cell:
     if isinstance(cell, str):
-        return _read_text(cell.strip())
+        return _read_text(cell.strip() if cell.isascii() else cell.strip().translate(_TO_ASCII))
     if isinstance(cell, numbers.Real | Decimal | np.bool_):
-        value = _finite(float(cell))
-        return _Cell(value, value)
+        return _Cell(float(cell), float(cell))
     return _Cell(is_text=cell is not None)
 
 
 def _read_text(text: str) -> _Cell:
-    if not text.isascii():
-        text = text.translate(_TO_ASCII)
     point, comma = _number(text, "."), _number(text, ",")
-    if point is not None or comma is not None:
-        return _Cell(_finite(point), _finite(comma))
-    if text.lower() in _TRUTH:
-        return _Cell(_TRUTH[text.lower()], _TRUTH[text.lower()])
-    unit = _UNIT.search(text)
-    if unit and len(text) < 40:
+    if not (math.isnan(point) and math.isnan(comma)):
+        return _Cell(point, comma)
+    if text.lower() in ("true", "false"):
+        return _read(text.lower() == "true")
+    if len(text) < 40 and (unit := _UNIT.search(text)):
         return _read_text(_UNIT.sub(r"\1", text))._replace(unit=unit[2] or unit[3])
     return _Cell(is_text=not _NO_NUMBER.fullmatch(text))
 
 
-def _number(text: str, mark: str) -> float | None:
-    return float(text.translate(_WITH_POINT[mark])) if _NUMBER[mark].fullmatch(text) else None
-
-
-def _finite(value: float | None) -> float:
-    return value if value is not None and math.isfinite(value) else math.nan
+def _number(text: str, mark: str) -> float:
+    return float(text.translate(_WITH_POINT[mark])) if _NUMBER[mark].fullmatch(text) else math.nan

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import zipfile
+from contextlib import closing
 from typing import Any
 
 from mtcontrol._files import PathLike
@@ -56,25 +57,21 @@ def sheet_rows(path: PathLike, sheet: str | None) -> tuple[Rows, str]:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        book = size <= MOST_BYTES and openpyxl.load_workbook(path, read_only=True, data_only=True)
+            if sum(part.file_size for part in archive.infolist()) > MOST_BYTES:
+                raise ValueError(f"{path} {TOO_LARGE}")
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            sheets, rows, count = [each.title for each in book.worksheets], {}, 0
+            if (sheet := sheet or sheets[0]) not in sheets:
+                raise ValueError(f"{path} has no sheet {sheet!r}, only {sheets}")
+            book[sheet].reset_dimensions()
+            for line, row in enumerate(book[sheet].values, 1):
+                check_cells(path, count := count + len(row))
+                if any(cell is not None for cell in row):
+                    rows[line] = ["" if cell is None else cell for cell in row]
     except (zipfile.BadZipFile, KeyError, SyntaxError):
         raise ValueError(f"{path} is damaged, locked or not a workbook; save it as CSV") from None
-    if not book:
-        raise ValueError(f"{path} {TOO_LARGE}")
-    sheets, rows, count = {each.title: each for each in book.worksheets}, {}, 0
-    try:
-        if (sheet := sheet or next(iter(sheets))) not in sheets:
-            raise ValueError(f"{path} has no sheet {sheet!r}, only {list(sheets)}")
-        sheets[sheet].reset_dimensions()
-        for line, row in enumerate(sheets[sheet].values, 1):
-            check_cells(path, count := count + len(row))
-            if any(cell is not None for cell in row):
-                rows[line] = ["" if cell is None else cell for cell in row]
-    finally:
-        book.close()
     width = max(map(len, rows.values()), default=0)
     check_cells(path, width * len(rows))
-    others = f" of {list(sheets)}; --sheet (sheet=) picks another" if len(sheets) > 1 else ""
+    others = f" of {sheets}; --sheet (sheet=) picks another" if len(sheets) > 1 else ""
     padded = {line: row + [""] * (width - len(row)) for line, row in rows.items()}
     return padded, f"Read the sheet {sheet!r}{others}."

@@ -21,24 +21,8 @@ from mtcontrol.datasets.text import read_text
 class Table:
     """Named columns of untouched cells, from a file or from memory.
 
-    Attributes
-    ----------
-    source : str
-        What to call the table in a message.
-    names : list of str
-        The header. A name may be empty.
-    columns : list of sequences
-        The cells, column by column.
-    path : Path or None
-        For a file, its full path.
-    lines : list of int, or None
-        For a file, the line on which each row begins.
-    separator : str or None
-        For a file, what parts its cells.
-    broken : dict of int to str
-        The rows, counted from 0, whose cells cannot be matched to the columns, with the reason.
-    notes : list of str
-        What was guessed or skipped in reading.
+    ``source`` is its name in a message. A file's has the ``lines`` on which its rows begin, and the
+    ``broken`` rows, whose cells cannot be matched to the columns. ``notes`` say what was inferred.
     """
 
     source: str
@@ -88,37 +72,26 @@ class Table:
 
 
 def read_table(
-    path: PathLike,
-    column: str | int,
-    *,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    header: bool | None = None,
+    path: PathLike, column: str | int, *, header: bool | None = None, **form: str | None
 ) -> tuple[Table, int]:
-    """A delimited text file or a workbook, and its column of classes, by name or position.
-
-    That column helps to tell the header from titles above it, and from data. Blank rows are
-    skipped and not counted.
-    """
-    rows, separator, notes = _rows(path, column, encoding, sheet)
+    """A file's table, and its column of classes, which helps to tell the header from other rows."""
+    rows, separator, notes = _rows(path, column, **form)
     start, has_header = find_start(list(rows.values()), column, header)
-    (line, first), *body = itertools.islice(rows.items(), start, None)
-    if start:
-        notes.append(f"The table begins on line {line}; what is above it was skipped.")
-    if has_header:
-        table = _table(path, [str(name).strip() for name in first], dict(body), separator, notes)
-    else:
+    line, first = list(rows.items())[start]
+    notes += [f"The table begins on line {line}; what is above it was skipped."] * (start > 0)
+    names = [str(name).strip() for name in first]
+    if not has_header:
         notes.append(f"No header: line {line} is data, unless you give --header (header=True).")
-        names = [f"column {index + 1}" for index in range(len(first))]
-        table = _table(path, names, {line: first, **dict(body)}, separator, notes)
-        column = _without_header(table, column)
+        names, column = [f"column {i + 1}" for i in range(len(first))], _place(path, first, column)
+    rows = dict(itertools.islice(rows.items(), start + has_header, None))
+    table = _table(path, names, rows, separator, notes)
     label = table.find(column)
-    _check_quotes(table, label, dict(body))
+    _check_quotes(table, label, rows)
     return table, label
 
 
 def _rows(
-    path: PathLike, column: str | int, encoding: str | None, sheet: str | None
+    path: PathLike, column: str | int, encoding: str | None = None, sheet: str | None = None
 ) -> tuple[Rows, str | None, list[str]]:
     if Path(path).suffix.lower() in (".xlsx", ".xlsm"):
         (rows, note), separator = sheet_rows(path, sheet), None
@@ -132,10 +105,9 @@ def _rows(
         if unclosed:
             raise ValueError(f"{path}, line {unclosed}: a cell opens with a quote that never ends")
         note = f"Read as {encoding.upper()}, with {SEPARATORS[separator]} between the cells."
-    if not rows:
-        raise ValueError(f"{path} is empty; expected a table. {note}")
-    if max(map(len, rows.values())) == 1:
-        raise ValueError(f"{path} has one column; expected commas, semicolons, tabs or spaces")
+    if max(map(len, rows.values()), default=0) < 2:
+        state = "has one column" if rows else "is empty"
+        raise ValueError(f"{path} {state}; expected a table of two columns or more. {note}")
     return rows, separator, [note]
 
 
@@ -144,7 +116,8 @@ def _table(
 ) -> Table:
     if not rows:
         raise ValueError(f"{path} has a header but no rows")
-    if _has_row_names(names, list(rows.values())):
+    longer = [row for row in rows.values() if len(row) == len(names) + 1]
+    if len({row[0] for row in longer}) == len(rows) and filled([row[-1] for row in longer]):
         names = ["", *names]
         notes.append("The header is one cell short, as R writes it: each row begins with its name.")
     for line, row in rows.items():
@@ -167,37 +140,29 @@ def _table(
     return Table(str(path), names, columns, Path(path).resolve(), [*rows], separator, broken, notes)
 
 
-def _has_row_names(names: list[str], rows: list[list[Any]]) -> bool:
-    longer = all(len(row) == len(names) + 1 for row in rows) and filled([row[-1] for row in rows])
-    return bool(longer) and len({row[0] for row in rows}) == len(rows)
-
-
-def _without_header(table: Table, column: str | int) -> int:
-    """The column at that position, or the one in which the first row has that class."""
-    if (found := position(column, len(table.names))) is not None:
-        return found
-    same = [i for i, cells in enumerate(table.columns) if key(cells[0]) == key(column)]
-    if len(same) != 1:
+def _place(path: PathLike, first: list[Any], column: str | int) -> str | int:
+    """Without a header: a position, or that of the class ``column`` in the first row."""
+    if position(column, len(first)) is not None:
+        return column
+    if (keys := [*map(key, first)]).count(key(column)) != 1:
         raise ValueError(
-            f"{table.source} has no column named {column!r}, as {table.place(0)} is data and no "
-            f"header; give the column's position, from 1 to {len(table.names)}"
+            f"{path} has no column named {column!r}, as its first row is data and no header; give "
+            f"the column's position, from 1 to {len(first)}"
         )
-    return same[0]
+    return keys.index(key(column))
 
 
 def _check_quotes(table: Table, label: int, rows: Rows) -> None:
     """Refuse a quoted cell whose lines are rows of the table, and note any other with lines."""
-    separator, classes = table.separator or "\n", {*map(key, set(table.columns[label]))}
-    texts = {line: separator.join(row) for line, row in rows.items()} if table.separator else {}
-    spans = {line: text.split("\n") for line, text in texts.items() if "\n" in text}
-    for line, parts in spans.items():
-        cells = [part.split(None if separator == " " else separator) for part in parts]
-        if sum(len(row) == len(table.names) and key(row[label]) in classes for row in cells) > 1:
-            raise ValueError(
-                f"{table.source}, lines {line} to {line + len(parts) - 1}: two stray quotes make "
-                'these rows one cell; remove them, or write a cell that is a quote as """"'
-            )
+    separator, classes, spans = table.separator, {*map(key, set(table.columns[label]))}, []
+    for line, row in rows.items():
+        if separator and "\n" in (text := separator.join(row)):
+            parts = [part.split(separator.strip(" ") or None) for part in text.split("\n")]
+            spans.append(f"lines {line} to {line + len(parts) - 1}")
+            if sum(len(p) == len(table.names) and key(p[label]) in classes for p in parts) > 1:
+                raise ValueError(
+                    f"{table.source}, {spans[-1]}: two stray quotes make these rows one cell; "
+                    'remove them, or write a cell that is a quote as """"'
+                )
     if spans:
-        line = max(spans, key=lambda line: len(spans[line]))
-        longest = f"the longest is on lines {line} to {line + len(spans[line]) - 1}"
-        table.notes.append(f"Rows with line ends inside quotes: {len(spans):,}; {longest}.")
+        table.notes.append(f"Rows with line ends in quotes: {len(spans):,}, first on {spans[0]}.")

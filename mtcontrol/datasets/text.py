@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gzip
 import io
+import itertools
 import re
 import unicodedata
 import zlib
@@ -14,8 +15,8 @@ from typing import Any
 
 from mtcontrol._files import PathLike
 
-MOST_BYTES = 10**9
-TOO_LARGE = "holds more than 1 GB when unpacked, which is the limit; use a part of it"
+MOST_BYTES, _BLOCK = 10**9, 4096
+TOO_LARGE = "is over the limit of 1 GB when unpacked; use a part of it"
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
@@ -28,7 +29,8 @@ _NOT_TEXT = {
 def read_text(path: PathLike, encoding: str | None = None) -> tuple[str, str]:
     """A whole file with its line ends as ``"\\n"``, and the encoding that it was read in."""
     with _unpacked(path) as stream:
-        content = stream.read(MOST_BYTES + 1)
+        blocks = iter(lambda: stream.read(_BLOCK), b"")
+        content = b"".join(itertools.islice(blocks, MOST_BYTES // _BLOCK + 1))
     if len(content) > MOST_BYTES:
         raise ValueError(f"{path} {TOO_LARGE}")
     encoding = encoding or _encoding(path, io.BytesIO(content))
@@ -52,10 +54,6 @@ def read_lines(path: PathLike) -> Iterator[str]:
 
 @contextlib.contextmanager
 def _unpacked(path: PathLike) -> Iterator[Any]:
-    if Path(path).is_dir():
-        raise IsADirectoryError(f"{path} is a folder; expected a text file")
-    if not Path(path).exists():
-        raise FileNotFoundError(f"{path} does not exist")
     with Path(path).open("rb") as file:
         for mark, kind in _NOT_TEXT.items():
             if file.peek().startswith(mark):
@@ -70,8 +68,8 @@ def _encoding(path: PathLike, stream: Any) -> str:
     """That of the first stretch that is more than ASCII, in which the encodings differ."""
     from charset_normalizer import from_bytes
 
-    stretches = iter(lambda: stream.read(4096), b"")
-    sample = next((part for part in stretches if not part.isascii() or b"\0" in part), b"")
+    blocks = iter(lambda: stream.read(_BLOCK), b"")
+    sample = next((part for part in blocks if not part.isascii() or b"\0" in part), b"")
     while sample[-1:] > b"\x7f" and (rest_of_letter := stream.read(4)):
         sample += rest_of_letter
     matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0)
@@ -93,19 +91,7 @@ def folded(name: str) -> str:
 
 
 def read_words(path: PathLike) -> list[str]:
-    """Read a word list, with one entry a line.
-
-    Parameters
-    ----------
-    path : str or path-like
-        A text file, plain or gzipped, in UTF-8, UTF-16 or Windows-1252.
-
-    Returns
-    -------
-    list of str
-        Entry ``i`` is line ``i + 1``, without the spaces around it. A blank line is ``""``, so
-        that lists which match line for line still do. Blank lines at the end are dropped.
-    """
+    """A word list's lines. Blank ones before the end stay, so that lists match line for line."""
     lines = read_text(path)[0].split("\n")
     # Vocabularies hold oddities, such as a lone no-break space, that must not pass for blank.
     words = [composed(line.strip() or line.strip(" \t")) for line in lines]

@@ -13,9 +13,9 @@ from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
 from mtcontrol.datasets.text import composed, read_lines
 
-_FIRST_FIELD = re.compile(r"[ \t]*([^ \t\n]*)")
-_HEADER = re.compile(r"\s*([0-9]+)\s+([0-9]+)\s*")
+_HEADER = re.compile(r"\s*([0-9]+)\s+([1-9][0-9]*)\s*")
 _NUMBER = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf)", re.IGNORECASE)
+_NUMBERS = "numbers as text, with decimal points and spaces between them"
 
 
 def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
@@ -47,14 +47,12 @@ def _find(path: PathLike, wanted: set[str]) -> dict[str, Array]:
     beginnings = {_first_field(word) for word in wanted}
     promised, dim, lines = _layout(path)
     found: dict[str, Array] = {}
-    count, number, line = 0, 0, ""
+    count = 0
     for number, line in lines:
         count += 1
         if composed(_first_field(line)) in beginnings:
-            word, vector = _entry(f"{path}, line {number}", line, dim)
-            if word in wanted:
-                found.setdefault(word, vector)
-    if promised is not None and count != promised:
+            found.setdefault(*_entry(f"{path}, line {number}", line, dim))
+    if promised not in (None, count):
         raise ValueError(
             f"{path} holds {count:,} vectors, but its first line promises {promised:,}: "
             "fetch it again, or delete that line if the file was edited on purpose"
@@ -71,16 +69,15 @@ def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]
     if not (start := list(itertools.islice(lines, 50))):
         raise ValueError(f"{path} is empty; expected word vectors")
     header = _HEADER.fullmatch(start[0][1])
-    promised = int(header[1]) if header and int(header[2]) else None
-    start = start[promised is not None :]
+    start = start[bool(header) :]
     # A phrase may end in a number, so no single line tells the dimension.
     usual = min(statistics.multimode(_numbers_at_end(line) for _, line in start), default=0)
-    dim = int(header[2]) if header and promised is not None else usual
-    if start and (usual != dim or (promised is None and dim < 2)):
+    promised, dim = (int(header[1]), int(header[2])) if header else (None, usual)
+    if start and (usual != dim or dim < (1 if header else 2)):
         expected = f"a word and {dim}" if header else "'count dimension', or a word and its"
+        number, line = start[0]
         raise ValueError(
-            f"{path}, line {start[0][0]}: expected {expected} numbers as text, with decimal points "
-            f"and spaces between them, got {start[0][1].strip()[:40]!r}"
+            f"{path}, line {number}: expected {expected} {_NUMBERS}, got {line[:40]!r}"
         )
     return promised, dim, itertools.chain(start, lines)
 
@@ -95,18 +92,12 @@ def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:
     if len(fields) == dim and line[0] in " \t":
         fields.insert(0, "")  # Some files hold a vector for the space itself.
     word, numbers = fields[:-dim], fields[-dim:]
-    if not word:
-        raise ValueError(
-            f"{place}: expected a word and {dim} numbers as text, "
-            f"got {len(fields) - 1} fields after {fields[0][:40]!r}"
-        )
     try:
         vector = np.array(numbers, dtype=float)
     except ValueError:
-        wrong = next(field for field in numbers if not _NUMBER.fullmatch(field))
-        raise ValueError(
-            f"{place}: expected {dim} numbers with decimal points, got {wrong[:40]!r}"
-        ) from None
+        word = []
+    if not word:
+        raise ValueError(f"{place}: expected a word and {dim} {_NUMBERS}, got {line[:40]!r}")
     if not np.isfinite(vector).all():
         raise ValueError(f"{place}: the vector of {word[0]!r} holds NaN or infinity")
     return composed(" ".join(word)), vector
@@ -118,5 +109,4 @@ def _fields(line: str) -> list[str]:
 
 
 def _first_field(line: str) -> str:
-    field = _FIRST_FIELD.match(line)
-    return field[1] if field else ""
+    return line.lstrip(" \t").partition(" ")[0].partition("\t")[0]

@@ -18,9 +18,10 @@ FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "blank rows": lambda text: text.replace("\n", "\n\n,,\n", 100).encode(),
     "title": lambda text: f"Diagnosis of tumours, 1995\n\n{text}".encode(),
+    "spaces": lambda text: text.replace(" ", "_").replace(",", "  ").encode(),
     "names": lambda text: text.replace("diagnosis", " DIAGNOSIS ").replace("mean", "Mean").encode(),
 }
-SMALL = 'row,note,x,y\n7,=1+1,-1.5,a\n3,"p, q",2,b\n\n8,@me,,a\n4,ok,3,b\n5,ok,-2,a\n'
+SMALL = 'row,note,x,y\n7,=1+1,-1.5,a\n3,"p, q",2,b\n\n8,@me,1,\n4,ok,3,b\n5,ok,-2,a\n'
 
 
 def read(path):
@@ -51,7 +52,7 @@ def test_every_form_of_a_table_writes_the_same_curriculum(cancer, form, tmp_path
 def test_the_folder_holds_text_as_text_and_says_what_was_left_out(tmp_path, capsys):
     (tmp_path / "t.csv").write_text(SMALL)
     out = tmp_path / "new" / "out"
-    options = ["--label", "Y", "--out", str(out), "--held-out", "0"]
+    options = ["--label", "Y", "--out", str(out), "--held-out", "0", "--ignore", "1"]
     assert main(["teach", str(tmp_path / "t.csv"), *options]) == 0
 
     header, *rows = read(out / "curriculum.csv")
@@ -61,20 +62,20 @@ def test_the_folder_holds_text_as_text_and_says_what_was_left_out(tmp_path, caps
         ["2", "3", "p, q", "2", "b"],
     ]
     assert read(out / "left_out.csv")[1:] == [
-        ["row", "", "", "an identifier"],
+        ["row", "", "", "ignored on request"],
         ["note", "", "", "text"],
-        ["", "3", "5", "'x' is empty"],
+        ["", "3", "5", "it has no class"],
     ]
     assert read(out / "accuracy.csv")[-1][:2] == ["4", "1.0"]
     assert (out / "accuracy.png").read_bytes().startswith(b"\x89PNG")
     printed = capsys.readouterr().out
     assert "Columns left out (text): 'note'." in printed
-    assert "Rows left out ('x' is empty): line 5." in printed
+    assert "Rows left out (it has no class): line 5." in printed
 
 
 @pytest.mark.parametrize(
     ("label", "message"),
-    [("note", "3 classes, not two"), ("z", "no column named 'z'"), ("y", "is the table itself")],
+    [("note", "4 different values"), ("z", "no column named 'z'"), ("y", "is the table itself")],
 )
 def test_a_mistake_gives_one_line_and_writes_nothing(tmp_path, capsys, label, message):
     table = tmp_path / "curriculum.csv"
@@ -84,3 +85,14 @@ def test_a_mistake_gives_one_line_and_writes_nothing(tmp_path, capsys, label, me
     assert message in line
     assert list(tmp_path.iterdir()) == [table]
     assert table.read_text() == SMALL
+
+
+def test_a_workbook_and_a_table_without_a_header_give_the_same_order(cancer, tmp_path, monkeypatch):
+    monkeypatch.setattr(Figure, "savefig", lambda _, path, **options: path.touch())
+    frame, order = cancer
+    frame.to_excel(tmp_path / "t.xlsx", sheet_name="Tumours", index=False)
+    frame.to_csv(tmp_path / "t.data", header=False, index=False)
+    for name, options in {"t.xlsx": ["--sheet", "Tumours"], "t.data": ["--no-header"]}.items():
+        options += ["--label", "31", "--out", str(tmp_path), "--steps=60", "--random-orders=1"]
+        assert main(["teach", str(tmp_path / name), *options]) == 0
+        assert [int(row[1]) - 1 for row in read(tmp_path / "curriculum.csv")[1:]] == [*order]

@@ -2,23 +2,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mtcontrol.curriculum import selection as selecting
 from mtcontrol.curriculum.selection import select
 from mtcontrol.curriculum.sources import labelled_table
 
 
-def selected(data, label="y", positive=None):
-    table, column = labelled_table(data, label, None)
-    return select(table, column, ignore=[], positive=positive, decimal=None)
+def selected(data, label="y", **options):
+    return select(*labelled_table(data, label), **options)
 
 
 def classes_of(names, positive=None):
-    return selected(np.arange(len(names))[:, None], names, positive).classes
+    return selected(np.sqrt(np.arange(len(names)))[:, None], names, positive=positive).classes
 
 
 def test_every_row_and_column_left_out_has_its_reason(tmp_path):
     (tmp_path / "t.csv").write_text(
         "patient id,name,a,b,site,note,y\n"
-        ",,mm,kg,,,kind\n"
+        ",,mm,kg,,,no\n"
         "1,Ann,1.5,10,7,,no\n"
         "2,Bo,,20,7,,yes\n"
         "3,Cy,3.5,#DIV/0!,7,4,no\n"
@@ -29,8 +29,9 @@ def test_every_row_and_column_left_out_has_its_reason(tmp_path):
         ",,29,190,49,,Total\n"
     )
     selection = selected(tmp_path / "t.csv")
-    assert selection.values.tolist() == [[1.5, 10], [5.5, 50], [7.5, 70]]
-    assert selection.classes.labels.tolist() == [-1, 1, -1]
+    np.testing.assert_array_equal(selection.numbers[2], [1.5, np.nan, 3.5, 5.5, 7.5])
+    np.testing.assert_array_equal(selection.numbers[3], [10, 20, np.nan, 50, 70])
+    assert selection.classes.labels.tolist() == [1, 0, 1, 0, 1]
     assert selection.columns_left_out == {
         0: "an identifier",
         1: "text",
@@ -39,10 +40,8 @@ def test_every_row_and_column_left_out_has_its_reason(tmp_path):
     }
     assert selection.rows_left_out == {
         0: "it holds no numbers",
-        2: "'a' is empty",
-        3: "'b' is #DIV/0!",
         4: "it has no class",
-        6: "it has 3 of the header's 7 cells",
+        6: "it has 3 of the table's 7 cells",
         8: "it is a summary row ('Total')",
     }
 
@@ -58,38 +57,81 @@ def test_a_frame_may_hold_any_kind_of_column():
         }
     )
     selection = selected(frame)
-    assert selection.values.tolist() == [[1, 1, 1.5], [3, 0, 3.5]]
-    assert selection.columns_left_out == {3: "text"}
+    expected = [[1, np.nan, 3], [1, 0, 0], [1.5, 2, 3.5]]
+    np.testing.assert_array_equal(list(selection.numbers.values()), expected)
+    assert selection.columns_left_out == {3: "dates"}
 
 
 def test_the_class_is_never_a_feature():
     frame = pd.DataFrame({"a": [1.0, 2, 3], "y": [0, 1, 1]})
-    assert selected(frame, frame["y"]).columns == [0]
+    assert list(selected(frame, frame["y"]).numbers) == [0]
 
 
 @pytest.mark.parametrize(
     "pair", [("+", "-"), ("EU", "NA"), ("A", "a"), (0, 1), (False, True), ("none", "some")]
 )
 def test_any_two_names_are_classes(pair):
-    assert classes_of([*pair, *pair]).labels.tolist() == [-1, 1, -1, 1]
+    assert classes_of([*pair, *pair]).labels.tolist() == [1, 0, 1, 0]
 
 
 def test_spellings_of_one_class_are_joined_and_reported():
     classes = classes_of(["yes", "no", "yes", " Yes", "NA"])
-    assert classes.labels.tolist() == [1, -1, 1, 1]
+    assert classes.labels.tolist() == [0, 1, 0, 0]
     assert classes.notes == ["The class 'Yes' was read as 'yes'."]
-    assert classes_of(["1", "0", "1.0"]).labels.tolist() == [1, -1, 1]
+    assert classes_of(["1", "0", "1.0"]).labels.tolist() == [0, 1, 0]
 
 
-def test_more_than_two_classes_need_the_positive_one():
-    names = ["cat", "dog", "cat", "eel"]
-    with pytest.raises(ValueError, match=r"3 classes, not two: 'cat' \(2 rows\).*--positive"):
-        classes_of(names)
+def test_every_class_is_taught_unless_one_is_positive():
+    names = ["cat", "dog", "eel"] * 2
+    assert classes_of(names).labels.tolist() == [0, 1, 2] * 2
+    classes = classes_of(names, "DOG")
+    assert classes.names == (("dog",), ("cat", "eel"))
+    assert classes.labels.tolist() == [1, 0, 1] * 2
     with pytest.raises(ValueError, match="has no class 'fox'"):
         classes_of(names, "fox")
-    classes = classes_of(names, "DOG")
-    assert (classes.positive, classes.negative) == ("dog", ("cat", "eel"))
-    assert classes.labels.tolist() == [-1, 1, -1, -1]
+
+
+def test_a_class_of_one_row_among_others_is_left_out():
+    selection = selected(np.eye(5), ["yes", "no", "yse", "yes", "no"])
+    assert selection.rows_left_out == {2: "it is alone in its class"}
+
+
+@pytest.mark.parametrize(
+    ("counts", "positive", "classes"),
+    [
+        ({"EU": 9, "AS": 9, "NA": 7}, None, (("AS",), ("EU",), ("NA",))),
+        ({"EU": 9, "AS": 9, "NA": 2}, None, (("EU",), ("AS",))),
+        ({"EU": 9, "AS": 9, "NA": 2}, "NA", (("NA",), ("AS", "EU"))),
+        ({"yes": 9, "no": 9, "NA": 9}, None, (("yes",), ("no",))),
+        ({"EU": 9, "AS": 9, "NaN": 9}, None, (("EU",), ("AS",))),
+    ],
+)
+def test_na_is_a_class_when_the_counts_or_the_user_say_so(counts, positive, classes):
+    assert classes_of(np.repeat([*counts], [*counts.values()]), positive).names == classes
+
+
+def test_a_category_has_one_code_however_it_is_typed():
+    plans = ["Pro", "basic", " pro", None, "NA", "BASIC", "", "basic", "pro"]
+    assert selected(pd.DataFrame({"plan": plans}), [0, 1, 1] * 3).categories[0].tolist() == [
+        *(0, 1, 0, 2, 2, 1, 2, 1, 0)
+    ]
+
+
+def test_the_header_of_a_second_file_is_no_row(tmp_path):
+    (tmp_path / "t.csv").write_text("colour,y\nred,a\nblue,b\n" * 3)
+    selection = selected(tmp_path / "t.csv")
+    assert selection.rows_left_out == dict.fromkeys([2, 5], "it repeats the header")
+
+
+def test_identifiers_alone_are_used_with_a_warning():
+    selection = selected(np.arange(30)[:, None], [0, 1] * 15)
+    assert list(selection.numbers) == [0] and "looks like an identifier" in selection.notes[0]
+
+
+def test_too_many_categories_are_refused(monkeypatch):
+    monkeypatch.setattr(selecting, "MOST_CATEGORIES", 5)
+    with pytest.raises(ValueError, match=r"more than 5 categories.*'b'"):
+        selected(pd.DataFrame({"a": [*"pqr"] * 2, "b": [*"stu"] * 2}), [0, 1] * 3)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +142,8 @@ def test_more_than_two_classes_need_the_positive_one():
         (np.ones(3), [0, 1, 1], r"data must have shape \(rows, features\)"),
         (np.eye(3), [1, 1, 1], "only the class '1'"),
         (np.eye(2), [None, None], "no usable row"),
-        (pd.DataFrame({"a": ["p", "q"]}), [0, 1], r"no column of numbers .*'a': text"),
+        (pd.DataFrame({"a": [*"pqr"]}), [0, 1, 1], r"no numbers or categories .*'a': text"),
+        (np.eye(4), [0.1, 0.2, 0.3, 0.4], "4 different values; expected at most 1,000 classes"),
         (pd.DataFrame({"a": [1, 2]}), pd.Series([0, 1], index=[1, 0]), "the index of data"),
     ],
 )

@@ -5,9 +5,10 @@ import threading
 import traceback
 
 import numpy as np
+import platformdirs
 import pytest
 
-from mtcontrol.datasets import download, hate_speech
+from mtcontrol.datasets import hate_speech
 from mtcontrol.datasets.hate_speech import load_hate_speech
 from tests.support.tweets import invented_tweets
 
@@ -70,8 +71,7 @@ def test_a_bad_file_is_named_and_never_quoted(tmp_path, text, message):
 
 def test_the_real_file(data_folder):
     content = (data_folder / "hate-speech" / "labeled_data.csv").read_bytes()
-    pinned = hate_speech._SHA256, hate_speech._SIZE
-    assert (hashlib.sha256(content).hexdigest(), len(content)) == pinned
+    assert hashlib.sha256(content).hexdigest() == hate_speech._SHA256
     tweets = load_hate_speech(data_folder)
     assert repr(tweets) == "<HateSpeech: 1430 hate speech, 19190 offensive>"
     assert tweets.split(rng=0).X.shape == (16_496, 1000)
@@ -95,7 +95,7 @@ def server(monkeypatch, tmp_path):
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.body, server.requests = 200, TEXT.encode(), 0
         monkeypatch.setenv("no_proxy", "*")
-        monkeypatch.setattr(download, "cache_folder", lambda: tmp_path / "cache")
+        monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
         monkeypatch.setattr(hate_speech, "_URL", f"http://127.0.0.1:{server.server_port}/file")
         monkeypatch.setattr(hate_speech, "_SHA256", hashlib.sha256(server.body).hexdigest())
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -113,9 +113,9 @@ def test_the_file_is_fetched_once_and_again_if_it_is_damaged(server, tmp_path):
 @pytest.mark.parametrize(
     ("status", "body", "message"),
     [
-        (200, TEXT.swapcase(), "wrong checksum"),
-        (200, TEXT[:100], "cut short"),
-        (404, TEXT, "answered 404"),
+        (200, TEXT.swapcase(), "does not match the known hash"),
+        (200, TEXT[:100], "IncompleteRead"),
+        (404, TEXT, "404"),
     ],
     ids=["another file", "cut short", "missing"],
 )
@@ -123,7 +123,7 @@ def test_a_failed_download_keeps_nothing(server, tmp_path, status, body, message
     server.status, server.body = status, body.encode()
     with pytest.raises(OSError, match=f"{message}.*--data"):
         load_hate_speech()
-    assert not (tmp_path / "cache").exists()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
 def test_offline_the_message_says_what_to_do(server, monkeypatch):

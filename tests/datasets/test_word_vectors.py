@@ -22,7 +22,7 @@ FORMS = {
     "tabs": WORD2VEC.replace(" ", "\t").encode(),
     "blank lines": ("\n" + WORD2VEC.replace("\n", "\n \n")).encode(),
     "separate accents": unicodedata.normalize("NFD", GLOVE).encode(),
-    "a word cut inside a letter": WORD2VEC.encode().replace(b"otro", b"otr\xc3"),
+    "a word cut inside a letter": (GLOVE + "x 1 1 1\n" * 600).encode() + b"otr\xc3 1 1 1\n",
     "a vector for the space": (GLOVE + "  4 5 6\n").encode(),
 }
 
@@ -47,6 +47,16 @@ def test_a_word_with_a_space_is_not_its_first_part(read):
     assert read(text, [".", "new", "new york"]) == {".": [5, 5], "new": [4, 4], "new york": [3, 3]}
 
 
+@pytest.mark.parametrize("header", ["", "4 2\n"])
+def test_a_phrase_may_end_in_a_number_wherever_it_stands(read, header):
+    lines = ["apollo 11 7 8\n", "apollo 1 2\n", "moon 3 4\n", "sun 5 6\n"]
+    for turn in range(4):
+        vectors = read(
+            header + "".join(lines[turn:] + lines[:turn]), ["apollo", "apollo 11", "sun"]
+        )
+        assert vectors == {"apollo": [1, 2], "apollo 11": [7, 8], "sun": [5, 6]}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -55,7 +65,7 @@ def test_a_word_with_a_space_is_not_its_first_part(read):
         ("4 2\n" + GLOVE, "line 2: expected a word and 2 numbers"),
         ("4 4\n" + GLOVE, "line 2: expected a word and 4 numbers"),
         (GLOVE + "cut 1 2", "line 5: expected a word and 3 numbers"),
-        (GLOVE.replace("0.5", "0,5"), "line 2: expected 3 numbers with decimal points, got '0,5'"),
+        (GLOVE.replace("0.5", "0,5"), "line 2: expected a word and 3 .*decimal points.*0,5"),
         (GLOVE.replace("0.5", "nan"), "line 2: the vector of 'niño' holds NaN"),
         ("<!DOCTYPE html>\n<html>", "line 1: expected 'count dimension'"),
         (b"1 300\nde " + np.random.default_rng(0).random(300, "f4").tobytes(), "binary file"),

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtcontrol.datasets.numerals import Numerals, column_values
+from mtcontrol.curriculum.decimals import column_values
+from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.tables import Table
 
 
@@ -11,7 +12,7 @@ def values(*columns, separator=";", decimal=None):
     rows = np.arange(len(columns[0]))
     table = Table("t.csv", list("abc"), list(columns), lines=list(rows + 2), separator=separator)
     read = {index: Numerals.of(cells) for index, cells in enumerate(columns)}
-    return column_values(table, rows, read, decimal)[:, 0].tolist()
+    return column_values(table, rows, read, decimal)[0].tolist()
 
 
 @pytest.mark.parametrize(

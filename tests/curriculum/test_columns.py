@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mtcontrol.curriculum.columns import kind_of
+from mtcontrol.datasets.numerals import Numerals
+
+RNG = np.random.default_rng(0)
+DAYS = pd.date_range("2023-01-01", periods=20, freq="17D").repeat(10)
+
+
+def kind(cells, name="x"):
+    cells = np.array(list(cells), dtype=object)
+    return kind_of(name, cells, Numerals.of(cells))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        range(1, 11),
+        RNG.permutation(300) + 7000,
+        RNG.choice(1000, 400, replace=False),
+        [*range(300), 5, 9],
+        range(5000, 0, -25),
+        np.cumsum(RNG.integers(2, 40, 200)),
+        RNG.integers(10**8, 10**9, 200),
+    ],
+    ids=["counter", "shuffled", "with gaps", "two twice", "falling", "issued", "long codes"],
+)
+def test_an_identifier_is_told_by_its_values(values):
+    assert kind(values, "weight") == "an identifier"
+
+
+@pytest.mark.parametrize("rows", [12, 50, 200, 2000])
+@pytest.mark.parametrize("spread", [10, 300, 10_000, 300_000])
+def test_measurements_in_whole_numbers_are_no_identifiers(rows, spread):
+    rng = np.random.default_rng(rows)
+    columns = (spread * rng.lognormal(size=(20, rows))).round()
+    assert {kind(column) for column in [*columns, np.sort(columns[0])]} == {"numbers"}
+
+
+def test_a_name_settles_only_what_the_values_leave_open():
+    drawn = RNG.choice(90_000, 50, replace=False)
+    names = ["PatientID", "", "Unnamed: 0", "paid", "lipid"]
+    assert [kind(drawn, name) for name in names] == ["an identifier"] * 3 + ["numbers"] * 2
+    assert kind(RNG.normal(size=50), "id") == "numbers"
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%y", "%B %d, %Y", "%b-%y", "%Y-%m-%dT%H:%M:%SZ"],
+)
+def test_dates_are_no_categories(form):
+    assert kind(DAYS.strftime(form)) == "dates"
+
+
+def test_a_serial_date_needs_both_its_name_and_its_range():
+    serial = RNG.integers(44_000, 44_100, 200)
+    assert {kind(serial, name) for name in ("OrderDate", "date_of_birth", "created_at")} == {
+        "dates"
+    }
+    assert {kind(serial, name) for name in ("salary", "candidate votes")} == {"numbers"}
+    assert kind(serial % 31, "day") == "numbers"
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["May", "June"] * 10, "categories"),
+        (["x", "", ""] * 10, "categories"),
+        (["0", "1", "2", "3+"] * 10, "categories"),
+        (["same"] * 10, "constant"),
+        ([f"a remark, no. {i % 15}" for i in range(20)], "text"),
+        ([*map(str, range(100, 400, 7)), *(f"PC {i}" for i in range(20))], "text"),
+    ],
+)
+def test_words_are_categories_when_they_recur(cells, expected):
+    assert kind(cells) == expected

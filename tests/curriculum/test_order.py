@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer, make_classification
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
+from sklearn.preprocessing import StandardScaler
+
+from mtcontrol.curriculum import learner, teach
+from mtcontrol.curriculum.order import in_turn, opening_turns
+from mtcontrol.curriculum.scores import end_of_gain
+
+
+@pytest.mark.parametrize(("classes", "columns"), [(2, 5), (3, 5), (2, 90), (3, 90)])
+def test_the_opening_and_every_score_are_those_of_plain_code(classes, columns):
+    X, y = make_classification(
+        80,
+        columns,
+        n_informative=3,
+        n_classes=classes,
+        weights=[0.3] * (classes - 1),
+        random_state=1,
+    )
+    c = teach(X, y, random_orders=1)
+    test, unused = c.held_out, np.setdiff1d(np.arange(80), c.held_out)
+    Z = np.c_[np.ones(80), StandardScaler().fit(X[unused]).transform(X)]
+    ridge = RidgeClassifier(0.1 * len(unused), fit_intercept=False, class_weight="balanced")
+    target = np.atleast_2d(ridge.fit(Z[unused], y[unused]).coef_)
+    assert c.target_accuracy == ridge.score(Z[test], y[test])
+
+    signs = np.where(y[:, None] == np.arange(classes), 1, -1)[:, -len(target) :]
+    rate, weights = 1 / (Z[unused] ** 2).sum(axis=1).max(), 0 * target
+    assert sorted(c.order) == unused.tolist()
+    assert len(set(y[c.order[:classes]])) == classes
+    for step, row in enumerate(c.order):
+        after = weights - rate * (Z @ weights.T - signs)[:, :, None] * Z[:, None]
+        if step < 20:
+            rivals = c.order[step:][y[c.order[step:]] == y[row]]
+            assert row == min(rivals, key=lambda i: np.linalg.norm(after[i] - target))
+        weights = after[row]
+        outputs = Z[test] @ weights.T
+        given = outputs.argmax(axis=1) if classes > 2 else (outputs[:, 0] >= 0).astype(int)
+        assert c.accuracy[step + 1] == pytest.approx(accuracy_score(y[test], given))
+        assert c.balanced_accuracy[step + 1] == pytest.approx(
+            balanced_accuracy_score(y[test], given)
+        )
+
+    for size, score in zip(c.refitted_after, c.refitted, strict=True):
+        model = LogisticRegression(class_weight="balanced").fit(
+            Z[c.order[:size], 1:], y[c.order[:size]]
+        )
+        assert score == pytest.approx(balanced_accuracy_score(y[test], model.predict(Z[test, 1:])))
+    lead = c.balanced_accuracy[1:21].mean() - c.in_turn_balanced_accuracy[:, 1:21].mean()
+    assert c.gain[0] == pytest.approx(lead)
+
+
+def test_correlated_columns_with_noisy_labels_end_as_well_as_in_a_random_order():
+    leads = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        ability = rng.normal(size=(300, 1))
+        X, y = ability + 0.2 * rng.normal(size=(300, 6)), ability[:, 0] + rng.normal(size=300) > 0
+        c = teach(X, y, rng=seed, random_orders=10)
+        lead = c.accuracy - c.random_accuracy.mean(axis=0)
+        leads.append([lead[-1], lead[-30:].mean(), lead[20:].mean()])
+    assert np.mean(leads, axis=0).min() > -0.03
+
+
+def test_fewer_steps_give_the_beginning_of_the_same_order():
+    frame = load_breast_cancer(as_frame=True).frame
+    whole = teach(frame, "target", random_orders=5)
+    for steps in (1, 60, 250):
+        part = teach(frame, "target", steps=steps, random_orders=1)
+        np.testing.assert_array_equal(part.order, whole.order[:steps])
+    assert "the curriculum beats class-balanced random rows" in str(whole)
+    assert f"The gain is over after {whole.gain_ends} rows." in str(whole)
+
+
+def test_a_rare_class_has_its_turns_but_keeps_half_its_rows():
+    y = np.repeat([1, 0], [94, 6])
+    assert opening_turns(y).tolist() == [1, 0] * 3 + [1] * 14
+    rounds = y[in_turn(y, np.random.default_rng(0))[:12]].reshape(6, 2)
+    assert (rounds.sum(axis=1) == 1).all()
+
+
+def test_more_classes_than_first_rows():
+    y = np.arange(160) % 40
+    c = teach(np.random.default_rng(0).normal(size=(160, 8)), y, random_orders=1)
+    assert len(set(y[c.order[:40]])) == len(c.classes) == 40
+    assert (c.positive, c.negative) == (None, ())
+
+
+def test_the_error_of_a_lead_is_that_of_the_mean_over_each_class():
+    # We are right on three of the four rows of class 0, and they on all. Class 1 is a draw.
+    test = learner.Test(np.array([[1.0, 0], [1, 0], [1, 0], [-1, 0], [0, 1]]), np.r_[0, 0, 0, 0, 1])
+    ours, theirs = np.array([[[1, -1], [-1, 1]]]), np.array([[[0, -1], [0, 1]]])
+    assert test.lead(ours, theirs) == pytest.approx((-1 / 8, np.sqrt(3 / 16 / 4) / 2))
+
+
+@pytest.mark.parametrize(("rows", "end"), [(0, 0), (30, 30), (100, 100)])
+def test_the_gain_ends_with_the_lead_over_the_better_baseline(rows, end):
+    ours = np.where(np.arange(101) <= rows, 0.9, 0.7)
+    assert end_of_gain(ours, np.full(101, 0.7), np.full(21, 0.75)) == end
