@@ -8,13 +8,7 @@ from typing import NamedTuple
 from mtcontrol import _checks
 from mtcontrol._files import PathLike
 
-_VECTOR_NAMES = (
-    "{}.vec",
-    "{}.emb.txt",
-    "cc.{}.300.vec",
-    "wiki.{}.vec",
-    "{}.txt",
-)
+_VECTOR_NAMES = ("{}.vec", "{}.emb.txt", "cc.{}.300.vec", "wiki.{}.vec", "{}.txt")
 _PUBLISHED = (
     "The Spanish and Italian word lists are in SentimentAnalysis/ of "
     "https://github.com/BelenMU/SMTL, and lexicons for other languages at "

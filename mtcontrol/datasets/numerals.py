@@ -1,4 +1,4 @@
-"""Numbers as people write them in a table: 12.5, 12,5, 1.234,5, 1 234, 45%, TRUE."""
+"""Numbers as people write them in a table: 12.5, 12,5, 1.234,5, 1 234, 45%, (3.5), TRUE."""
 
 from __future__ import annotations
 
@@ -90,6 +90,8 @@ def _read_text(text: str) -> _Cell:
         return _Cell(point, comma)
     if text.lower() in ("true", "false"):
         return _read(text.lower() == "true")
+    if len(text) < 40 and (negative := re.fullmatch(r"\((.*\d.*)\)|(.*\d)-", text)):
+        return _read_text(f"-{negative[1] or negative[2]}")
     if len(text) < 40 and (unit := _UNIT.search(text)):
         return _read_text(_UNIT.sub(r"\1", text))._replace(unit=unit[2] or unit[3])
     return _Cell(is_text=not _NO_NUMBER.fullmatch(text))

@@ -106,8 +106,8 @@ def _rows(
             raise ValueError(f"{path}, line {unclosed}: a cell opens with a quote that never ends")
         note = f"Read as {encoding.upper()}, with {SEPARATORS[separator]} between the cells."
     if max(map(len, rows.values()), default=0) < 2:
-        state = "has one column" if rows else "is empty"
-        raise ValueError(f"{path} {state}; expected a table of two columns or more. {note}")
+        state = f"has one column. {note} Expected" if rows else "is empty; expected"
+        raise ValueError(f"{path} {state} a table of two columns or more")
     return rows, separator, [note]
 
 

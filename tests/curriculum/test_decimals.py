@@ -32,6 +32,8 @@ def values(*columns, separator=";", decimal=None):
         ("TRUE", 1),
         ("-$1,200.50", -1200.5),
         ("12,5 %", 12.5),
+        ("($1,200.50)", -1200.5),
+        ("12,5-", -12.5),
     ],
 )
 def test_a_cell_that_can_mean_one_number_only(cell, value):
