@@ -128,12 +128,12 @@ def _locate(data: PathLike | None) -> Path:
 
 
 def _download() -> Path:
-    import platformdirs
     import pooch
 
-    cache = platformdirs.user_cache_path("mtcontrol", appauthor=False) / "hate-speech"
     try:
-        return Path(pooch.retrieve(_URL, _SHA256, _FILE, cache))
+        return Path(
+            pooch.retrieve(_URL, _SHA256, _FILE, pooch.os_cache("mtcontrol") / "hate-speech")
+        )
     except (OSError, ValueError) as error:
         raise OSError(
             f"cannot download {_URL} ({error}). If this computer is offline, get the file another "

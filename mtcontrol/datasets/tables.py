@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import itertools
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -83,10 +82,9 @@ def read_table(
     if not has_header:
         notes.append(f"No header: line {line} is data, unless you give --header (header=True).")
         names, column = [f"column {i + 1}" for i in range(len(first))], _place(path, first, column)
-    rows = dict(itertools.islice(rows.items(), start + has_header, None))
+    rows = dict(list(rows.items())[start + has_header :])
     table = _table(path, names, rows, separator, notes)
-    label = table.find(column)
-    _check_quotes(table, label, rows)
+    _check_quotes(table, label := table.find(column), rows)
     return table, label
 
 
@@ -128,7 +126,7 @@ def _table(
             )
     check_cells(path, len(names) * len(rows))
     padded = (row + [""] * (len(names) - len(row)) for row in rows.values())
-    columns = [list(cells) for cells in itertools.islice(zip(*padded, strict=False), len(names))]
+    columns = [list(cells) for cells in zip(*padded, strict=False)][: len(names)]
     # Spreadsheets leave empty columns on the right.
     while names[-1] in ("", f"column {len(names)}") and not filled(columns[-1]):
         names, columns = names[:-1], columns[:-1]

@@ -38,13 +38,12 @@ def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
     if isinstance(words, str):
         raise TypeError(f"words must be a collection of words, got the string {words!r}")
     spellings = {word: composed(word) for word in words}
-    found = _find(path, set(spellings.values()))
+    found = _find(path, {_first_field(spelling) for spelling in spellings.values()})
     return {word: found[spelling] for word, spelling in spellings.items() if spelling in found}
 
 
-def _find(path: PathLike, wanted: set[str]) -> dict[str, Array]:
+def _find(path: PathLike, beginnings: set[str]) -> dict[str, Array]:
     """Parse only the lines that begin like a wanted word, which is what makes large files quick."""
-    beginnings = {_first_field(word) for word in wanted}
     promised, dim, lines = _layout(path)
     found: dict[str, Array] = {}
     count = 0

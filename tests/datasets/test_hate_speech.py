@@ -5,7 +5,7 @@ import threading
 import traceback
 
 import numpy as np
-import platformdirs
+import pooch
 import pytest
 
 from mtcontrol.datasets import hate_speech
@@ -95,7 +95,7 @@ def server(monkeypatch, tmp_path):
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.body, server.requests = 200, TEXT.encode(), 0
         monkeypatch.setenv("no_proxy", "*")
-        monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+        monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path / "cache")
         monkeypatch.setattr(hate_speech, "_URL", f"http://127.0.0.1:{server.server_port}/file")
         monkeypatch.setattr(hate_speech, "_SHA256", hashlib.sha256(server.body).hexdigest())
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
