@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import csv
+import itertools
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 PathLike = str | os.PathLike[str]
@@ -58,13 +61,13 @@ def write_csv(path: PathLike, header: Sequence[Any], rows: Iterable[Sequence[Any
     A file with more than ASCII in it starts with a byte-order mark, without which spreadsheets
     guess another encoding.
     """
-    table = [[_cell(value) for value in row] for row in (header, *rows)]
-    plain = all(cell.isascii() for row in table for cell in row if isinstance(cell, str))
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file,
-    ):
-        csv.writer(file).writerows(table)
+    with replacing(path) as scratch, TemporaryFile("w+", encoding="utf-8", newline="") as draft:
+        csv.writer(draft).writerows(map(_cell, row) for row in itertools.chain([header], rows))
+        draft.seek(0)
+        encoding = "utf-8" if all(map(str.isascii, draft)) else "utf-8-sig"
+        draft.seek(0)
+        with scratch.open("w", encoding=encoding, newline="") as file:
+            shutil.copyfileobj(draft, file)
 
 
 def _cell(value: Any) -> Any:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # SGD goes on this many times longer, to count the examples that it needs.
 _PATIENCE = 8
-_NORMALISATIONS: dict[str, str | float] = {
+NORMALISATIONS: dict[str, str | float] = {
     "Z = 1": 1.0,
     "mean α = 1": "mean",
     "min α = 1": "min",
@@ -79,7 +79,7 @@ class Study:
                 partial(_matched, trial, replace(attentive, normalisation=Z), steps)
                 for trial in trials
             ]
-            for name, Z in _NORMALISATIONS.items()
+            for name, Z in NORMALISATIONS.items()
         }
         return [paper, one_learner, plain_learner, normalisations]
 

@@ -34,8 +34,9 @@ T = TypeVar("T")
 _JEDI, _AMT, _HARMONIC = "black-box JEDI", "black-box AMT", "black-box AMT, harmonic estimate"
 _FLIP = 0.1
 _BAYESIAN, _MISLED = "Bayesian", f"Bayesian, {_FLIP:.0%} wrong answers"
-_PAPER = ("SGD", _JEDI, _AMT)
-_ONE_LEARNER = ("random examples", _HARMONIC, _AMT, _BAYESIAN, _MISLED, "omniscient AMT")
+_JEDI_CONTROL, _AMT_CONTROL = "random examples, with momentum", "random examples"
+_PAPER = ("SGD", _JEDI, _JEDI_CONTROL, _AMT, _AMT_CONTROL)
+_ONE_LEARNER = (_AMT_CONTROL, _HARMONIC, _AMT, _BAYESIAN, _MISLED, "omniscient AMT")
 
 
 def run(
@@ -49,8 +50,8 @@ def run(
 ) -> Report:
     """Black-box JEDI and black-box AMT on hate speech, from the learner's answers alone.
 
-    The attentive learner is also given random examples, is taught by AMT with JEDI's estimator,
-    and by the Bayesian teacher, with right answers and with some wrong ones.
+    Each learner is also given random examples. The attentive one is taught by AMT with JEDI's
+    estimator too, and by the Bayesian teacher, with right answers and with some wrong ones.
 
     Parameters
     ----------
@@ -75,7 +76,8 @@ def run(
         _BAYESIAN: teach(trials, attentive, bayesian(), steps),
         _MISLED: teach(misleading, attentive, bayesian(), steps),
         "SGD": teach(trials, LogisticLearner(rate), random(), steps),
-        "random examples": teach(trials, attentive, random(), steps),
+        _JEDI_CONTROL: teach(trials, MomentumLearner(rate, MEMORY), random(), steps),
+        _AMT_CONTROL: teach(trials, attentive, random(), steps),
         "omniscient AMT": teach(trials, attentive, omniscient(), steps),
     }
     on_graphs, others = spread(

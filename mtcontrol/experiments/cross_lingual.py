@@ -75,8 +75,10 @@ def run(
     )
 
     pool = mt.PairedPool(words.source.vectors, words.target.vectors)
-    lexicons = _balanced(words.source, rng), _balanced(words.target, rng)
-    problems = {name: _problem(learner, pool, lexicons, value) for name, value in penalties.items()}
+    lexicons = balanced_lexicon(words.source, rng), balanced_lexicon(words.target, rng)
+    problems = {
+        name: problem_of(learner, pool, lexicons, value) for name, value in penalties.items()
+    }
     noise_variance = estimate_noise_variance(pool.X, pool.translations, rng=rng)
     shuffled = estimate_noise_variance(pool.X, rng.permutation(pool.translations), rng=rng)
     initial = _unit(rng.normal(size=(runs, pool.translated.dim)))
@@ -89,7 +91,7 @@ def run(
             noise_variance=noise_variance,
             shuffled_noise_variance=shuffled,
             test_words=len(lexicons[1][1]),
-            agreement={name: _agreement(problem, pool) for name, problem in problems.items()},
+            agreement={name: agreement(problem, pool) for name, problem in problems.items()},
             outcomes=outcomes,
         )
     )
@@ -152,7 +154,7 @@ class _Replay:
         return mt.Example(script.examples[at], script.labels[at], index=script.indices[at])
 
 
-def _problem(
+def problem_of(
     learner: mt.QuadraticLearner,
     pool: mt.PairedPool,
     lexicons: tuple[Lexicon, Lexicon],
@@ -167,7 +169,7 @@ def _problem(
     return mt.Problem(learner, target, pool, prior, learner_target=learner_target)
 
 
-def _balanced(language: Language, rng: np.random.Generator) -> Lexicon:
+def balanced_lexicon(language: Language, rng: np.random.Generator) -> Lexicon:
     """The lexicon with as many words of one sentiment as of the other, so that chance is 50%."""
     classes = [np.flatnonzero(language.sentiment == sign) for sign in (-1, 1)]
     size = min(map(len, classes))
@@ -175,7 +177,7 @@ def _balanced(language: Language, rng: np.random.Generator) -> Lexicon:
     return language.lexicon[rows], language.sentiment[rows]
 
 
-def _agreement(problem: mt.Problem, pool: mt.PairedPool) -> float:
+def agreement(problem: mt.Problem, pool: mt.PairedPool) -> float:
     """The cosine of the two targets, under the orthonormal map that best fits the pool.
 
     That map is UVᵀ, where UΣVᵀ = XᵀX̂ (the Procrustes problem). No teacher sees it.

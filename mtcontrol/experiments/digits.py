@@ -66,8 +66,13 @@ def run(*, steps: int = 500, runs: int = 10, seed: int = 0, rate: float = 0.1) -
     return Report(_summary(error, accuracy, best), figures, {"curves": curves})
 
 
-def _trial(learner: mt.GradientLearner, steps: int, rng: np.random.Generator) -> Trial:
-    """The target is the training part's logistic regression, with scikit-learn's own penalty."""
+def setting(
+    learner: mt.GradientLearner, rng: np.random.Generator
+) -> tuple[mt.Problem, Array, Array]:
+    """The problem on four fifths of the digits, and the other fifth's X and y.
+
+    The target is the training part's logistic regression, with scikit-learn's own penalty.
+    """
     from sklearn.datasets import load_digits
     from sklearn.linear_model import LogisticRegression
 
@@ -83,10 +88,17 @@ def _trial(learner: mt.GradientLearner, steps: int, rng: np.random.Generator) ->
         mt.Pool(X[train], y[train], labels=mt.labels.Classes(_CLASSES)),
         mt.Gaussian(np.zeros(X.shape[1]), _START_SPREAD**2 * np.eye(X.shape[1])),
     )
+    return problem, X[test], y[test]
+
+
+def _trial(learner: mt.GradientLearner, steps: int, rng: np.random.Generator) -> Trial:
+    problem, X, y = setting(learner, rng)
     teachers = {"random": mt.teachers.random(), "omniscient": mt.teachers.omniscient()}
     results = mt.compare(problem, teachers, steps, rng=rng, progress=False)
-    accuracy = {name: 100 * result.accuracy(X[test], y[test]) for name, result in results.items()}
-    return Trial(results, accuracy, 100 * fit.score(X[test], y[test]))
+    accuracy = {name: 100 * result.accuracy(X, y) for name, result in results.items()}
+    return Trial(
+        results, accuracy, 100 * float(np.mean((X @ problem.target.T).argmax(axis=1) == y))
+    )
 
 
 def _summary(error: Mapping[str, Array], accuracy: Mapping[str, Array], best: Array) -> str:

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-import os
-import signal
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -16,6 +12,7 @@ from itertools import islice
 from typing import Any
 
 from mtcontrol import _checks
+from mtcontrol._processes import Processes
 from mtcontrol._progress import Progress
 from mtcontrol._threads import one_thread
 
@@ -27,8 +24,7 @@ class Workers:
 
     def __init__(self, jobs: int, name: str) -> None:
         self._jobs, self._progress = jobs, Progress(name, "part")
-        self._executor: Any = None
-        self._other_threads = set(threading.enumerate())
+        self._executor: Processes | None = None
 
     def values(self, calls: list[Call]) -> list[Any]:
         """What each call returns. Each runs on one thread, so its numbers are the same anywhere."""
@@ -44,17 +40,12 @@ class Workers:
         """End the processes at once, whatever they are doing."""
         self._progress.close()
         if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
-            self._lifeline.close()
-            # Cut off by the program's end, loky's feeder would leave a warning of a leak.
-            for thread in set(threading.enumerate()) - self._other_threads:
-                if thread.name == "QueueFeederThread":
-                    thread.join(timeout=1)
+            self._executor.close()
 
     def _as_they_end(self, calls: list[Call]) -> Iterator[tuple[int, Any]]:
         if self._executor is None and min(self._jobs, len(calls)) > 1:
             self._jobs = min(self._jobs, len(calls))
-            self._start()
+            self._executor = Processes(self._jobs)
         if self._executor is None:
             with one_thread():
                 yield from enumerate(call() for call in calls)
@@ -69,27 +60,6 @@ class Workers:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), _value_of(future)
-
-    def _start(self) -> None:
-        from multiprocessing import resource_tracker
-
-        from joblib.externals import loky
-
-        context = loky.backend.get_context()
-        held, self._lifeline = context.Pipe(duplex=False)
-        self._executor = loky.ProcessPoolExecutor(
-            self._jobs, initializer=_set_up, initargs=(held, context.Semaphore())
-        )
-        if os.name != "posix":
-            return
-        # Ctrl-C is the parent's to handle. A worker inherits the mask, and so is deaf to it even
-        # while it starts. Starting the tracker would lift the mask, so that comes first.
-        resource_tracker.ensure_running()
-        usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            self._executor.submit(int)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 _at_work: ContextVar[Workers | None] = ContextVar("workers", default=None)
@@ -135,20 +105,6 @@ def _value_of(future: Future[Any]) -> Any:
     for warning in warned:
         warnings.warn(warning, stacklevel=1)
     return value
-
-
-def _set_up(lifeline: Any, first_to_speak: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logging.getLogger("mtcontrol").addFilter(lambda _: first_to_speak.acquire(False))
-    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
-
-
-def _end_with(lifeline: Any) -> None:
-    """Nothing is sent on this pipe. It wakes a worker whose parent has been killed."""
-    try:
-        lifeline.poll(None)
-    finally:
-        os._exit(0)
 
 
 def _in_worker(call: Call) -> tuple[Any, list[Any]]:

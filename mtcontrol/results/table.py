@@ -1,8 +1,9 @@
-"""A small table that prints as text and shows as HTML in a notebook."""
+"""A small table as text, Markdown, LaTeX or HTML. In each, a cell's text stays text."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -20,6 +21,20 @@ class TextTable:
         table = tabulate(self.rows, self.header, disable_numparse=True)
         return f"{self.title}\n{table}" if self.title else table
 
+    def markdown(self) -> str:
+        """A pipe table, without the title."""
+        return self._laid_out("pipe", _markdown)
+
+    def latex(self) -> str:
+        """A ``tabular``, without the title. It needs no package."""
+        return self._laid_out("latex_raw", _latex)
+
+    def _laid_out(self, style: str, escape: Callable[[str], str]) -> str:
+        from tabulate import tabulate
+
+        cells = [[escape(" ".join(c.split())) for c in row] for row in (self.header, *self.rows)]
+        return tabulate(cells[1:], cells[0], style, disable_numparse=True)
+
     def _repr_html_(self) -> str:
         import html
 
@@ -31,3 +46,15 @@ class TextTable:
         return (
             f"<table>{caption}<thead>{row(self.header, 'th')}</thead><tbody>{body}</tbody></table>"
         )
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_|<>$~&]|\](?=[(\[]))", r"\\\1", text)
+
+
+def _latex(text: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex
+
+    text = unicode_to_latex(text, unknown_char_warning=False).replace("|", r"\textbar{}")
+    # Two hyphens would become a dash, and a first [ or * an option of the last row's end.
+    return re.sub(r"(?<=-)(?=-)|^(?=[\[*])", "{}", text)

@@ -2,5 +2,6 @@
 
 from mtcontrol.sweeps.driver import sweep
 from mtcontrol.sweeps.outcome import Cell, Sweep
+from mtcontrol.sweeps.summary import Summary
 
-__all__ = ["Cell", "Sweep", "sweep"]
+__all__ = ["Cell", "Summary", "Sweep", "sweep"]

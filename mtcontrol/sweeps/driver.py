@@ -1,35 +1,31 @@
-"""The sweep: build the cells, reuse those that are saved, and run the rest."""
+"""The sweep as a user calls it: its arguments, and its warnings."""
 
 from __future__ import annotations
 
-import traceback
-import uuid
+import contextlib
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
-from mtcontrol._files import PathLike, make_folder
-from mtcontrol._fingerprint import fingerprint
+from mtcontrol._files import PathLike
 from mtcontrol._progress import progress_bar
-from mtcontrol._version import __version__
 from mtcontrol.problem import Problem, StabilityWarning
-from mtcontrol.results import Result
-from mtcontrol.results.loading import load
-from mtcontrol.simulation.loop import Options, count_runs
-from mtcontrol.sweeps.execution import Task, execute
-from mtcontrol.sweeps.grid import made, points, values_of
+from mtcontrol.simulation.loop import Options
+from mtcontrol.sweeps.execution import workers_for
+from mtcontrol.sweeps.grid import points, values_of
 from mtcontrol.sweeps.outcome import Cell, Sweep
+from mtcontrol.sweeps.plan import planned
+from mtcontrol.sweeps.schedule import Schedule
+from mtcontrol.sweeps.store import Store
 from mtcontrol.teachers import Teacher
 
 
 def sweep(
     problem: Problem | Callable[..., Problem],
-    teachers: Mapping[str, Teacher | Callable[..., Teacher]],
+    teachers: Mapping[str, Teacher | tuple[Any, Any] | Callable[..., Any]],
     steps: int,
     *,
     grid: Mapping[str, Iterable[Any]] | None = None,
@@ -51,9 +47,11 @@ def sweep(
     Parameters
     ----------
     problem : Problem or callable
-        A function is called with those settings of the grid that it has parameters for.
+        A function is called with those settings of the grid that it has parameters for, and with
+        the seed if it has a parameter ``seed``.
     teachers : mapping
-        From a name to a teacher, or to a function of the settings that makes one.
+        From a name to a teacher or a pair (problem, teacher), as in :func:`~mtcontrol.compare`.
+        Each of these may be such a function too.
     steps, runs, initial, tolerance, keep_covariances, progress
         As for :func:`~mtcontrol.simulate`.
     grid : mapping, optional
@@ -62,7 +60,7 @@ def sweep(
         Each is passed to ``simulate`` as ``rng``.
     folder : path, optional
         Where each cell is saved as it ends. The same call then resumes. A saved cell is reused only
-        if its data, options, seed, user-written code and version of mtcontrol are all unchanged.
+        if its place in the grid, its seed, and all that would be sent to a worker are unchanged.
     jobs : int
         How many local processes to use; −1 is one for each core.
     client : dask.distributed.Client, optional
@@ -83,22 +81,15 @@ def sweep(
     _check_makers(problem, teachers)
     _check_workers(jobs, client)
     settings = points({} if grid is None else grid, [problem, *teachers.values()])
-    planned = list(
-        _plan(problem, teachers, settings, _checked_seeds(seeds), options, folder is not None)
-    )
-    tasks = {key: task for _, key, task in planned if task is not None}
-
-    place = None if folder is None else make_folder(folder)
-    saved = {key: result for key in tasks if (result := _saved(place, key)) is not None}
-    missing = {key: task for key, task in tasks.items() if key not in saved}
-    outcomes: dict[str, Result | str] = dict(saved)
-    ending = execute(missing, jobs, client)
-    for key, outcome in progress_bar(ending, "sweep", "cell", progress, total=len(missing)):
-        if place is not None and isinstance(outcome, Result):
-            outcome.save(place / f"{key}.npz")
-        outcomes[key] = outcome
-    done = Sweep(tuple(_filled(cell, outcomes.get(key), key in saved) for cell, key, _ in planned))
-    _report(done)
+    seeds = _checked_seeds(seeds)
+    total = len(settings) * len(teachers) * len(seeds)
+    cells: dict[int, Cell] = {}
+    with contextlib.closing(workers_for(jobs, client)) as workers:
+        schedule = Schedule(Store(folder), workers)
+        ending = schedule.cells(planned(problem, teachers, settings, seeds, options))
+        cells.update(progress_bar(ending, "sweep", "cell", progress, total))
+    done = Sweep(tuple(cells[position] for position in range(total)))
+    _report(done, schedule)
     return done
 
 
@@ -106,9 +97,11 @@ def _check_makers(problem: Any, teachers: Any) -> None:
     if not callable(problem):
         _checks.instance("problem", problem, Problem, "a Problem, or a function that makes one")
     for name, teacher in _checks.named("teachers", teachers).items():
-        if not callable(teacher):
-            expected = "a Teacher, or a function that makes one"
-            _checks.instance(f"teachers[{name!r}]", teacher, Teacher, expected)
+        pair = teacher if isinstance(teacher, tuple) and len(teacher) == 2 else (problem, teacher)
+        for part, kind in zip(pair, (Problem, Teacher), strict=True):
+            if not callable(part):
+                expected = "a Teacher, a pair (problem, teacher), or a function that makes one"
+                _checks.instance(f"teachers[{name!r}]", part, kind, expected)
 
 
 def _check_workers(jobs: int, client: Any) -> None:
@@ -124,70 +117,13 @@ def _checked_seeds(seeds: Iterable[int]) -> list[int]:
     return checked
 
 
-def _plan(
-    problem: Any,
-    teachers: Mapping[str, Any],
-    grid: list[dict[str, Any]],
-    seeds: list[int],
-    options: dict[str, Any],
-    saving: bool,
-) -> Iterator[tuple[Cell, str, Task | None]]:
-    """Each cell with its key and its task; one that cannot be built has an error instead."""
-    for settings in grid:
-        built = None
-        for name, teacher in teachers.items():
-            try:
-                built = built or made(problem, settings)
-                blocks = built, made(teacher, settings)
-            except Exception:
-                error = traceback.format_exc()
-                yield from ((Cell(settings, name, seed, error=error), "", None) for seed in seeds)
-                continue
-            own = options | {"runs": _runs(blocks[0], options)}
-            digest = _digest(name, blocks, own) if saving else uuid.uuid4().hex
-            for seed in seeds:
-                task = Task(*blocks, own | {"rng": seed})
-                yield Cell(settings, name, seed), f"{digest}-{seed}", task
-
-
-def _runs(problem: Any, options: dict[str, Any]) -> int:
-    """A cell that is no problem fails later, with its own message."""
-    axes = len(getattr(problem, "learner_shape", "d"))
-    return count_runs(options["runs"], options["initial"], axes)
-
-
-def _digest(name: str, blocks: tuple[Problem, Teacher], options: dict[str, Any]) -> str:
-    """What cannot be inspected may have changed, so it gets a name that no later call finds."""
-    try:
-        return fingerprint((*blocks, options, __version__))
-    except (TypeError, ValueError, RecursionError) as error:
-        message = (
-            f"the cells of {name} cannot be inspected for changes, so are never reused: {error}"
-        )
-        warnings.warn(message, stacklevel=4)
-        return uuid.uuid4().hex
-
-
-def _saved(folder: Path | None, key: str) -> Result | None:
-    """A cell from an earlier call. One that does not open is simply run again."""
-    try:
-        return None if folder is None else load(folder / f"{key}.npz")
-    except (ValueError, FileNotFoundError):
-        return None
-
-
-def _filled(cell: Cell, outcome: Result | str | None, reused: bool) -> Cell:
-    if isinstance(outcome, Result):
-        return replace(cell, result=replace(outcome, name=cell.teacher), reused=reused)
-    return replace(cell, error=cell.error or outcome)
-
-
-def _report(done: Sweep) -> None:
-    diverged = [cell for cell in done.cells if cell.result and cell.result.diverged.any()]
+def _report(done: Sweep, schedule: Schedule) -> None:
     for cells, what, kind in (
         (done.failures, "failed (see Sweep.failures)", UserWarning),
-        (diverged, "have runs that diverged", StabilityWarning),
+        (schedule.diverged, "have runs that diverged", StabilityWarning),
     ):
         if cells:
             message = f"{len(cells)} of {len(done.cells)} cells {what}; the first is {cells[0]}"
             warnings.warn(message, kind, stacklevel=3)
+    for category, message in schedule.warned.values():
+        warnings.warn(message, category, stacklevel=3)

@@ -1,75 +1,141 @@
-"""Running simulations through joblib, so that no failure takes another simulation with it."""
+"""Where cells run: here, on local processes or on a Dask cluster. A death costs only its cell."""
 
 from __future__ import annotations
 
-import copy
-import traceback
-import warnings
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-import joblib
+from mtcontrol._processes import Processes
+from mtcontrol._snapshot import Snapshot
+from mtcontrol.sweeps.task import Attempt, attempt
 
-from mtcontrol._threads import one_thread
-from mtcontrol.problem import Problem, StabilityWarning
-from mtcontrol.results import Result
-from mtcontrol.simulation import simulate
-from mtcontrol.teachers import Teacher
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """The arguments of one call of ``simulate``."""
-
-    problem: Problem
-    teacher: Teacher
-    options: Mapping[str, Any]
+Ended = Iterator[tuple[Any, Attempt]]
+# How long a cluster that has lost all its workers is given to get new ones.
+PATIENCE_SECONDS = 60.0
 
 
-def execute(
-    tasks: Mapping[str, Task], jobs: int, client: Any
-) -> Iterator[tuple[str, Result | str]]:
-    """Yield each task's key with its result, or with its traceback, as soon as it ends.
+def workers_for(jobs: int, client: Any) -> Here | Local | Cluster:
+    """Each kind takes cells by ``submit``, and yields those that have ended, under their keys."""
+    from joblib import effective_n_jobs
 
-    A worker that dies ends joblib's whole batch, and does not say on which task. Those that may
-    have been running are then tried one by one, and the rest go on together.
-    """
-    waiting = dict(tasks)
-    while waiting:
-        try:
-            for key, outcome in _together(waiting, jobs, client):
-                del waiting[key]
-                yield key, outcome
-        except Exception:
-            for key in list(waiting)[: 2 * joblib.effective_n_jobs(jobs)]:
-                yield key, _alone(key, waiting.pop(key), jobs, client)
+    if client is not None:
+        return Cluster(client)
+    return Here() if effective_n_jobs(jobs) == 1 else Local(effective_n_jobs(jobs))
 
 
-def _alone(key: str, task: Task, jobs: int, client: Any) -> Result | str:
-    try:
-        return dict(_together({key: task}, jobs, client))[key]
-    except Exception:
-        return traceback.format_exc()
+class Here:
+    """The calling process."""
+
+    def submit(self, key: Any, sent: Snapshot, seed: int) -> Ended:
+        """Run the cell now."""
+        yield key, attempt(sent, seed)
+
+    def finish(self) -> Ended:
+        """Nothing is left."""
+        yield from ()
+
+    def close(self) -> None:
+        """Nothing is held."""
 
 
-def _together(
-    tasks: Mapping[str, Task], jobs: int, client: Any
-) -> Iterator[tuple[str, Result | str]]:
-    calls = [joblib.delayed(_attempt)(key, task) for key, task in tasks.items()]
-    backend = {"backend": "loky"} if client is None else {"backend": "dask", "client": client}
-    with joblib.parallel_config(**backend), one_thread():
-        workers = jobs if client is None else -1
-        yield from joblib.Parallel(workers, batch_size=1, return_as="generator_unordered")(calls)
+class Local:
+    """Each process has an executor of its own, so that a death tells which cell caused it."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._idle: list[Processes] = []
+        self._running: dict[Future[Attempt], tuple[Any, Processes]] = {}
+
+    def submit(self, key: Any, sent: Snapshot, seed: int) -> Ended:
+        """Start the cell as soon as a process is free."""
+        if len(self._running) == self._jobs:
+            yield from self._next_to_end()
+        process = self._idle.pop() if self._idle else Processes(1)
+        self._running[process.submit(attempt, sent, seed)] = key, process
+
+    def finish(self) -> Ended:
+        """Wait for the others."""
+        while self._running:
+            yield from self._next_to_end()
+
+    def close(self) -> None:
+        """End the processes."""
+        for process in [*self._idle, *(process for _, process in self._running.values())]:
+            process.close()
+
+    def _next_to_end(self) -> Ended:
+        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+            key, process = self._running.pop(future)
+            if future.exception() is None:
+                self._idle.append(process)
+            else:
+                process.close()
+            yield key, _outcome(future)
 
 
-def _attempt(key: str, task: Task) -> tuple[str, Result | str]:
-    try:
-        with one_thread(), warnings.catch_warnings():
-            # A worker's warning would reach no one; the sweep reports divergence from the result.
-            warnings.simplefilter("ignore", StabilityWarning)
-            # A controller that keeps state must not carry it from one cell into the next.
-            problem, teacher = copy.deepcopy((task.problem, task.teacher))
-            return key, simulate(problem, teacher, progress=False, **task.options)
-    except Exception:
-        return key, traceback.format_exc()
+class Cluster:
+    """Dask's own futures, with a few cells queued for each thread that the cluster has."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._running: dict[Future[Attempt], tuple[Any, Snapshot, int]] = {}
+        self._suspects: list[tuple[Any, Snapshot, int]] = []
+        self._last_seen = float("inf")
+        self._told = self._alone = self._lost = False
+        self._count_workers()
+
+    def submit(self, key: Any, sent: Snapshot, seed: int) -> Ended:
+        """Queue the cell, also on a cluster whose workers are still to come."""
+        while len(self._running) >= 2 * self._threads + 8:
+            yield from self._next_to_end()
+        if self._lost:
+            yield key, Attempt(error="the cluster has lost all its workers")
+        else:
+            self._running[self._executor.submit(attempt, sent, seed)] = key, sent, seed
+
+    def finish(self) -> Ended:
+        """Wait for the others. Dask blames a death on all of a worker's cells: try each alone."""
+        while self._running or self._suspects:
+            if not self._running:
+                self._alone = True
+                yield from self.submit(*self._suspects.pop())
+            yield from self._next_to_end()
+
+    def close(self) -> None:
+        """Cancel what is queued."""
+        for future in self._running:
+            future.cancel()
+
+    def _next_to_end(self) -> Ended:
+        ended = wait(self._running, timeout=1, return_when=FIRST_COMPLETED).done
+        self._count_workers()
+        for future in ended:
+            cell = self._running.pop(future)
+            if future.cancelled() or future.exception() is None or self._alone:
+                yield cell[0], _outcome(future)
+            else:
+                self._suspects.append(cell)
+        if self._lost:
+            self.close()
+            cells, self._running = list(self._running.values()), {}
+            yield from (ended for cell in cells for ended in self.submit(*cell))
+
+    def _count_workers(self) -> None:
+        self._threads = sum(self._client.nthreads().values())
+        if self._threads:
+            self._last_seen = time.monotonic()
+        elif not self._told:
+            self._told = True
+            logging.getLogger("mtcontrol").warning("the sweep is waiting for the cluster's workers")
+        self._lost = time.monotonic() - self._last_seen > PATIENCE_SECONDS
+
+
+def _outcome(future: Future[Attempt]) -> Attempt:
+    if future.cancelled():
+        return Attempt(error="the cell was cancelled")
+    if (error := future.exception()) is not None:
+        return Attempt(error=f"{error}\nits worker died or failed ({type(error).__name__})")
+    return future.result()

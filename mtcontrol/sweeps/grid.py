@@ -36,15 +36,28 @@ def points(grid: Mapping[str, Iterable[Any]], makers: Iterable[Any]) -> list[dic
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
 
 
-def made(maker: Any, settings: Mapping[str, Any]) -> Any:
-    """A ready block as it is, and a function's value at the settings that it takes."""
+def made(maker: Any, settings: Mapping[str, Any], seed: int, *arguments: Any) -> Any:
+    """A ready block as it is, and a function's value at the settings, and seed, that it takes."""
+    if isinstance(maker, tuple):
+        return tuple(made(part, settings, seed) for part in maker)
     if not callable(maker):
         return maker
-    return maker(**{name: settings[name] for name in _taken(maker, settings)})
+    taken = {name: settings[name] for name in _taken(maker, settings)}
+    return maker(*arguments, **taken, **({"seed": seed} if takes_seed(maker) else {}))
+
+
+def takes_seed(maker: Any) -> bool:
+    """Whether a function, or one of a pair, has a parameter ``seed`` that is not bound already."""
+    if isinstance(maker, tuple):
+        return any(map(takes_seed, maker))
+    bound = isinstance(maker, functools.partial) and "seed" in maker.keywords
+    return callable(maker) and not bound and "seed" in inspect.signature(maker).parameters
 
 
 def _taken(maker: Any, names: Iterable[str]) -> list[str]:
     """The settings that a function names, or all of them if it has ``**keywords``."""
+    if isinstance(maker, tuple):
+        return [name for part in maker for name in _taken(part, names)]
     if not callable(maker):
         return []
     parameters = inspect.signature(maker).parameters

@@ -2,24 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mtcontrol import measures
 from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
-from mtcontrol._statistics import plus_minus
+from mtcontrol._files import PathLike, write_csv
 from mtcontrol.results import Result
-from mtcontrol.results.columns import result_columns, stacked, write_columns
+from mtcontrol.results.columns import result_columns, stacked
 from mtcontrol.results.table import TextTable
+from mtcontrol.sweeps.samples import Sample, grouped, plain
+from mtcontrol.sweeps.store import OnDisk
+from mtcontrol.sweeps.summary import Summary
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
 
-@dataclass(frozen=True, eq=False)
+class _ReadWhenUsed:
+    """A field that holds a result, or the place of one on disk."""
+
+    def __get__(self, cell: Any, owner: type) -> Any:
+        held = None if cell is None else vars(cell)["result"]
+        return held.read() if isinstance(held, OnDisk) else held
+
+    def __set__(self, cell: Any, value: Any) -> None:
+        vars(cell)["result"] = value
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Cell:
     """One simulation of a sweep.
 
@@ -30,19 +46,25 @@ class Cell:
     teacher : str
     seed : int
     result : Result or None
-        None if it failed.
+        None if it failed. In a large sweep it is read from disk each time that it is asked for.
     error : str or None
         The traceback, if it failed.
     reused : bool
-        Whether the result was read from the sweep's folder.
+        Whether the result was found in the sweep's folder.
+    note : str or None
+        Why it was run though the folder had seen it, or why it will never be reused.
     """
 
     settings: Mapping[str, Any]
     teacher: str
     seed: int
-    result: Result | None = field(default=None, repr=False)
-    error: str | None = field(default=None, repr=False)
+    result: Result | None = _ReadWhenUsed()  # type: ignore[assignment]
+    error: str | None = None
     reused: bool = False
+    note: str | None = field(default=None, kw_only=True)
+
+    def __repr__(self) -> str:
+        return f"<Cell {self}>"
 
     def __str__(self) -> str:
         place = ", ".join(f"{name}={value}" for name, value in self.settings.items())
@@ -64,7 +86,7 @@ class Sweep:
     @property
     def failures(self) -> list[Cell]:
         """The cells that raised an error."""
-        return [cell for cell in self.cells if cell.result is None]
+        return [cell for cell in self.cells if vars(cell)["result"] is None]
 
     def result(self, teacher: str, seed: int, **settings: Any) -> Result:
         """The result of the one cell with this teacher, this seed and these settings."""
@@ -78,9 +100,42 @@ class Sweep:
             raise KeyError(
                 f"{len(found)} cells match {teacher!r}, seed {seed}, {settings}; expected 1"
             )
-        if found[0].result is None:
+        if (result := found[0].result) is None:
             raise ValueError(f"this cell failed: {found[0]}")
-        return found[0].result
+        return result
+
+    def summary(
+        self,
+        measure: Callable[..., Any] | None = None,
+        *,
+        baseline: str | None = None,
+        confidence: float = 0.95,
+        name: str | None = None,
+    ) -> Summary:
+        """The mean of a measure for each setting and teacher, with Student's t interval.
+
+        The independent units are the seeds, each with the mean of its runs. Where there is one
+        seed, or all give the same result, they are its runs.
+
+        Parameters
+        ----------
+        measure : callable, optional
+            One of :mod:`mtcontrol.measures`, or any function from a result to a number for each run
+            or one for all. Like a factory, it gets the settings and the seed that it has parameters
+            for. The default is the final error.
+        baseline : str, optional
+            A teacher's name. The others' differences from it are paired by seed and run.
+        confidence : float
+            The probability that an interval covers the true mean.
+        name : str, optional
+            What to call the measure in tables and figures.
+        """
+        measure = measures.error() if measure is None else measure
+        return Summary.of(self.cells, measure, baseline, confidence, name)
+
+    def plot(self, measure: Callable[..., Any] | None = None, *axes: str, **options: Any) -> Axes:
+        """Draw a measure against one axis of the grid, or two: ``summary(measure).plot(*axes)``."""
+        return self.summary(measure).plot(*axes, **options)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:
         """The tidy table of ``Result.to_frame`` for all cells, with their settings and seeds.
@@ -89,47 +144,47 @@ class Sweep:
         """
         import pandas
 
-        return pandas.DataFrame(self._columns(vectors)).infer_objects()
+        return pandas.DataFrame(stacked(list(self._parts(vectors)))).infer_objects()
 
     def to_csv(self, path: PathLike, *, vectors: bool = False) -> None:
-        """Write that table as CSV."""
-        write_columns(path, self._columns(vectors))
+        """Write that table as CSV, with one cell in memory at a time."""
+        header = list({name: None for part in self._parts(vectors) for name in part})
+        rows = (
+            row
+            for part in self._parts(vectors)
+            for row in zip(*(_listed(part, name) for name in header), strict=True)
+        )
+        write_csv(path, header, rows)
 
     def __repr__(self) -> str:
-        return "\n".join([str(self._table()), *(f"failed: {cell}" for cell in self.failures)])
+        notes = Counter(cell.note for cell in self.cells if cell.note)
+        lines = [f"{count} cells were run, as for each {note}" for note, count in notes.items()]
+        return "\n".join([str(self._table()), *lines, *(f"failed: {c}" for c in self.failures)])
 
     def _repr_html_(self) -> str:
         return self._table()._repr_html_()
 
-    def _columns(self, vectors: bool) -> dict[str, Array]:
-        parts = []
+    def _parts(self, vectors: bool) -> Iterator[dict[str, Array]]:
         for cell in self.cells:
-            if cell.result is not None:
-                columns = result_columns({cell.teacher: cell.result}, vectors)
+            if (result := cell.result) is not None:
+                columns = result_columns({cell.teacher: result}, vectors)
                 own = {f"setting_{k}" if k in columns else k: v for k, v in cell.settings.items()}
                 own["seed"] = cell.seed
                 rows = len(columns["run"])
-                parts.append(
-                    {k: np.full(rows, _plain(v), object) for k, v in own.items()} | columns
-                )
-        return stacked(parts)
+                yield {k: np.full(rows, plain(v), object) for k, v in own.items()} | columns
 
     def _table(self) -> TextTable:
-        groups: dict[tuple[int, str], list[Cell]] = {}
-        for cell in self.cells:
-            groups.setdefault((id(cell.settings), cell.teacher), []).append(cell)
         rows = []
-        for cells in groups.values():
-            final = [cell.result.error[:, -1] for cell in cells if cell.result is not None]
-            error = plus_minus(np.concatenate(final)) if final else "failed"
-            values = [str(_plain(value)) for value in cells[0].settings.values()]
-            rows.append([*values, cells[0].teacher, f"{len(final)} of {len(cells)}", error])
+        for point in grouped(self.cells):
+            for teacher, cells in point.items():
+                sample = Sample.of(cells, measures.error())
+                error = sample.estimate().plus_minus() if sample.values else "failed"
+                values = [str(plain(value)) for value in cells[0].settings.values()]
+                rows.append([*values, teacher, f"{len(sample.values)} of {len(cells)}", error])
         header = [*self.cells[0].settings, "teacher", "seeds done", "final error"]
-        return TextTable("Mean ± standard error over all runs of all seeds", header, rows)
+        title = "Mean ± standard error over the seeds, or over the runs if all seeds are alike"
+        return TextTable(title, header, rows)
 
 
-def _plain(value: Any) -> Any:
-    """A setting as one cell of a table."""
-    if isinstance(value, np.generic):
-        return value.item()
-    return value if isinstance(value, int | float | str) else " ".join(str(value).split())
+def _listed(part: dict[str, Array], name: str) -> list[Any]:
+    return part[name].tolist() if name in part else [None] * len(part["run"])

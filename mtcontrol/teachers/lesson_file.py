@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,14 +25,15 @@ _CONTAINERS = {"tuple": tuple, "list": list, "dict": dict}
 def digests(problem: Any, teacher: Any) -> dict[str, str]:
     """A digest of each part of the problem and the teacher, so that a change can be named."""
     from mtcontrol._fingerprint import fingerprint
+    from mtcontrol._snapshot import digest
 
     found = {}
     for whose, block in (("problem", problem), ("teacher", teacher)):
         for field in dataclasses.fields(block):
             name = f"the {whose}'s {field.name}"
             try:
-                found[name] = fingerprint(getattr(block, field.name))
-            except (TypeError, ValueError, RecursionError) as error:
+                found[name] = fingerprint(getattr(block, field.name), foreign=digest)
+            except (TypeError, ValueError, RecursionError, pickle.PicklingError) as error:
                 raise TypeError(
                     f"{name} cannot be inspected, so a saved lesson could not recognise it: {error}"
                 ) from None

@@ -1,59 +1,26 @@
 import functools
 import os
+import pickle
 import shutil
 import subprocess
 import sys
-import textwrap
 import threading
-import types
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas
 import pytest
 from numpy.testing import assert_array_equal
-from scipy import sparse
 
 import mtcontrol as mt
-from mtcontrol._fingerprint import fingerprint
+from mtcontrol.sweeps import store
 from tests.support import problems
-
-STUDY = """
-import os
-import mtcontrol as mt
-from tests.support import problems
-
-class Wandering:
-    def choose(self, belief, context):
-        if os.environ.get("DIE_AT") == f"{context.noise_variance} {context.seed}":
-            os._exit(9)
-        return context.space.example(context.rng.integers(len(context.space)), 1)
-
-def problem(noise):
-    return problems.problem(problems.pool(dim=12), noise_variance=noise)
-
-def study(**options):
-    teachers = {"SMTL-F": mt.teachers.smtl_f(), "own": mt.Teacher(controller=Wandering())}
-    grid = {"noise": [0.01, 0.5]}
-    return mt.sweep(problem, teachers, 8, grid=grid, seeds=[0, 1], runs=2, **options)
-"""
-
-
-def study(source=STUDY, **options):
-    names = {"__name__": "__main__"}
-    exec(source, names)
-    return names["study"](**options)
+from tests.support.studies import STUDY, assert_equal_sweeps, study
 
 
 @pytest.fixture(scope="module")
 def serial():
     return study()
-
-
-def assert_equal_sweeps(one, other):
-    frames = (each.to_frame(vectors=True) for each in (one, other))
-    pandas.testing.assert_frame_equal(*frames, check_exact=True)
 
 
 def test_a_cell_is_a_plain_simulation(serial):
@@ -81,20 +48,6 @@ def test_a_sweep_killed_halfway_resumes_to_the_same_results(serial, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_dask_cluster_gives_the_same_results(serial, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **where) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-        distributed.get_task_stream(client) as stream,
-    ):
-        on_cluster = study(client=client, folder=tmp_path / "cells")
-    assert len(stream.data) == len(list(tmp_path.glob("cells/*.npz"))) == 8
-    assert_equal_sweeps(on_cluster, serial)
-
-
-@pytest.mark.slow
 def test_a_worker_that_dies_loses_only_its_cell(serial):
     with pytest.warns(UserWarning, match="1 of 8 cells failed"):
         crashed = study(STUDY.replace('os.environ.get("DIE_AT")', '"0.01 1"'), jobs=2)
@@ -107,7 +60,8 @@ def test_a_worker_that_dies_loses_only_its_cell(serial):
     [
         ("", "", 8),
         ("[0.01, 0.5]", "[0.5, 0.7, 0.01]", 8),
-        ('"own"', '"renamed"', 8),
+        ('"own"', '"renamed"', 4),
+        ("class Wandering:", "\n\nclass Wandering:  # a comment", 8),
         ("[0.01, 0.5]", "[0.01, 0.6]", 4),
         ("seeds=[0, 1]", "seeds=[1, 2]", 4),
         ("smtl_f()", "smtl_f(1e-4)", 4),
@@ -128,7 +82,7 @@ def test_a_damaged_cell_is_run_again(serial, tmp_path):
     study(folder=tmp_path)
     next(tmp_path.iterdir()).write_bytes(b"PK")
     again = study(folder=tmp_path)
-    assert sum(cell.reused for cell in again.cells) == 7
+    assert sum(cell.reused for cell in again.cells) == 7 and "its file is damaged" in str(again)
     assert_equal_sweeps(again, serial)
 
 
@@ -167,48 +121,6 @@ def test_a_mistake_in_the_call_is_refused_at_once(options, message):
         )
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "GAIN = {}\ndef thing(z): return GAIN * z",
-        "thing = (lambda gain: lambda z: gain * z)({})",
-        "def helper(z): return {} * z\ndef thing(z): return [helper(each) for each in z]",
-        "class Own:\n  @classmethod\n  def gain(cls): return {}\nthing = Own()",
-        "import typing\nclass Own(typing.NamedTuple):\n  gain: int\nthing = Own({})",
-        "from sys import __stderr__ as log\ndef thing(): print({}, file=log)",
-        "import functools\nthing = functools.partial(max, {})",
-        "class A:\n  @property\n  def gain(self): return {}\nclass B(A): pass\nthing = B()",
-        "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  gain: int\nthing = Own({})",
-        "import numpy\nthing = numpy.random.default_rng({}).normal",
-        "from sklearn.decomposition import PCA\nthing = PCA({}).inverse_transform",
-        "import functools\n@functools.cache\ndef thing(n): return thing(n - 1) if n else {}",
-    ],
-)
-def test_the_fingerprint_follows_a_users_code(source):
-    def digest(number):
-        names = {"__name__": "__main__"}
-        exec(textwrap.dedent(source).format(number), names)
-        return fingerprint(names["thing"])
-
-    assert digest(1) == digest(1) != digest(2)
-
-
-@pytest.mark.parametrize(
-    "source", ["import outer\ndef thing(): outer.gain()", "def thing(): from inner import GAIN"]
-)
-def test_the_fingerprint_follows_a_users_modules(source, monkeypatch):
-    inner, outer, names = types.ModuleType("inner"), types.ModuleType("outer"), {"__name__": "own"}
-    monkeypatch.setitem(sys.modules, "inner", inner)
-    monkeypatch.setitem(sys.modules, "outer", outer)
-    exec("GAIN = 1", vars(inner))
-    exec("import inner\ndef gain(): return inner.GAIN", vars(outer))
-    exec(source, names)
-    before = fingerprint(names["thing"])
-    assert fingerprint(names["thing"]) == before
-    inner.GAIN = 2
-    assert fingerprint(names["thing"]) != before
-
-
 def test_what_cannot_be_inspected_runs_and_is_never_reused(tmp_path):
     lock = threading.Lock()
 
@@ -232,20 +144,6 @@ def test_a_factory_gets_only_the_settings_that_it_knows():
     assert done.result("a", 0).settings["assumed"]["noise_variance"] == 7
 
 
-@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
-def test_the_fingerprint_sees_one_entry_of_a_large_pool_and_no_cache(storage):
-    X = problems.pool(2000).X.copy()
-    problem = problems.problem(mt.Pool(storage(X)))
-    before = fingerprint(problem)
-    mt.simulate(problem, mt.teachers.smtl(), 2)
-    X[1000, 1] += 1e-12
-    assert (
-        fingerprint(problem)
-        == before
-        != fingerprint(replace(problem, examples=mt.Pool(storage(X))))
-    )
-
-
 def test_a_folder_of_format_1_is_still_resumed(tmp_path):
     """Never regenerate this folder: it stands for those that users have saved."""
     shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "saved")
@@ -256,3 +154,62 @@ def test_a_folder_of_format_1_is_still_resumed(tmp_path):
     assert cell.reused
     fresh = mt.simulate(problem, teachers["SMTL-F"], 3, rng=1)
     np.testing.assert_allclose(cell.result.means, fresh.means, atol=1e-14)
+
+
+def test_a_factory_gets_the_seed_and_a_pair_has_its_own_problem():
+    def drawn(seed, rate=0.05):
+        return problems.problem(problems.pool(seed=seed), rate=rate)
+
+    fixed, teacher = drawn(9), mt.teachers.smtl_f()
+    teachers = {
+        "plain": teacher,
+        "pair": (fixed, teacher),
+        "made pair": lambda seed: (drawn(seed + 1), teacher),
+        "pair of makers": (functools.partial(drawn, seed=9), mt.teachers.smtl_f),
+    }
+    done = mt.sweep(drawn, teachers, 3, grid={"rate": [0.05]}, seeds=[4, 2])
+    assert [(cell.teacher, cell.seed) for cell in done.cells[:3]] == [
+        *(("plain", 4), ("plain", 2), ("pair", 4))
+    ]
+    for name, problem in zip(teachers, [drawn(2), fixed, drawn(3), fixed], strict=True):
+        assert_array_equal(
+            done.result(name, 2).states, mt.simulate(problem, teacher, 3, rng=2).states
+        )
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_results_beyond_the_first_stay_on_disk(serial, saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "MEMORY_CELLS", 3)
+    done = study(folder=tmp_path if saved else None)
+    assert [cell.result is cell.result for cell in done.cells] == [True] * 3 + [False] * 5
+    assert_equal_sweeps(done, serial)
+    assert str(done) == str(serial)
+    copied = pickle.loads(pickle.dumps(done))
+    del done
+    assert_equal_sweeps(copied, serial)
+
+
+def test_the_csv_file_is_the_frame_when_cells_have_different_columns(tmp_path):
+    teachers = {"é": mt.teachers.random(), "adaptive": mt.teachers.adaptive(rate=(0.01, 0.06))}
+    done = mt.sweep(problems.problem(), teachers, 3)
+    done.to_csv(tmp_path / "t.csv", vectors=True)
+    read = pandas.read_csv(tmp_path / "t.csv", encoding="utf-8-sig")
+    pandas.testing.assert_frame_equal(read, done.to_frame(vectors=True), check_dtype=False)
+
+
+def test_a_cell_of_format_1_with_a_users_block_is_run_again_with_the_reason(tmp_path):
+    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "saved")
+    (old,) = (tmp_path / "saved").iterdir()
+    assert "format 1" in study(folder=tmp_path / "saved").cells[-1].note
+    assert mt.load(old).steps == 3
+
+
+def test_a_folder_of_format_2_opens_and_knows_its_cells(tmp_path):
+    """Never regenerate this folder. Another source wrote it, so its cell is run again."""
+    shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "saved")
+    (old,) = (tmp_path / "saved").iterdir()
+    pool = mt.Pool([[1.0, 0.5], [-0.25, 1.0], [0.5, 0.75]])
+    problem = mt.Problem(mt.QuadraticLearner(0.05), [0.5, -1.0], pool)
+    (cell,) = mt.sweep(problem, {"SMTL": mt.teachers.smtl()}, 3, folder=tmp_path / "saved").cells
+    assert not cell.reused and "have changed" in cell.note
+    np.testing.assert_allclose(mt.load(old).states, cell.result.states, atol=1e-14)

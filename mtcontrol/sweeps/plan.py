@@ -1,0 +1,89 @@
+"""The cells of a sweep, each made only when its turn comes."""
+
+from __future__ import annotations
+
+import functools
+import traceback
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mtcontrol._fingerprint import fingerprint
+from mtcontrol._snapshot import Snapshot, digest
+from mtcontrol.simulation.loop import count_runs
+from mtcontrol.sweeps.grid import made, takes_seed
+from mtcontrol.sweeps.outcome import Cell
+from mtcontrol.sweeps.task import libraries
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """The (problem, teacher, options) of some cells, and their snapshot or why there is none."""
+
+    arguments: tuple[Any, ...]
+    sent: Snapshot | None
+    doubt: str | None = None
+
+    @staticmethod
+    def of(problem: Any, teacher: Any, options: dict[str, Any]) -> Work:
+        """Take the snapshot now, before a later call of a factory can change anything in it."""
+        axes = len(getattr(problem, "learner_shape", "d"))
+        runs = count_runs(options["runs"], options["initial"], axes)
+        arguments = problem, teacher, options | {"runs": runs}
+        try:
+            return Work(arguments, Snapshot.of(arguments))
+        except ValueError as error:
+            return Work(arguments, None, str(error))
+
+    @functools.cached_property
+    def libraries(self) -> str:
+        """The digest of the installed code that is to run it."""
+        return libraries(self.sent.modules if self.sent else frozenset())
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """The digest of all that decides the result, but for the seed."""
+        return digest((self.arguments, self.libraries))
+
+    @functools.cached_property
+    def first_digest(self) -> str:
+        """Its digest in a folder of format 1, which can be trusted for built-in blocks alone."""
+        # No file has a digest in which a user's part counted as this.
+        return fingerprint((*self.arguments, "0.1.0"), foreign=lambda part: "not built in")
+
+
+def planned(
+    problem: Any,
+    teachers: Mapping[str, Any],
+    grid: list[dict[str, Any]],
+    seeds: list[int],
+    options: dict[str, Any],
+) -> Iterator[tuple[int, Cell, Work | None]]:
+    """Each cell with its position in the sweep, and its work; or with an error, and none.
+
+    A cell must be dealt with before the next is asked for, which may call a factory.
+    """
+    positions = {seed: position for position, seed in enumerate(seeds)}
+    # Without a factory that takes the seed, one snapshot serves all seeds.
+    groups = [[seed] for seed in seeds] if takes_seed((problem, *teachers.values())) else [seeds]
+    for point, settings in enumerate(grid):
+        for group in groups:
+            # All teachers get the same problem, even from a factory that draws it at random.
+            shared = functools.cache(functools.partial(made, problem, settings, group[0]))
+            for place, (name, teacher) in enumerate(teachers.items()):
+                work, error = _work(shared, teacher, settings, group[0], options)
+                for seed in group:
+                    position = (point * len(teachers) + place) * len(seeds) + positions[seed]
+                    yield position, Cell(settings, name, seed, error=error), work
+
+
+def _work(
+    problem: Any, teacher: Any, settings: dict[str, Any], seed: int, options: dict[str, Any]
+) -> tuple[Work | None, str | None]:
+    try:
+        shared = None if isinstance(teacher, tuple) else problem()
+        entry = made(teacher, settings, seed)
+        own, teacher = entry if isinstance(entry, tuple) else (shared, entry)
+        return Work.of(own, teacher, options), None
+    except Exception:
+        return None, traceback.format_exc()
