@@ -70,8 +70,7 @@ def smoothed_start(result: Result) -> SmoothedStart:
 
     It copes with probes, lost scores, early stops, a singular F or prior, and σ² = 0.
     """
-    if reading.single(result).prior_covariance is None or result.settings["measures"] != "score":
-        raise ValueError(f"{result.name} has no scores to smooth; use the observer Kalman")
+    _require_kalman(reading.single(result))
     dynamics, d = reading.dynamics_of(result, assumed=True), len(result.target)
     estimate, R = _augmented_prior(result, dynamics), result.settings["assumed"]["noise_variance"]
     n, prior = estimate.mean.shape[1] - d, estimate.covariance[0]
@@ -89,6 +88,16 @@ def smoothed_start(result: Result) -> SmoothedStart:
             estimate, _ = maintained(estimate, after, used.gain, examples.x, R, step, prior)
     truth = None if result.translated else result.teacher_states[:, 0]
     return SmoothedStart(means, np.maximum(variances, 0), estimate.covariance[:, n:, n:], truth)
+
+
+def _require_kalman(result: Result) -> None:
+    if result.settings["measures"] != "score":
+        raise ValueError(f"{result.name} has no scores to smooth; use the observer Kalman")
+    if result.prior_covariance is None:
+        raise ValueError(
+            f"the smoother needs the model of a single Kalman filter, and {result.name} has "
+            "another observer; smooth mt.replay(result, problem, mt.observers.Kalman()) instead"
+        )
 
 
 def _augmented_prior(result: Result, dynamics: dict[str, Array]) -> Estimate:

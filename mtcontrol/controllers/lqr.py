@@ -10,7 +10,7 @@ import numpy as np
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.protocol import BatchController, require_one_learner
 from mtcontrol.learners.dynamics import LinearSystem, on_weights, state_vector
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, next_state
@@ -91,6 +91,7 @@ class LQR(BatchController):
             K = BᵀPF / (r + BᵀPB)        P ← Q + FᵀP(F − BK)
             j = Bᵀ(p − Pc) / (r + BᵀPB)  p ← Qθ + (F − BK)ᵀ(p − Pc)
         """
+        require_one_learner("controller LQR", context)
         model = Model.of(context)
         model.require_linear("controller LQR")
         systems = _along(model, self._sequence(context.space).x)
@@ -110,6 +111,7 @@ class LQR(BatchController):
 
     def init(self, belief: Belief, context: Context) -> tuple[Array, ...]:
         """The examples with their rows, and the gains."""
+        require_one_learner("controller LQR", context)
         if belief.mean is None:
             raise ValueError(
                 "controller LQR needs an observer that estimates the learner's weights"

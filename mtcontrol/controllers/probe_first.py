@@ -11,7 +11,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers.fall import maximised
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.protocol import BatchController, vouched
+from mtcontrol.controllers.protocol import BatchController, require_one_learner, vouched
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.probe import Reduction
 from mtcontrol.search.ties import first_best
@@ -48,6 +48,7 @@ class ProbeFirst(BatchController):
 
     def init(self, belief: Belief, context: Context) -> _Phase:
         """Every run starts by probing."""
+        require_one_learner("controller ProbeFirst", context)
         if np.ndim(belief.covariance) != 3:
             raise ValueError("controller ProbeFirst needs an observer with a covariance: Kalman")
         return _Phase(np.ones(len(context.run), dtype=bool), Greedy().init(belief, context))

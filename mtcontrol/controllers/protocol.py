@@ -95,6 +95,15 @@ def as_batch(belief: Belief | Gaussian, context: Context) -> tuple[Belief, Conte
     return belief.as_batch(), context.select(None)
 
 
+def require_one_learner(who: str, context: Context) -> None:
+    """Refuse a classroom."""
+    if context.of_members:
+        raise ValueError(
+            f"{who} does not serve a classroom, only one learner; the controllers Greedy and "
+            "Random do, as in the teachers omniscient, smtl_f and random"
+        )
+
+
 def require_weights(who: str, belief: Belief) -> None:
     """Refuse an observer that has no mean and covariance."""
     if belief.mean is None or belief.covariance is None:

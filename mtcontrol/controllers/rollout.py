@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.protocol import require_weights
+from mtcontrol.controllers.protocol import require_one_learner, require_weights
 from mtcontrol.learners.dynamics import on_weights
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import learn
@@ -20,6 +20,7 @@ from mtcontrol.signals import Belief, Context, Examples
 
 def require_plannable(who: str, belief: Belief, context: Context) -> None:
     """Refuse, with the reason, a learner, a space or an observer that allows no plan."""
+    require_one_learner(who, context)
     Model.of(context).require_plain(who)
     if context.space.plan_search is None:
         raise ValueError(

@@ -9,7 +9,7 @@ import numpy as np
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
-from mtcontrol.controllers.protocol import BatchController, as_batch, vouched
+from mtcontrol.controllers.protocol import BatchController, as_batch, require_one_learner, vouched
 from mtcontrol.controllers.random import draw_examples
 from mtcontrol.learners.model import Model
 from mtcontrol.signals import Belief, Context, Examples, Gaussian
@@ -55,6 +55,7 @@ class Surrogate(BatchController):
 
     def init(self, belief: Belief, context: Context) -> Array:
         """The target's loss on each row, (runs, labels, N): with its label, or with +1 and −1."""
+        require_one_learner("controller Surrogate", context)
         pool, model = context.space, Model.of(context)
         if belief.outputs is None and belief.mean is None:
             raise ValueError(

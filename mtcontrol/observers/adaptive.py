@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.learners.model import Model
-from mtcontrol.observers import mixtures
+from mtcontrol.observers import mixtures, noise_floor
 from mtcontrol.observers.bank.extended import step_each
 from mtcontrol.observers.bank.grid import Grid, Range, grid, number_or_range
 from mtcontrol.observers.bank.summary import Bank, Summary
@@ -21,8 +21,6 @@ from mtcontrol.signals.state import for_each_run
 
 # A filter this much less likely than the bank as a whole is dropped.
 _HOPELESS = 1e-40
-# No score is taken to be more exact than this share of the prior's variance of one.
-_FLOOR = 1e-12
 _LARGEST_BANK = 2**30
 
 
@@ -32,9 +30,10 @@ class RangeWarning(UserWarning):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AdaptiveBelief(Belief):
-    """An estimate with the bank's second moment about it, and that bank."""
+    """An estimate with the bank's second moment about it, that bank, and the weights in play."""
 
     bank: Bank = field(repr=False)
+    touched: Array = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +53,9 @@ class Adaptive:
     rate : (low, high) or float, optional
         The range of τ, above 0; or its value. The default is that of the assumed learner.
     noise_variance : (low, high) or float, optional
-        The same for σ². The range may start at 0.
+        The same for σ². The range may start at 0. It then has no filter between 0 and
+        high × 10⁻⁷: a value in that gap is reported as one of those two, with a standard
+        deviation that covers the gap. Lower the top of the range to resolve it.
     process_noise : (low, high) or float
         The same for the q of Σ_v = qI.
 
@@ -62,6 +63,8 @@ class Adaptive:
     -----
     RangeWarning
         If the scores put a value outside its range.
+    RoundOffWarning
+        If a score is discounted as round-off, which takes a prior whose variances differ vastly.
 
     See Also
     --------
@@ -102,7 +105,8 @@ class Adaptive:
         z[:, :d], z[:, d] = context.prior.mean, cells.rate.value
         P[:, :d, :d], P[:, d, d] = context.prior.covariance, cells.rate.variance
         bank, nothing = Bank(*(for_each_run(a, runs) for a in (z, P, cells.prior))), np.zeros(runs)
-        return self._merged(bank, cells, np.nan + nothing, np.nan + nothing, nothing)
+        touched = for_each_run(_touched(context.space), runs)
+        return self._merged(bank, cells, touched, np.nan + nothing, np.nan + nothing, nothing)
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array | None, context: Context
@@ -114,16 +118,19 @@ class Adaptive:
         scores = np.full(runs, np.nan) if measurement is None else measurement
         if (examples.x.shape, examples.y.shape, np.shape(scores)) != ((runs, d), (runs,), (runs,)):
             raise ValueError(f"observer Adaptive needs an example and a score for {runs} runs")
-        floor = _FLOOR * (context.prior.covariance.trace() * context.space.max_squared_norm or 1)
+        floor = noise_floor.lasting(context)
         noises = np.maximum(cells.noise_variance.value, floor), cells.process_noise.value
         flat = P.reshape(-1, d + 1, d + 1)
-        z, flat, innovations, S = step_each(
+        z, flat, innovations, S, blurred = step_each(
             z, flat, before, examples.x, examples.y, scores, *noises
         )
+        if blurred:
+            noise_floor.warn_of_blurred_score()
         weights = mixtures.reweighted(before, innovations, S)
         bank = Bank(z, flat.reshape(P.shape), np.where(weights > _HOPELESS, weights, 0.0))
         innovation, variance = mixtures.moments(before, innovations, S) + 0 * scores
-        return self._merged(bank, cells, innovation, variance, belief.estimates["contradicted"])
+        contradicted = belief.estimates["contradicted"]
+        return self._merged(bank, cells, belief.touched, innovation, variance, contradicted)
 
     def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
         """The belief after these examples, if no score came."""
@@ -158,7 +165,13 @@ class Adaptive:
             )
 
     def _merged(
-        self, bank: Bank, cells: Grid, innovation: Array, variance: Array, contradicted: Array
+        self,
+        bank: Bank,
+        cells: Grid,
+        touched: Array,
+        innovation: Array,
+        variance: Array,
+        contradicted: Array,
     ) -> AdaptiveBelief:
         summary, flags = Summary(bank, cells), contradicted
         estimates: dict[str, Array] = {}
@@ -170,14 +183,22 @@ class Adaptive:
             flags = np.maximum(flags, outside)
         q = estimates.get("process_noise", self.process_noise)
         return AdaptiveBelief(
-            *summary.weights(),
+            *summary.weights(touched),
             innovation=innovation,
             innovation_variance=variance,
             rate=estimates.get("rate"),
             process_noise=np.full(len(flags), q),
             estimates=estimates | {"contradicted": flags},
             bank=bank,
+            touched=touched,
         )
+
+
+def _touched(space: Any) -> Array:
+    """1 for each coordinate in which some example is not 0, and 0 for the others."""
+    if not space.has_rows:
+        return np.ones(space.dim)
+    return 1.0 * (np.ravel((space.X != 0).sum(axis=0)) > 0)
 
 
 def _warn(name: str, span: Range, value: float) -> None:

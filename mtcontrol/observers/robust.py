@@ -12,14 +12,11 @@ from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.learners.dynamics import on_weights
 from mtcontrol.learners.model import Model
-from mtcontrol.observers import mixtures
+from mtcontrol.observers import mixtures, noise_floor
 from mtcontrol.observers.disturbed import Seen, seen_as
 from mtcontrol.observers.kalman import Kalman
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.state import for_each_run
-
-# No score is taken to be more exact than this share of the prior's variance of one.
-_FLOOR = 1e-12
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +36,11 @@ class Robust:
         As for :class:`~mtcontrol.Channel`. The default is the channel's.
     process_noise : float or (d, d) array_like
         As for :class:`Kalman`.
+
+    Warns
+    -----
+    RoundOffWarning
+        If a score is discounted as round-off, which takes a prior whose variances differ vastly.
 
     See Also
     --------
@@ -76,6 +78,7 @@ class Robust:
                 "plane its rotation turns. Any that is given is that of the last two coordinates"
             )
         if not context.disturbed:
+            Model.of(context).require_linear("observer Robust")
             return self._kalman.init(measurement, context)
         space, runs = context.space, len(context.run)
         Model.of(context).require_plain("with disturbed examples, observer Robust")
@@ -97,9 +100,14 @@ class Robust:
         taught, d = ~examples.probe, context.space.dim
         rate = Model.of(context).require_plain("observer Robust") * taught
         Q = on_weights(self.process_noise, d, d) * taught[:, None, None]
-        floor = _FLOOR * (context.prior.covariance.trace() * context.space.max_squared_norm or 1)
-        seen, R = seen_as(examples.x, context), max(context.noise_variance, floor)
-        return _step(belief, seen, np.nan_to_num(examples.y), measurement, rate, Q, R)
+        seen, y = seen_as(examples.x, context), np.nan_to_num(examples.y)
+        R = max(context.noise_variance, noise_floor.lasting(context))
+        floors = noise_floor.along_each(belief.covariance, examples.x)
+        belief = _step(belief, seen, y, measurement, rate, Q, np.maximum(R, floors)[:, None])
+        for run in np.flatnonzero(floors > R):
+            if noise_floor.blurs(floors[run], R, belief.innovation_variance[run]):
+                noise_floor.warn_of_blurred_score()
+        return belief
 
     @cached_property
     def _kalman(self) -> Kalman:
@@ -107,7 +115,7 @@ class Robust:
 
 
 def _step(
-    belief: Belief, seen: Seen, y: Array, scores: Array, rate: Array, Q: Array, R: float
+    belief: Belief, seen: Seen, y: Array, scores: Array, rate: Array, Q: Array, R: Array
 ) -> Belief:
     """Arrays have axes of runs, angles and points. At one point x̂, with n = ‖x̂‖² and q = x̂ᵀCx̂::
 

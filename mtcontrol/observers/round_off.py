@@ -29,7 +29,7 @@ _NO_NEWS = 1e-6
 
 
 class RoundOffWarning(UserWarning):
-    """A Kalman filter has dropped a score that it could not tell from round-off."""
+    """A filter has dropped or discounted a score that it could not tell from round-off."""
 
 
 def variances(covariance: Array) -> Array:

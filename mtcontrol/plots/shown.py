@@ -51,8 +51,7 @@ def examples(
     points = _in_the_plane(np.concatenate([shown, data]))
     ax = style.axes(ax)
     if y is not None:
-        kind = BINARY if result.target.ndim == 1 else Classes(len(result.target))
-        _scatter_data(ax, data[:, -2:], kind.checked("y", y, len(data)), _classes(result))
+        _scatter_data(ax, data[:, -2:], _groups(y, len(data), result), _classes(result))
     _scatter_shown(ax, shown, labels, result)
     reach = 1.12 * (np.abs(points).max(initial=0) or 1)
     if result.target.ndim == 1:
@@ -74,6 +73,17 @@ def has_real_labels(result: Result) -> bool:
     """Whether a learner with one output was taught other labels than −1 and +1."""
     taught = result.labels[~np.isnan(result.labels)]
     return result.target.ndim == 1 and not BINARY.contains(taught).all()
+
+
+def _groups(y: ArrayLike, count: int, result: Result) -> Array:
+    """The class of each label of a data set, which for a real one is its sign."""
+    if result.target.ndim > 1:
+        return Classes(len(result.target)).checked("y", y, count)
+    # A run on real labels may have been taught only -1 and +1, and a space of your own may not say.
+    declared = result.settings["problem"]["examples"].get("labels", {}).get("type")
+    if declared == "Real" or has_real_labels(result):
+        return BINARY.predict(_checks.array("y", y, (count,)))
+    return BINARY.checked("y", y, count)
 
 
 def _in_the_plane(x: Array) -> Array:

@@ -108,6 +108,17 @@ class Compensator:
         available = context.left_after(examples)
         return state.replaced(step=state.step + 1, belief=belief, available=available, late=late)
 
+    def caught_up(self, state: TeacherState, measurements: list[Any]) -> TeacherState:
+        """The state with the belief that a measurement on each pending example would give."""
+        if (late := state.late) is None or not measurements:
+            return state
+        if not self.controller.feedback_while_teaching:
+            places = enumerate(measurements, start=self.delay - len(measurements))
+            measurements = [np.where(late.at(k).probe, m.T, np.nan).T for k, m in places]
+        return state.replaced(
+            belief=late.caught_up(self.observer, measurements, self.context(state))
+        )
+
     def refuse_nan(self, state: TeacherState, runs: Array | slice = slice(None)) -> None:
         """Raise if the estimate of any of these runs, whose learners are sound, is NaN."""
         if state.belief.mean is not None and np.isnan(state.belief.mean[runs]).any():

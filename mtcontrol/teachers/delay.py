@@ -40,6 +40,10 @@ class Late(Batch):
         """The examples whose feedback comes next."""
         return _at(self.pending, 0)
 
+    def at(self, place: int) -> Examples:
+        """The pending examples at one of the k places."""
+        return _at(self.pending, place)
+
     def step(
         self, observer: Any, examples: Examples, measurement: Array, context: Context
     ) -> tuple[Belief, Late]:
@@ -58,6 +62,15 @@ class Late(Batch):
             now, then = _stepped(observer, now, _at(pending, place), np.nan * measurement, then)
         news = {"innovation": belief.innovation, "innovation_variance": belief.innovation_variance}
         return now.replaced(**news), late
+
+    def caught_up(self, observer: Any, measurements: list[Array], context: Context) -> Belief:
+        """The belief now, given a measurement on each of the pending examples, the oldest first."""
+        delay, count = self.pending.y.shape[1], len(measurements)
+        belief = protected(self.belief)
+        then = context.at(context.step - count, context.run, self.available)
+        for place, measurement in enumerate(measurements, start=delay - count):
+            belief, then = _stepped(observer, belief, self.at(place), measurement, then)
+        return belief
 
 
 def _stepped(

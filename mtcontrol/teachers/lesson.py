@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -103,7 +104,11 @@ class Lesson:
             k examples, and then the feedback on the example k before this one.
         """
         if self._asked is None:
-            raise RuntimeError("tell() was called before ask(): there is no example to report on")
+            hint = "; give what arrives after the last one to final_belief()"
+            raise RuntimeError(
+                "tell() was called before ask(): there is no example to report on"
+                + (hint if self._compensator.delay and self.step else "")
+            )
         examples, state = self._next()
         measurement = self._mapped_back(self._compensator.checked_feedback(feedback))
         if self.step < (delay := self._compensator.delay) and not np.isnan(measurement).all():
@@ -116,6 +121,30 @@ class Lesson:
             state = self._compensator.tell(state, examples, measurement)
         self._compensator.refuse_nan(state)
         self._state, self._pending, self._asked = state, None, None
+
+    def final_belief(self, feedback: Iterable[ArrayLike | None]) -> Belief:
+        """The belief once the feedback that a ``delay`` still holds back has arrived.
+
+        The lesson stays as it is, so that it can go on all the same.
+
+        Parameters
+        ----------
+        feedback : sequence
+            What ``tell`` takes, for each of the last k examples that were told of, the oldest
+            first; for all of them if there were fewer than the delay k.
+        """
+        teacher = self._compensator
+        late = list(_checks.instance("feedback", feedback, Iterable, "a list"))
+        if len(late) != (count := min(self.step, teacher.delay)):
+            raise ValueError(
+                f"feedback must have an entry for each of the {count} examples whose feedback is "
+                f"still to come, with None for any that is lost; got {len(late)}"
+            )
+        measurements = [teacher.checked_feedback(each) for each in late]
+        with np.errstate(over="raise", invalid="raise"):
+            state = teacher.caught_up(self._state, measurements)
+        teacher.refuse_nan(state)
+        return state.belief.map(_checks.read_only).select(0)
 
     def terms(self) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for the next example."""

@@ -83,3 +83,13 @@ def test_a_paired_pool_has_an_estimate_but_no_truth():
 def test_a_teacher_without_scores_is_refused():
     with pytest.raises(ValueError, match="no scores"):
         analysis.smoothed_start(mt.simulate(problems.problem(), mt.teachers.smtl(), 1))
+
+
+@pytest.mark.parametrize("teacher", [mt.teachers.adaptive((0.01, 0.1)), mt.teachers.robust()])
+def test_the_scores_of_another_observer_are_smoothed_in_a_replay(teacher):
+    result = mt.simulate(problem := problems.problem(), teacher, 5, rng=0)
+    with pytest.raises(ValueError, match=r"single Kalman filter.*mt\.replay"):
+        analysis.smoothed_start(result)
+    result = mt.replay(result, problem, mt.observers.Kalman())
+    smoothed = analysis.smoothed_start(result)
+    np.testing.assert_allclose(smoothed.mean[0], conditioned(result, 0, 0.05, 0.0, 0.01)[0])

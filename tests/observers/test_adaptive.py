@@ -207,3 +207,11 @@ def test_the_figure_has_the_estimate_and_its_band():
 def test_bad_input_is_refused_by_name(make, words):
     with pytest.raises((TypeError, ValueError), match=words):
         make()
+
+
+@pytest.mark.parametrize("name", ["noise_variance", "process_noise"])
+@pytest.mark.parametrize("high", [1e6, 1e9])
+def test_the_uncertainty_covers_the_gap_of_a_range_from_zero(name, high):
+    problem = problems.problem(**{name: 1e-3})
+    estimates = mt.simulate(problem, adaptive(**{name: (0, high)}), 60, runs=3, rng=0).estimates
+    assert (abs(estimates[name][:, -1] - 1e-3) < 2 * estimates[f"{name}_std"][:, -1]).all()

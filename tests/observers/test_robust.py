@@ -137,3 +137,8 @@ def test_a_paired_pool_has_no_repeats_unless_they_are_asked_for():
 def test_bad_input_is_refused_by_name(options, problem, words):
     with pytest.raises((TypeError, ValueError), match=words):
         robust(**options).start(problems.problem(**problem))
+
+
+def test_its_refusal_of_a_nonlinear_learner_has_its_own_name():
+    with pytest.raises(ValueError, match="observer Robust needs a learner with linear"):
+        mt.teachers.robust().start(problems.problem(learner=mt.LogisticLearner(0.1)))

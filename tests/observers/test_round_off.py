@@ -61,3 +61,46 @@ def test_an_exact_score_is_dropped_quietly_only_if_it_was_predicted():
         assert np.isnan(mt.simulate(problem, mt.teachers.smtl_f(), 30, rng=0).innovations).any()
     with pytest.warns(mt.observers.RoundOffWarning):
         mt.simulate(problem, mt.teachers.smtl_f(learner=mt.QuadraticLearner(0.1)), 30, rng=0)
+
+
+MIXTURES = {
+    "rate": (mt.observers.Adaptive(rate=(0.005, 0.06)), 0.0),
+    "process noise": (mt.observers.Adaptive(process_noise=(0, 0.1)), 0.0),
+    "robust": (mt.observers.Robust(), np.diag([0, 0.1, 0.1, 0])),
+}
+
+
+def mixed(problem, observer, example_noise=0.0):
+    problem = replace(problem, channel=replace(problem.channel, example_noise=example_noise))
+    teacher = mt.Teacher(observer, mt.controllers.Cautious())
+    return mt.simulate(problem, teacher, 60, runs=3, rng=0, initial=np.zeros(problem.dim))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", MIXTURES)
+@pytest.mark.parametrize("noise_variance", [1e-3, 0])
+def test_an_untouched_direction_does_not_change_a_mixture_of_filters(name, noise_variance):
+    small, large = (mixed(untouched(v, noise_variance)[1], *MIXTURES[name]) for v in (1, 1e20))
+    assert_allclose(large.means, small.means, atol=1e-9)
+
+
+def test_nor_the_filter_on_answers():
+    small, large = (mixed(untouched(v, 0)[1], mt.observers.Probit()) for v in (1, 1e20))
+    assert_allclose(large.means, small.means, atol=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("vastness", [1e11, 1e20])
+def test_a_vague_prior_does_not_hide_the_rate(vastness):
+    problem = problems.problem(problems.pool(), noise_variance=1e-3)
+    problem = replace(problem, prior=mt.Gaussian(np.zeros(3), vastness * np.eye(3)))
+    result = mixed(problem, MIXTURES["rate"][0])
+    assert_allclose(result.estimates["rate"][:, -1], 0.05, rtol=0.1)
+
+
+@pytest.mark.parametrize("name", ["rate", "robust"])
+def test_a_blurred_score_is_announced(name):
+    (observer, noise), G = MIXTURES[name], problems.orthonormal(4)
+    noise = G @ noise @ G.T if np.ndim(noise) else noise
+    with pytest.warns(mt.observers.RoundOffWarning, match="noisier than it is"):
+        mixed(untouched(1e15, 1e-3, G)[1], observer, noise)

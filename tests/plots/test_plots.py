@@ -85,3 +85,14 @@ def test_examples_beyond_the_plane_are_refused():
     result = mt.simulate(problems.problem(DATA), mt.teachers.smtl(), 2)
     with pytest.raises(ValueError, match="in the plane"):
         mt.plots.examples(result)
+
+
+@pytest.mark.parametrize("steps", [0, 5])
+def test_the_real_labels_of_a_data_set_are_drawn_by_their_sign(steps, first, ax):
+    X, y = np.array([[1, 1, 0], [1, 0, 1], [1, -1, 1]]), [0.3, -2.5, 4]
+    problem = problems.problem(mt.Pool(X, y, labels=mt.labels.Real(-5, 5)))
+    mt.plots.examples(mt.simulate(problem, mt.teachers.smtl_f(), steps, rng=0), X, y, ax=ax)
+    assert_allclose(ax.collections[0].get_offsets(), X[[0, 2], 1:])
+    assert_allclose(ax.collections[1].get_offsets(), X[[1], 1:])
+    with pytest.raises(ValueError, match="y must hold the labels"):
+        mt.plots.examples(first, X, y, ax=ax)

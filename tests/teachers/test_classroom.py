@@ -203,7 +203,7 @@ def taught(problem, teacher=None, **options):
         ),
         (
             lambda: taught(room(), mt.Teacher(mt.observers.Kalman(), mt.controllers.Planner(2))),
-            "Classroom",
+            "Planner does not serve a classroom",
         ),
         (lambda: taught(room()).member(4), "index must be below the 4 members"),
         (lambda: taught(problems.problem()).member(0), "single learner"),
@@ -217,3 +217,18 @@ def test_bad_input_is_refused_by_name(make, words):
 def test_an_unstable_member_is_named():
     with pytest.warns(mt.StabilityWarning, match="member 1 of the classroom: rate"):
         room([PLAIN[0], mt.QuadraticLearner(1.0)])
+
+
+@pytest.mark.parametrize(
+    ("member", "teacher"),
+    [
+        (PLAIN[0], mt.teachers.lfo(0.1)),
+        (PLAIN[0], mt.Teacher(mt.observers.Kalman(), mt.controllers.LQR([0, 1]))),
+        (MIXED[3], mt.teachers.surrogate()),
+        (MIXED[3], mt.teachers.black_box_jedi()),
+        (MIXED[3], mt.teachers.black_box_amt()),
+    ],
+)
+def test_a_controller_for_one_learner_says_so(member, teacher):
+    with pytest.raises(ValueError, match="does not serve a classroom"):
+        taught(room([member] * 2, problems.pool(labelled=True)), teacher)

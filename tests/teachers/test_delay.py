@@ -93,3 +93,24 @@ def test_a_replay_takes_the_delay_of_its_problem():
     at_once = mt.replay(result, prompt, mt.observers.Kalman())
     assert_allclose(at_once.means[:, -1], result.means[:, -1])
     assert at_once.covariance_trace[0, 2] < result.covariance_trace[0, 2]
+
+
+@pytest.mark.parametrize("steps", [0, 2, 7])
+@pytest.mark.parametrize("teacher", [mt.teachers.smtl_f(), mt.teachers.lfo(0.3)])
+def test_the_final_belief_is_the_posterior_on_all_the_scores(teacher, steps):
+    problem = problems.problem(problems.pool(repeats=False), delay=3)
+    lesson, x, y = teacher.start(problem), np.empty((steps, 3)), np.empty(steps)
+    scores = np.linspace(-1, 1, steps)
+    for step in range(steps):
+        example = lesson.ask()
+        x[step], y[step] = example.x, np.nan if example.probe else example.y
+        lesson.tell(scores[step - 3] if step >= 3 else None)
+    before, final = lesson.belief.mean.copy(), lesson.final_belief(scores[-3:])
+    heard = np.isnan(y) | isinstance(teacher.controller, mt.controllers.Greedy)
+    mean, C = batch_posterior(problem, x, y, np.where(heard, scores, np.nan))
+    assert_allclose(final.mean, mean, atol=1e-10)
+    assert_allclose(final.covariance, C, atol=1e-10)
+    assert_array_equal(lesson.belief.mean, before)
+    assert_allclose(lesson.final_belief([None] * min(steps, 3)).mean, before)
+    with pytest.raises(ValueError, match=f"each of the {min(steps, 3)} examples"):
+        lesson.final_belief([0.0] * 4)

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from mtcontrol.observers import noise_floor
 from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
 from mtcontrol.search.vectors import copy_into, dot, multiply
 
@@ -30,14 +31,16 @@ def step_each(
     scores: Vector,
     R: Vector,
     q: Vector,
-) -> tuple[Stack, Stack, Matrix, Matrix]:
+) -> tuple[Stack, Stack, Matrix, Matrix, bool]:
     """The new z and P, and each filter's innovation and S, which are 0 and 1 without a score.
 
     z is (runs, filters, n), and P (runs × filters, n, n). A filter without weight stands still.
+    The flag says whether round-off blurred a score for the most of some run's weight.
     """
     runs, filters, n = z.shape
     z, P, h, work = z.copy(), P.copy(), np.zeros(n), np.empty(n)
     innovation, S = np.zeros((runs, filters)), np.ones((runs, filters))
+    blurred = np.zeros(runs)
     for k in range(runs):
         copy_into(h[:-1], x[k])
         for j in range(filters):
@@ -45,8 +48,11 @@ def step_each(
             if weights[k, j] and not np.isnan(y[k]):
                 predict(z[k, j], own, h, y[k], q[j], work)
             if weights[k, j] and not np.isnan(scores[k]):
-                innovation[k, j], S[k, j] = correct(z[k, j], own, h, scores[k], R[j], work)
-    return z, P, innovation, S
+                floor = noise_floor.along(own, h)
+                noise = max(R[j], floor)
+                innovation[k, j], S[k, j] = correct(z[k, j], own, h, scores[k], noise, work)
+                blurred[k] += weights[k, j] * noise_floor.blurs(floor, R[j], S[k, j])
+    return z, P, innovation, S, blurred.max() > 0.5
 
 
 @compilable

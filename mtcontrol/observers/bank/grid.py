@@ -85,6 +85,9 @@ def _levels(level: float | Range, ratio: float) -> Axis:
     values = np.r_[low / _BEYOND, inside, high * _BEYOND]
     outside = (values < low) | (values > high)
     variance = np.square(values * np.log(inside[1] / inside[0])) / 12
+    if not low:
+        # The cells on both sides of the gap stand for any value in it, uniformly.
+        variance[:2] += inside[0] ** 2 / 3
     prior = np.where(outside, _SENTINEL, 1 / len(inside))
     return Axis(values, variance, prior, 1.0 * outside)
 

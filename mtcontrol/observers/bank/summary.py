@@ -35,14 +35,15 @@ class Summary:
         within = bank.weights[:, None] @ bank.P.reshape(*bank.weights.shape, -1)
         self.P = between + within.reshape(between.shape)
 
-    def weights(self) -> tuple[Array, Array]:
+    def weights(self, touched: Array) -> tuple[Array, Array]:
         """μ ∝ Σ (pⱼ/tr Cⱼ)·μⱼ, which has the least mean of ‖θ̂ − μ‖²/tr Cⱼ; and E(θ̂ − μ)(θ̂ − μ)ᵀ.
 
         The mixture's own mean would serve the noisiest models that are not yet ruled out, as their
-        errors are the largest. It would lose several times over where there is little noise.
+        errors are the largest. It would lose several times over where there is little noise. The
+        traces are over the ``touched`` coordinates, (runs, d), as no example mends the others.
         """
         bank = self.bank
-        traces = np.abs(bank.P[..., :-1, :-1].trace(axis1=-2, axis2=-1))
+        traces = np.abs(np.vecdot(bank.P.diagonal(0, -2, -1)[..., :-1], touched[:, None]))
         floor = np.vecdot(bank.weights, traces)[:, None] / _GREATEST_TILT + 1e-200
         tilted = bank.weights / (traces + floor)
         mean = (tilted[:, None] @ bank.z[..., :-1])[:, 0] / tilted.sum(axis=-1, keepdims=True)
