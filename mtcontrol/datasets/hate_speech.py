@@ -5,6 +5,7 @@ They are offensive and name accounts. No result and no message of this module qu
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -155,10 +156,8 @@ def _read(path: Path) -> tuple[Table, list[str], list[str]]:
 def _class(table: Table, row: int, cell: str) -> int:
     if row in table.broken:
         raise ValueError(f"{table.source}, {table.place(row)}: {table.broken[row]}")
-    for kind in (_HATE, _OFFENSIVE, _NEITHER):
-        whole, _, decimals = cell.strip().replace(",", ".").partition(".")
-        if whole == str(kind) and not decimals.strip("0"):
-            return kind
+    if kind := re.fullmatch(r"([012])([.,]0*)?", cell.strip()):
+        return int(kind[1])
     raise ValueError(
         f"{table.source}, {table.place(row)}: class must be 0 (hate speech), 1 (offensive) or "
         "2 (neither)"

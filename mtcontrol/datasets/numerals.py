@@ -7,6 +7,7 @@ import numbers
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -70,6 +71,11 @@ class Numerals:
         """Which cells are a finite number under either mark."""
         return np.isfinite(self.point) | np.isfinite(self.comma)
 
+    @property
+    def values(self) -> Array:
+        """The smaller of each cell's two readings, and NaN where it is no number."""
+        return np.where(self.is_number, np.fmin(self.point, self.comma), np.nan)
+
 
 def is_word(cell: Any) -> bool:
     """Whether a cell is neither a number nor the mark of a missing one."""
@@ -79,6 +85,8 @@ def is_word(cell: Any) -> bool:
 def _read(cell: Any) -> _Cell:
     if isinstance(cell, str):
         return _read_text(cell.strip() if cell.isascii() else cell.strip().translate(_TO_ASCII))
+    if isinstance(cell, timedelta):
+        return _read(cell.total_seconds())
     if isinstance(cell, numbers.Real | Decimal | np.bool_):
         return _Cell(float(cell), float(cell))
     return _Cell(is_text=cell is not None)

@@ -60,7 +60,8 @@ def sheet_rows(path: PathLike, sheet: str | None) -> tuple[Rows, str]:
             if sum(part.file_size for part in archive.infolist()) > MOST_BYTES:
                 raise ValueError(f"{path} {TOO_LARGE}")
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets, rows, count = [each.title for each in book.worksheets], {}, 0
+            shown_first = sorted(book.worksheets, key=lambda each: each.sheet_state != "visible")
+            sheets, rows, count = [each.title for each in shown_first], {}, 0
             if (sheet := sheet or sheets[0]) not in sheets:
                 raise ValueError(f"{path} has no sheet {sheet!r}, only {sheets}")
             book[sheet].reset_dimensions()

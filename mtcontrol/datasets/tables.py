@@ -12,6 +12,7 @@ from typing import Any
 
 from mtcontrol._files import PathLike
 from mtcontrol.datasets.header import SEPARATORS, filled, find_separator, find_start, key, position
+from mtcontrol.datasets.numerals import is_word
 from mtcontrol.datasets.rows import Rows, check_cells, sheet_rows, text_rows
 from mtcontrol.datasets.text import read_text
 
@@ -21,7 +22,8 @@ class Table:
     """Named columns of untouched cells, from a file or from memory.
 
     ``source`` is its name in a message. A file's has the ``lines`` on which its rows begin, and the
-    ``broken`` rows, whose cells cannot be matched to the columns. ``notes`` say what was inferred.
+    ``broken`` rows, whose cells cannot be matched to the columns. ``notes`` say what was inferred,
+    and first how the file was read. A frame may declare some columns to be ``categorical``.
     """
 
     source: str
@@ -32,6 +34,7 @@ class Table:
     separator: str | None = None
     broken: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    categorical: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -67,7 +70,8 @@ class Table:
         close = difflib.get_close_matches(str(name), self.names, n=1)
         shown = self.names if len(names) <= 8 else [*self.names[:5], "...", *self.names[-2:]]
         hint = f"did you mean {close[0]!r}?" if close else f"its header reads {shown}"
-        raise ValueError(f"{self.source} has no column named {name!r}; {hint}")
+        message = f"{self.source} has no column named {name!r}; {hint}"
+        raise ValueError(" ".join([message, *(f"({note})" for note in self.notes[:1])]))
 
 
 def read_table(
@@ -81,15 +85,23 @@ def read_table(
     names = [str(name).strip() for name in first]
     if not has_header:
         notes.append(f"No header: line {line} is data, unless you give --header (header=True).")
-        names, column = [f"column {i + 1}" for i in range(len(first))], _place(path, first, column)
+        names = [f"column {i + 1}" for i in range(len(first))]
+        column = _place(path, first, column, notes[0])
     rows = dict(list(rows.items())[start + has_header :])
     table = _table(path, names, rows, separator, notes)
     _check_quotes(table, label := table.find(column), rows)
+    named = is_word(name := table.names[label]) and key(name) == key(column)
+    if has_header and not header and (not named or name in table.columns[label]):
+        notes.append(f"Line {line} is the header, unless you give --no-header (header=False).")
     return table, label
 
 
 def _rows(
-    path: PathLike, column: str | int, encoding: str | None = None, sheet: str | None = None
+    path: PathLike,
+    column: str | int,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    separator: str | None = None,
 ) -> tuple[Rows, str | None, list[str]]:
     if Path(path).suffix.lower() in (".xlsx", ".xlsm"):
         (rows, note), separator = sheet_rows(path, sheet), None
@@ -97,15 +109,16 @@ def _rows(
         raise ValueError(f"sheet is for a workbook (.xlsx), and {path} is not one")
     else:
         text, encoding = read_text(path, encoding)
-        separator = find_separator(text, column)
+        separator = separator or find_separator(text, column)
         check_cells(path, text.count("\n") + (separator != " ") * text.count(separator))
         rows, unclosed = text_rows(text, separator)
         if unclosed:
             raise ValueError(f"{path}, line {unclosed}: a cell opens with a quote that never ends")
-        note = f"Read as {encoding.upper()}, with {SEPARATORS[separator]} between the cells."
+        between = SEPARATORS.get(separator, repr(separator))
+        note = f"Read as {encoding.upper()}, with {between} between the cells."
     if max(map(len, rows.values()), default=0) < 2:
-        state = f"has one column. {note} Expected" if rows else "is empty; expected"
-        raise ValueError(f"{path} {state} a table of two columns or more")
+        state = "has one column" if rows else "is empty"
+        raise ValueError(f"{path} {state}; expected a table of two columns or more ({note})")
     return rows, separator, [note]
 
 
@@ -122,7 +135,8 @@ def _table(
         if filled(row[len(names) :]):
             raise ValueError(
                 f"{path}, line {line} has {len(row)} cells, but the first row has {len(names)}: "
-                "name every column, and put quotes around a cell that holds the separator"
+                "name every column, and put quotes around a cell that holds the separator; or "
+                "give another with --separator (separator=)"
             )
     check_cells(path, len(names) * len(rows))
     padded = (row + [""] * (len(names) - len(row)) for row in rows.values())
@@ -138,14 +152,14 @@ def _table(
     return Table(str(path), names, columns, Path(path).resolve(), [*rows], separator, broken, notes)
 
 
-def _place(path: PathLike, first: list[Any], column: str | int) -> str | int:
+def _place(path: PathLike, first: list[Any], column: str | int, note: str) -> str | int:
     """Without a header: a position, or that of the class ``column`` in the first row."""
     if position(column, len(first)) is not None:
         return column
     if (keys := [*map(key, first)]).count(key(column)) != 1:
         raise ValueError(
             f"{path} has no column named {column!r}, as its first row is data and no header; give "
-            f"the column's position, from 1 to {len(first)}"
+            f"the column's position, from 1 to {len(first)} ({note})"
         )
     return keys.index(key(column))
 

@@ -17,7 +17,8 @@ from mtcontrol._files import PathLike
 
 MOST_BYTES, _BLOCK = 10**9, 4096
 TOO_LARGE = "is over the limit of 1 GB when unpacked; use a part of it"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_REMEDY = "save it as UTF-8, or give a table's encoding with --encoding (encoding=)"
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an old or locked Excel workbook: save it as .xlsx or CSV",
@@ -40,16 +41,19 @@ def read_text(path: PathLike, encoding: str | None = None) -> tuple[str, str]:
         raise ValueError(f"encoding must be a name such as cp1250, got {encoding!r}") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line} is not valid {encoding}; save it as UTF-8") from None
+        raise ValueError(f"{path}, line {line} is not valid {encoding}; {_REMEDY}") from None
 
 
-def read_lines(path: PathLike) -> Iterator[str]:
-    """A file's lines, as a stream. A broken letter spoils its own word alone."""
+def encoding_of(path: PathLike) -> str:
+    """A file's encoding, for which only its beginning is read."""
     with _unpacked(path) as stream:
-        encoding = _encoding(path, stream)
-        stream.seek(0)
-        with io.TextIOWrapper(stream, encoding, errors="replace") as lines:
-            yield from (line.removeprefix("\ufeff") for line in lines)
+        return _encoding(path, stream)
+
+
+def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+    """A file's lines, as a stream. A broken letter spoils its own word alone."""
+    with _unpacked(path) as stream, io.TextIOWrapper(stream, encoding, "backslashreplace") as lines:
+        yield from (line.removeprefix("\ufeff") for line in lines)
 
 
 @contextlib.contextmanager
@@ -72,12 +76,21 @@ def _encoding(path: PathLike, stream: Any) -> str:
     sample = next((part for part in blocks if not part.isascii() or b"\0" in part), b"")
     while sample[-1:] > b"\x7f" and (rest_of_letter := stream.read(4)):
         sample += rest_of_letter
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0)
+    # A wide encoding shows by its mark, or by the zero byte in each of its line ends.
+    marked = sample.startswith((b"\xff\xfe", b"\xfe\xff"))
+    encodings = _WIDE if marked else _NARROW + _WIDE * (0 in sample)
+    # The library scores many lone é as a mess of up to 3.
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=4.0)
     if not matches:
-        raise ValueError(f"{path} is a binary file, or in another encoding; save it as UTF-8 text")
-    # A few rare letters score worse than their misreading, but text is never UTF-8 by chance.
-    best = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match))
-    return best.encoding.replace("_", "-")
+        raise ValueError(f"{path} is a binary file, or in another encoding; {_REMEDY}")
+    return max(matches, key=_plausibility).encoding.replace("_", "-")
+
+
+def _plausibility(match: Any) -> tuple[bool, float]:
+    """Text is never UTF-8 by chance, and a misreading loses its separators or thins them out."""
+    text = str(match)
+    share = sum(map(text.count, "\r\n\t ,;")) / max(len(text), 1)
+    return match.encoding == "utf_8" and "\0" not in text, share
 
 
 def composed(word: str) -> str:

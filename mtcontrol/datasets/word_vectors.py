@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import itertools
 import re
-import statistics
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike
-from mtcontrol.datasets.text import composed, read_lines
+from mtcontrol.datasets.text import composed, encoding_of, read_lines
 
 _HEADER = re.compile(r"\s*([0-9]+)\s+([1-9][0-9]*)\s*")
 _NUMBER = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|nan|inf)", re.IGNORECASE)
@@ -37,14 +38,21 @@ def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
     """
     if isinstance(words, str):
         raise TypeError(f"words must be a collection of words, got the string {words!r}")
-    spellings = {word: composed(word) for word in words}
-    found = _find(path, {_first_field(spelling) for spelling in spellings.values()})
-    return {word: found[spelling] for word, spelling in spellings.items() if spelling in found}
+    encoding = encoding_of(path)
+    spellings = [(word, each) for word in words for each in _spellings(word, encoding)]
+    found = _find(path, encoding, {_first_field(spelling) for _, spelling in spellings})
+    return {word: found[spelling] for word, spelling in spellings if spelling in found}
 
 
-def _find(path: PathLike, beginnings: set[str]) -> dict[str, Array]:
+def _spellings(word: str, encoding: str) -> list[str]:
+    """One word that is cut inside a letter makes UTF-8 look like Windows-1252, so look for both."""
+    forms = {composed(word), unicodedata.normalize("NFD", word)} if encoding == "cp1252" else ()
+    return [composed(word), *(each.encode().decode(encoding, "backslashreplace") for each in forms)]
+
+
+def _find(path: PathLike, encoding: str, beginnings: set[str]) -> dict[str, Array]:
     """Parse only the lines that begin like a wanted word, which is what makes large files quick."""
-    promised, dim, lines = _layout(path)
+    promised, dim, lines = _layout(path, encoding)
     found: dict[str, Array] = {}
     count = 0
     for number, line in lines:
@@ -62,15 +70,14 @@ def _find(path: PathLike, beginnings: set[str]) -> dict[str, Array]:
     return found
 
 
-def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
+def _layout(path: PathLike, encoding: str) -> tuple[int | None, int, Iterator[tuple[int, str]]]:
     """The number of vectors if a header gives it, their dimension, and the lines that hold them."""
-    lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    lines = ((n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip())
     if not (start := list(itertools.islice(lines, 50))):
         raise ValueError(f"{path} is empty; expected word vectors")
     header = _HEADER.fullmatch(start[0][1])
     start = start[bool(header) :]
-    # A phrase may end in a number, so no single line tells the dimension.
-    usual = min(statistics.multimode(_numbers_at_end(line) for _, line in start), default=0)
+    usual = _dimension([line for _, line in start])
     promised, dim = (int(header[1]), int(header[2])) if header else (None, usual)
     if start and (usual != dim or dim < (1 if header else 2)):
         expected = f"a word and {dim}" if header else "'count dimension', or a word and its"
@@ -81,8 +88,15 @@ def _layout(path: PathLike) -> tuple[int | None, int, Iterator[tuple[int, str]]]
     return promised, dim, itertools.chain(start, lines)
 
 
-def _numbers_at_end(line: str) -> int:
-    return len(list(itertools.takewhile(_NUMBER.fullmatch, reversed(_fields(line)[1:]))))
+def _dimension(lines: list[str]) -> int:
+    """The count that fits most lines. The least would do, but for a line that is broken."""
+    ends = [[*itertools.takewhile(_NUMBER.fullmatch, _fields(line)[:0:-1])] for line in lines]
+
+    def fitting(dim: int) -> int:
+        # Numbers to spare are the end of a phrase, if they are like the 66 of "route 66".
+        return sum(len(end) >= dim and all(map(str.isdigit, end[dim:])) for end in ends)
+
+    return max(dict(Counter(map(len, ends)).most_common()), key=fitting, default=0)
 
 
 def _entry(place: str, line: str, dim: int) -> tuple[str, Array]:

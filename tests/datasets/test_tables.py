@@ -66,7 +66,7 @@ def test_case_and_spacing_count_only_between_columns(read):
         ("class\nx\n", "has one column"),
         ("Title\na;clas\n1;x\n", "no column named 'class'; did you mean 'clas'"),
         ("a,b\n1,x\n", r"its header reads \['a', 'b'\]"),
-        ("a,class\n1,x\n2,5,y\n", "line 3 has 3 cells, but the first row has 2"),
+        ("a,class\n1,x\n2,5,y\n", "line 3 has 3 cells, but the first row has 2.*--separator"),
         ('a,class\n1,"x\n2,y\n3,x\n', "line 2: a cell opens with a quote that never ends"),
         ("class,a,class\n1,2,3\n", "columns 1 and 3 are all named"),
     ],
@@ -113,6 +113,51 @@ def test_a_table_without_a_header_keeps_its_first_row(tmp_path, column, separato
 )
 def test_the_cells_show_whether_there_is_a_header(read, text, column, count):
     assert len(read(text, column)) == count
+
+
+NUMBERS = "".join(f"{i % 4}.5,{i}.25,{'xy'[i % 2]}\n" for i in range(8))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5more,x\n2,y\n3,x\n4,y\n5more,x\n",
+        "a,x\n?,y\n?,x\n?,y\nb,x\n",
+        "1.5,2.5,rare\n" + NUMBERS,
+        "900,2.5,x\n" + NUMBERS,
+        "0,1,x\n1,1,y\n0,0,x\n",
+        ",,,,,x\n1,2,3,4,5,y\n2,3,4,5,6,x\n",
+    ],
+)
+@pytest.mark.parametrize("header", [None, False])
+def test_an_unusual_first_row_is_still_data(read, text, header):
+    assert len(read(text, "-1", header=header)) == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("400,410,x\n" + NUMBERS, "x"),
+        ("2019,2020,2021\n" + NUMBERS.replace("x", "0").replace("y", "1"), "2021"),
+        ("colour,spam\n" + "red,spam\nblue,ham\n" * 4, "spam"),
+        ("1,2,3,class\n" + "1,2,3,x\n3,2,1,y\n" * 4, "4"),
+        ("a,b,class\n" + NUMBERS, "-1"),
+    ],
+)
+def test_a_header_that_may_be_data_is_announced(read, text, column):
+    table = read(text, column)
+    assert len(table) == 8
+    assert "Line 1 is the header, unless you give --no-header" in table.notes[-1]
+
+
+@pytest.mark.parametrize("title", ["Pupils, 2021", "# Pupils, spring, 2021", "By:,Ann,", "a,b,c,d"])
+def test_a_title_with_several_cells_is_no_header(read, title):
+    table = read(f"{title}\nu,v,class\n{NUMBERS}", "-1")
+    assert (table.names, len(table)) == (["u", "v", "class"], 8)
+
+
+def test_a_title_is_not_rs_short_header(read):
+    assert read(f"Pupils, 2021\n{NUMBERS}", "-1").lines == [*range(2, 10)]
 
 
 def test_the_user_has_the_last_word_on_the_header(read):
@@ -168,6 +213,15 @@ def test_a_workbooks_cells_keep_their_types(workbook):
     table, label = read_table(workbook, "class", sheet="Data")
     assert (table.names, table.lines, label) == (["a", "day", "class"], [4, 5, 6], 2)
     assert (table.columns[0], table.columns[2]) == ([1.25, "", 3], ["x", 1, ""])
+
+
+def test_a_hidden_sheet_is_not_the_default(workbook):
+    book = openpyxl.load_workbook(workbook)
+    book.active, book["Sheet"].sheet_state = 1, "hidden"
+    book.save(workbook)
+    assert len(read_table(workbook, "class")[0]) == 3
+    with pytest.raises(ValueError, match=r"no column named 'kind'.*--sheet"):
+        read_table(workbook, "kind")
 
 
 def test_what_is_wrong_with_a_workbook_is_named(workbook, read):

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from mtcontrol.datasets import text
-from mtcontrol.datasets.text import read_lines, read_text, read_words
+from mtcontrol.datasets.text import encoding_of, read_lines, read_text, read_words
 
 WORDS = ["niño", "éxito", ",", '"', "null", "città"]
 TEXT = "\n".join(WORDS) + "\n"
@@ -59,12 +59,18 @@ def test_a_named_encoding_is_used_and_checked(saved):
 def test_the_first_accent_may_come_anywhere(saved, encoding, plain):
     content = "a" * plain + "é€\n" + "größe\n" * 2000
     path = saved(content.encode(encoding))
-    assert read_text(path)[0] == "".join(read_lines(path)) == content
+    assert read_text(path)[0] == "".join(read_lines(path, encoding_of(path))) == content
 
 
 @pytest.mark.parametrize("content", ["size,犬\n0.388,猫\n0.680,猫\n", "size,жук\n0.451,dog\n"])
 def test_a_few_rare_letters_are_utf_8(saved, content):
     assert read_text(saved(content.encode())) == (content, "utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("content", ["a;b\n" + "0.5;é;é\n" * 30, "é\n" * 50])
+def test_many_lone_accents_are_text(saved, content, encoding):
+    assert read_text(saved(content.encode(encoding))) == (content, encoding)
 
 
 def test_a_change_of_encoding_is_refused_with_its_line(saved):
@@ -86,7 +92,7 @@ def test_a_file_that_unpacks_beyond_the_limit_is_refused(saved, monkeypatch):
         (b" \n\n", "is empty"),
         (gzip.compress(TEXT.encode() * 50)[:-12], "incomplete gzip"),
         (b"PK\x03\x04rest", "save the sheet as CSV"),
-        (bytes(range(256)), "binary file"),
+        (bytes(range(256)), "binary file.*--encoding"),
         (TEXT.encode("utf-16")[:-1], "save it as UTF-8"),
     ],
 )

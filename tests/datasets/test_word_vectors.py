@@ -89,3 +89,20 @@ def test_memory_is_for_the_words_used(tmp_path):
         tracemalloc.stop()
     assert list(vectors) == ["w5", "w19999"]
     assert peak < len(text) / 20
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_word_cut_inside_a_letter_hides_no_later_word(read, form):
+    later = unicodedata.normalize(form, "x 1 1\n" * 1000 + "café 2 3\nэ 4 5\nс 6 7\n")
+    assert read(b"na\xc3 1 1\n" + later.encode(), ["café", "с"]) == {"café": [2, 3], "с": [6, 7]}
+
+
+@pytest.mark.parametrize("header", ["", "3 2\n"])
+def test_most_of_the_first_lines_may_be_phrases(read, header):
+    lines = "area 51 7 8\napollo 11 1 2\narea 3 4\n"
+    assert read(header + lines, ["area", "area 51", "apollo"]) == {
+        "area": [3, 4],
+        "area 51": [7, 8],
+    }
+    with pytest.raises(ValueError, match="expected a word and 3 numbers"):
+        read("3 3\n" + lines)
