@@ -14,7 +14,8 @@ _OPTIONS = {
     "random_orders": (int, "N", "how many random orders to compare with (default: 20)"),
     "decimal": (str, "MARK", "the decimal mark, '.' or ',', where the table does not show it"),
     "encoding": (str, "NAME", "the encoding, if not UTF-8, UTF-16 or Windows-1252"),
-    "sheet": (str, "NAME", "the sheet of a workbook (default: the first)"),
+    "separator": (str, "MARK", "what parts the cells: a character, or the word tab or space"),
+    "sheet": (str, "NAME", "the sheet of a workbook (default: the first that is not hidden)"),
 }
 _COLUMNS = {
     "ignore": "a column that is not to be a feature",

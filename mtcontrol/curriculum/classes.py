@@ -5,19 +5,22 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mtcontrol._checks import Array
+from mtcontrol.curriculum.spelling import ANSWERS, case_counts
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import composed, folded
 
 MOST_CLASSES = 1000
 _UNKNOWN = re.compile(r"n/?a|nan|null|\?|#[\w/]+[!?]|#n/a")
 _DECIMAL = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d{1,2})?")
-_ANSWER = re.compile(rf"yes|no|y|n|true|false|{_DECIMAL.pattern}")
+_ANSWER = re.compile("|".join([*ANSWERS, _DECIMAL.pattern]))
+_DASHES = {"-", "--", "–", "—", "."}
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,13 @@ def class_names(table: Table, column: int, positive: Any) -> tuple[list[str], di
     known = Counter({name: count for name, count in counts.items() if name not in missing})
     if positive is None:
         reasons |= dict.fromkeys(_slips(known), "it is alone in its class")
-        if len(known) > MOST_CLASSES or 2 * (len(reasons) - len(missing) - 1) > known.total():
-            raise ValueError(
-                f"{table.source}: column {table.title(column)!r} has {len(known):,} different "
-                f"values; expected at most {MOST_CLASSES:,} classes, with several rows each"
-            )
+        found = (
+            f"{table.source}: column {table.title(column)!r} has {len(known):,} different values"
+        )
+        if 2 * (len(reasons) - len(missing) - 1) > known.total():
+            raise ValueError(f"{found}, so most rows are alone in their class; expected classes")
+        if len(known) > MOST_CLASSES:
+            raise ValueError(f"{found}; expected at most {MOST_CLASSES:,} classes")
     return names, {row: reasons[name] for row, name in enumerate(names) if name in reasons}
 
 
@@ -53,7 +58,9 @@ def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) 
     classes = {row: usual[name] for row, name in names.items()}
     distinct = sorted(set(usual.values()), key=lambda name: (_key(name), name))
     if len(distinct) < 2:
-        raise ValueError(f"{where} has only the class {distinct[0]!r} in usable rows; expected two")
+        raise ValueError(
+            f"{where} has only the class {distinct[0]!r}{_unused(table, names)}; expected two"
+        )
     chosen = distinct[-1] if positive is None else _match(str(positive), usual)
     if chosen is None:
         raise ValueError(f"{where} has no class {positive!r}, only {_census(table, classes)}")
@@ -66,14 +73,27 @@ def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) 
     return Classes(np.array([label[name] for name in classes.values()]), tuple(groups), notes)
 
 
+def _unused(table: Table, names: dict[int, str]) -> str:
+    """How many rows were left out, as they may hold the class that is missing."""
+    unused = [row for row in range(len(table)) if row not in names]
+    if not unused:
+        return ""
+    why = f", where {table.broken[unused[0]]}" if unused[0] in table.broken else ""
+    return f" once {len(unused):,} of its rows are left out (first {table.place(unused[0])}{why})"
+
+
 def _is_marker(name: str) -> bool:
     return bool(_UNKNOWN.fullmatch(folded(name)))
 
 
 def _markers(counts: Counter[str], positive: Any) -> set[str]:
     """The names, such as NA, that stand for a missing class."""
-    markers = set(filter(_is_marker, counts))
-    others = {_key(name) for name in counts.keys() - markers}
+    markers, key = set(filter(_is_marker, counts)), _key_for(counts)
+    # A dash is a gap beside two other classes, but not beside + and ++.
+    worded = {key(name) for name in counts.keys() - markers - _DASHES}
+    if len(worded) > 1 and "+" not in worded:
+        markers |= _DASHES & counts.keys()
+    others = {key(name) for name in counts.keys() - markers}
     if len(others) < 2:
         return set()
     # Beside EU and AS, a frequent NA is North America. Beside yes and no it is no answer.
@@ -85,8 +105,9 @@ def _markers(counts: Counter[str], positive: Any) -> set[str]:
 
 def _slips(counts: Counter[str]) -> list[str]:
     """The classes of one row, where there are more than two classes."""
-    sizes = Counter(map(_key, counts.elements()))
-    return [name for name in counts if sizes[_key(name)] == 1 and len(sizes) > 2]
+    key = _key_for(counts)
+    sizes = Counter(map(key, counts.elements()))
+    return [name for name in counts if sizes[key(name)] == 1 and len(sizes) > 2]
 
 
 def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
@@ -94,12 +115,18 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
     if len(counts) == 2:
         return {name: name for name in counts}
     commonest: dict[str, str] = {}
-    return {name: commonest.setdefault(_key(name), name) for name, _ in counts.most_common()}
+    key = _key_for(counts)
+    return {name: commonest.setdefault(key(name), name) for name, _ in counts.most_common()}
 
 
 def _match(name: str, usual: dict[str, str]) -> str | None:
     alike = (usual[spelling] for spelling in usual if _key(spelling) == _key(name))
     return usual.get(composed(name)) or next(alike, None)
+
+
+def _key_for(counts: Counter[str]) -> Callable[[str], str]:
+    """What two spellings of one class have in common, in this column."""
+    return str if case_counts(counts) else _key
 
 
 def _key(name: str) -> str:

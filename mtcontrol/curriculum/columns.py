@@ -4,38 +4,49 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 
 from mtcontrol._checks import Array
+from mtcontrol.curriculum.spelling import spellings
 from mtcontrol.datasets.numerals import Numerals
-from mtcontrol.datasets.text import folded
 
 NUMBERS, CATEGORIES, IDENTIFIER = "numbers", "categories", "an identifier"
+MIXED = "numbers mixed with words"
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
+)
 _DAY = r"\d\d?(st|nd|rd|th|\.)?"
 _DATE = re.compile(
     rf"(\w+,? )?(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|\d{{4}}-\d\d|{_DAY}[- ]{_MONTH}([- ,]+\d+)?"
-    rf"|{_MONTH}[- ]({_DAY},? ?)?(\d{{4}})?)([,t ]+\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
+    rf"|{_MONTH}[- ]({_DAY},? ?)?(\d{{4}})?)([,t ]+\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?( ?[ap]m)?",
+    re.IGNORECASE,
 )
 _DATE_NAME = re.compile(
-    r"\b(dates?|day|dob|born|birthday|datetime|timestamp|time|created|updated|fecha)\b"
-    r"|(date|datum|\w (at|on))$"
+    r"\b(dates?|dob|born|birthday|datetime|timestamp|fecha)\b|(date|datum|ed (at|on))$"
+    r"|^(day|created|updated)$"
 )
+_CODE = re.compile(r"[a-z]+\d[\d.]*", re.IGNORECASE)
 # A spreadsheet's days from 1927 to 2064, and dates written as 20240131.
 _DATE_RANGES = ((10_000, 60_000), (19_000_101, 21_001_231))
-_FEW = 12
+# A scale of answers has a few levels, and codes or counts have up to about a month's days.
+_FEW, _MOST_LEVELS = 12, 31
 
 
-def kind_of(name: str, cells: Array, read: Numerals) -> str:
+def kind_of(name: str, cells: Array, read: Numerals, categorical: bool = False) -> str:
     """NUMBERS, CATEGORIES, or the reason why these cells are no feature."""
-    values = np.fmin(read.point, read.comma)[read.is_number]
-    if read.is_text.any():
-        texts = Counter(map(spelling, cells[read.is_text]))
-        if kind := _kind_of_text(texts, values, len(cells)):
-            return kind
+    values, words = read.values[read.is_number], cells[read.is_text]
+    if not all(isinstance(cell, Hashable) for cell in words):
+        return "text"
+    if categorical and len(values) and _recur(len(np.unique(values)), len(values)):
+        return CATEGORIES
+    if len(words) and (kind := _kind_of_text(_texts(words), values, len(cells))):
+        return kind
+    if 1 < len(values) < len(cells) and (values == 1).all():
+        return CATEGORIES  # A flag that is 1 or blank.
     if 2 * len(values) < len(cells):
         return "mostly empty" if len(values) else "empty"
     if (values == values[0]).all():
@@ -46,47 +57,77 @@ def kind_of(name: str, cells: Array, read: Numerals) -> str:
     return IDENTIFIER if _identifies(name, values) else NUMBERS
 
 
-def spelling(cell: Any) -> str:
-    """A category's name, in which letter case and spacing do not count."""
-    return folded(str(cell))
+def _texts(words: Array) -> Counter[str]:
+    """How often each category comes."""
+    written = Counter(map(str, words))
+    return Counter(map(spellings(written).__getitem__, written.elements()))
+
+
+def _recur(distinct: int, cells: int) -> bool:
+    return 2 * distinct <= cells
 
 
 def _kind_of_text(texts: Counter[str], values: Array, rows: int) -> str | None:
     """The kind of a column with words in it; None if those are slips among numbers."""
-    distinct, filled = len(texts) + len(np.unique(values)), texts.total() + len(values)
+    levels = len(np.unique(values))
+    distinct, filled = len(texts) + levels, texts.total() + len(values)
     if texts.total() < len(values):
-        if distinct <= _FEW and 2 * distinct <= filled and max(texts.values()) > 1:
-            return CATEGORIES  # 0, 1, 2, 3+
+        if _recur(distinct, filled) and max(texts.values()) > 1 and _are_codes(texts, values):
+            return CATEGORIES
         return "text" if len(texts) > max(_FEW, distinct / 10) else None
     if 2 * sum(n for text, n in texts.items() if _DATE.fullmatch(text)) > texts.total():
         return "dates"
-    if 2 * distinct > filled and distinct > 2:
+    if not _recur(distinct, filled) and distinct > 2:
         return "text"
+    if levels > max(_FEW, 2 * len(texts)) and not _are_codes(texts, values):
+        return MIXED
     return "constant" if distinct == 1 and filled == rows else CATEGORIES
 
 
+def _are_codes(texts: Counter[str], values: Array) -> bool:
+    """Whether numbers beside words are codes too: few, as 1 … 22 and X are, or beside V57."""
+    levels = len(np.unique(values))
+    few = levels <= _FEW or (levels <= _MOST_LEVELS and _recur(levels, len(values)))
+    return few or all(map(_CODE.fullmatch, texts))
+
+
 def _identifies(name: str, values: Array) -> bool:
-    """Whether these are whole numbers that tell rows apart, and measure nothing."""
+    """Whether these are whole numbers that tell rows or subjects apart, and measure nothing."""
     if (values % 1).any() or np.abs(values).max() > 1e30:
         return False
+    if re.fullmatch(r"(.* )?id", _words(name)) or _restarts(values):
+        return True
     gaps = np.diff(np.sort(values))
     repeats, neighbours = (gaps == 0).sum(), (gaps == 1).sum()
     if repeats > len(values) / 10:
         return False
-    if len(values) < 8:
-        return _named_as_identifier(name)
+    # Numbers that were drawn at random show nothing by their values but that they differ.
+    unnamed = bool(re.fullmatch(r"|unnamed \d+", _words(name)))
+    if unnamed or len(values) < 8:
+        return unnamed
     # Among measurements, neighbours such as 17 and 18 are only twice as common as repeats.
     counted = neighbours >= 20 + 6 * repeats or (gaps == gaps[0]).all()
     steps = np.diff(values)
-    rising = (steps > 0).all() or (steps < 0).all()
-    issued = rising and abs(np.corrcoef(values, np.arange(len(values)))[0, 1]) > 0.995
-    code = values.min() >= 1e6 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    return bool(counted or issued or (code and (values % 10).any()) or _named_as_identifier(name))
+    issued = ((steps > 0).all() or (steps < 0).all()) and _straightness(values) > 0.995
+    return bool(counted or issued or _is_long_code(values))
 
 
-def _named_as_identifier(name: str) -> bool:
-    """Numbers that were drawn at random show nothing by their values but that they differ."""
-    return bool(re.fullmatch(r"|unnamed \d+|(.* )?id", _words(name)))
+def _restarts(values: Array) -> bool:
+    """Whether a counter begins again, as in each class. The hours of a day are too few for one."""
+    return bool((np.diff(values) == 1).mean() > 0.9 and np.ptp(values) > 24)
+
+
+def _is_long_code(values: Array) -> bool:
+    """Prices are long too, but are spread widely, and are rare towards one end of their range."""
+    low, high = values.min(), values.max()
+    if low < 1e6 or len(f"{low:.0f}") != len(f"{high:.0f}") or not (values % 10).any():
+        return False
+    return high - low < low / 10 or (low >= 1e7 and _straightness(np.sort(values)) > 0.985)
+
+
+def _straightness(values: Array) -> float:
+    """1 for values that rise or fall by equal steps."""
+    return abs(np.corrcoef(values, np.arange(len(values)))[0, 1])
 
 
 def _words(name: str) -> str:

@@ -50,9 +50,10 @@ def _first_problem(
 ) -> tuple[int, str] | None:
     """The first cell that cannot be read safely, and why."""
     ignore = "or leave the column out with --ignore (ignore= in Python)"
+    keep = "make categories of the column with --keep (keep=)"
     units, counts = np.unique(column.units[column.is_number], return_counts=True)
     problems = {
-        f"is not a number, as most of the column is; correct or empty the cell, {ignore}": (
+        f"is not a number, as most of the column is; correct or empty the cell, {keep}, {ignore}": (
             column.is_text
         ),
         f"is not in the same unit as most of the column; correct it, {ignore}": (

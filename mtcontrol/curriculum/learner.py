@@ -75,7 +75,7 @@ class Test:
     def lead(self, ours: Array, theirs: Array) -> tuple[float, float]:
         """Our lead in mean balanced accuracy, and its standard error over the choice of rows."""
         leads = [a - b for a, b in zip(self._shares(ours), self._shares(theirs), strict=True)]
-        variance = sum(each.var() / len(each) for each in leads) / len(leads) ** 2
+        variance = sum(_variance(each) / len(each) for each in leads) / len(leads) ** 2
         return float(np.mean([each.mean() for each in leads])), float(np.sqrt(variance))
 
     def _shares(self, weights: Array) -> list[Array]:
@@ -94,6 +94,15 @@ class Test:
                 flat, shape = block.reshape(-1, block.shape[-1]), (len(block), count, -1)
                 given = ((flat @ rows).reshape(shape).argmax(axis=1) for rows in self.by_class)
                 yield [each == label for label, each in enumerate(given)]
+
+
+def _variance(leads: Array) -> float:
+    """That of one row's lead. A few rows may agree by chance, so under a floor it is not believed.
+
+    The floor is set so that noise with a rare class passes for a gain at most once in twenty.
+    """
+    floor = 0.5 / len(leads) ** 2
+    return max(leads.var(ddof=1), floor) if len(leads) > 1 else floor
 
 
 def _signs(y: Array, count: int) -> Array:

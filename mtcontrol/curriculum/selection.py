@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +12,9 @@ import numpy as np
 
 from mtcontrol._checks import Array
 from mtcontrol.curriculum.classes import Classes, class_names, classes_of
-from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of, spelling
+from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of
 from mtcontrol.curriculum.decimals import column_values
+from mtcontrol.curriculum.spelling import spellings
 from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import folded
@@ -55,9 +57,10 @@ def select(
     read = {index: Numerals.of(table.columns[index]) for index in offered}
     kinds, notes = _kinds(table, rows, read, keep)
 
-    numbers = {index: read[index] for index in offered if kinds[index] == NUMBERS}
-    left_out |= _rows_of_units(list(numbers.values())) | table.broken
+    left_out |= _rows_of_units([read[i] for i in offered if kinds[i] == NUMBERS]) | table.broken
     rows = _remaining(table, left_out)
+    kinds |= {index: CATEGORIES for index in keep if read[index][rows].is_text.any()}
+    numbers = {index: read[index] for index in offered if kinds[index] == NUMBERS}
     unused = {index: kind for index, kind in kinds.items() if kind not in (NUMBERS, CATEGORIES)}
     return Selection(
         rows=rows,
@@ -75,11 +78,12 @@ def _kinds(
 ) -> tuple[dict[int, str], list[str]]:
     """The kind of each column, and any warning about them."""
     kinds = {
-        index: kind_of(table.names[index], _at(table.columns[index], rows), column[rows])
-        for index, column in read.items()
+        i: kind_of(table.names[i], _at(table.columns[i], rows), each[rows], i in table.categorical)
+        for i, each in read.items()
     }
     for index in (index for index in keep if kinds[index] not in (NUMBERS, CATEGORIES)):
-        kinds[index] = CATEGORIES if read[index][rows].is_text.any() else NUMBERS
+        coded = index in table.categorical or read[index][rows].is_text.any()
+        kinds[index] = CATEGORIES if coded else NUMBERS
     if {NUMBERS, CATEGORIES} & set(kinds.values()):
         return kinds, []
     if IDENTIFIER not in kinds.values():
@@ -95,10 +99,9 @@ def _categories(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[in
 
     codes, count = {}, 0
     for index, column in read.items():
-        places, cells = pd.factorize(_at(table.columns[index], rows), use_na_sentinel=False)
-        names = np.array([spelling(cell) for cell in cells], dtype=object)[places]
-        value = np.where(column.is_number, np.fmin(column.point, column.comma), np.nan)[rows]
-        names = np.where(column.is_text[rows], names, value.astype(str))
+        names, is_text = column.values[rows].astype(str).astype(object), column.is_text[rows]
+        words = [*map(str, _at(table.columns[index], rows)[is_text])]
+        names[is_text] = [*map(spellings(Counter(words)).get, words)]
         codes[index], distinct = pd.factorize(names)
         if (count := count + len(distinct)) > MOST_CATEGORIES:
             raise ValueError(

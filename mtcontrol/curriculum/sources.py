@@ -25,7 +25,7 @@ def labelled_table(data: Any, label: Any, **reading: Any) -> tuple[Table, int]:
     if isinstance(data, str | os.PathLike):
         _checks.instance("label", label, str | Integral, "the name or position of a column")
         return read_table(data, as_column(label), **reading)
-    for name in ("sheet", "header"):
+    for name in ("separator", "sheet", "header"):
         if reading.get(name) is not None:
             raise ValueError(f"{name} is for a file, but data is a {type(data).__name__}")
     import pandas as pd
@@ -51,7 +51,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
         raise ValueError(f"data is empty; got shape {frame.shape}")
     check_cells("data", frame.size)
     names = [str(name).strip() for name in frame.columns]
-    return Table("data", names, [_cells(column) for _, column in frame.items()])
+    columns = [_cells(column) for _, column in frame.items()]
+    categorical = frozenset(i for i, dtype in enumerate(frame.dtypes) if dtype.name == "category")
+    return Table("data", names, columns, categorical=categorical)
 
 
 def _from_array(data: Any) -> Table:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mtcontrol._checks import Array
 from mtcontrol._statistics import plus_minus
+from mtcontrol.curriculum.columns import IDENTIFIER, MIXED
 from mtcontrol.curriculum.order import FIRST
 from mtcontrol.curriculum.scores import LEAD
 from mtcontrol.results.table import TextTable
@@ -48,7 +49,7 @@ def _description(c: Curriculum) -> Iterator[str]:
     yield f"Classes: {against}{names}, in {table.title(c._label)!r}."
     yield f"Features ({len(c.features):,}): {listed([*map(repr, c.features)])}."
     yield from _by_reason("Columns", {repr(name): why for name, why in c.columns_left_out.items()})
-    if {"an identifier", "dates", "text"} & set(c.columns_left_out.values()):
+    if {IDENTIFIER, MIXED, "dates", "text"} & set(c.columns_left_out.values()):
         yield "--keep COLUMN (keep=) makes a feature of such a column."
     yield from _by_reason("Rows", {table.place(i): why for i, why in c.rows_left_out.items()})
     if c.giveaways:
@@ -99,13 +100,21 @@ def _mean(values: Array) -> str:
 def _verdict(c: Curriculum) -> Iterator[str]:
     yield f"In the first {min(FIRST, len(c.order))} rows, {_against_random(*c.gain)}."
     yield f"Refitted to them, {_against_random(*c.refitted_gain)}."
+    yield _end_of_gain(c)
+
+
+def _end_of_gain(c: Curriculum) -> str:
+    """This is about the learner's own curve, so it must not deny a lead of the lines above."""
     gain = "The gain" if _beats(*c.gain) else "Any gain"
     if c.gain_ends == len(c.order):
-        yield f"{gain} lasts to the last row."
-    elif c.gain_ends:
-        yield f"{gain} is over after {c.gain_ends:,} rows."
-    else:
-        yield "There is no gain: random rows will do as well."
+        return f"{gain} lasts to the last row."
+    if c.gain_ends:
+        return f"{gain} is over after {c.gain_ends:,} rows."
+    if _beats(*c.gain):
+        return "The lead is only over those: a plain random order does as well."
+    if _beats(*c.refitted_gain):
+        return "The gain is only for the refitted model."
+    return "There is no gain: random rows will do as well."
 
 
 def _beats(gain: float, error: float) -> bool:

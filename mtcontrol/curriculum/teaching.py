@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
@@ -37,6 +38,7 @@ def teach(
     random_orders: int = 20,
     decimal: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
     rng: Seed = 0,
@@ -74,8 +76,11 @@ def teach(
         The decimal mark, for a table that does not show whether 1,250 is above a thousand.
     encoding : str, optional
         The encoding of a file that is not in UTF-8, UTF-16 or Windows-1252.
+    separator : str, optional
+        What parts the cells of a text file: a character, "tab" or "space". By default the rows
+        show it.
     sheet : str, optional
-        The name of a workbook's sheet. The default is the first.
+        The name of a workbook's sheet. The default is the first that is not hidden.
     header : bool, optional
         Whether a file's first row names the columns. By default the cells show it.
     rng : int or numpy.random.Generator
@@ -93,7 +98,9 @@ def teach(
     header = None if header is None else _checks.flag("header", header)
     generator = np.random.default_rng(as_seed(rng))
 
-    table, column = labelled_table(data, label, encoding=encoding, sheet=sheet, header=header)
+    table, column = labelled_table(
+        data, label, encoding=encoding, separator=_separator(separator), sheet=sheet, header=header
+    )
     ignored, kept = _named(table, "ignore", ignore, column), _named(table, "keep", keep, column)
     if ignored & kept:
         raise ValueError(f"keep and ignore both name {table.title(min(ignored & kept))!r}")
@@ -121,6 +128,18 @@ def teach(
         _label=column,
         _table=table,
     )
+
+
+def _separator(name: str | None) -> str | None:
+    """The character that the user means."""
+    _checks.instance("separator", name, str | None, "a character, 'tab' or 'space'")
+    character = {"tab": "\t", "space": " "}.get(name or "", name)
+    if character is not None and character not in set(string.punctuation + " \t") - set('".'):
+        raise ValueError(
+            f"separator must be 'tab', 'space' or a punctuation mark other than . and \", "
+            f"got {name!r}"
+        )
+    return character
 
 
 def _named(table: Table, option: str, names: Any, label: int) -> set[int]:

@@ -96,3 +96,12 @@ def test_a_workbook_and_a_table_without_a_header_give_the_same_order(cancer, tmp
         options += ["--label", "31", "--out", str(tmp_path), "--steps=60", "--random-orders=1"]
         assert main(["teach", str(tmp_path / name), *options]) == 0
         assert [int(row[1]) - 1 for row in read(tmp_path / "curriculum.csv")[1:]] == [*order]
+
+
+@pytest.mark.parametrize(("name", "mark"), [("space", " "), ("tab", "\t"), (":", ":"), (",", ",")])
+def test_the_separator_can_be_given(tmp_path, name, mark):
+    rows = [f"{i}.5{mark}a;b;{i % 3}{mark}{'xy'[i % 2]}\n" for i in range(12)]
+    (tmp_path / "t.txt").write_text("".join(rows))
+    options = ["--label", "3", "--out", str(tmp_path), "--separator", name, "--random-orders=1"]
+    assert main(["teach", str(tmp_path / "t.txt"), *options]) == 0
+    assert "Features (2)" in (tmp_path / "summary.txt").read_text(encoding="utf-8")

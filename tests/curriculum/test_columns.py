@@ -24,8 +24,20 @@ def kind(cells, name="x"):
         range(5000, 0, -25),
         np.cumsum(RNG.integers(2, 40, 200)),
         RNG.integers(10**8, 10**9, 200),
+        np.random.default_rng(1).integers(5_560_000, 5_810_000, 200),
+        [*range(1, 71), *range(1, 41)],
     ],
-    ids=["counter", "shuffled", "with gaps", "two twice", "falling", "issued", "long codes"],
+    ids=[
+        "counter",
+        "shuffled",
+        "with gaps",
+        "two twice",
+        "falling",
+        "issued",
+        "long codes",
+        "close codes",
+        "restarting",
+    ],
 )
 def test_an_identifier_is_told_by_its_values(values):
     assert kind(values, "weight") == "an identifier"
@@ -59,7 +71,8 @@ def test_a_serial_date_needs_both_its_name_and_its_range():
     assert {kind(serial, name) for name in ("OrderDate", "date_of_birth", "created_at")} == {
         "dates"
     }
-    assert {kind(serial, name) for name in ("salary", "candidate votes")} == {"numbers"}
+    names = ("salary", "candidate votes", "steps_per_day", "run_time", "hours_on")
+    assert {kind(serial, name) for name in names} == {"numbers"}
     assert kind(serial % 31, "day") == "numbers"
 
 
@@ -69,6 +82,11 @@ def test_a_serial_date_needs_both_its_name_and_its_range():
         (["May", "June"] * 10, "categories"),
         (["x", "", ""] * 10, "categories"),
         (["0", "1", "2", "3+"] * 10, "categories"),
+        (["Decile 1", "Market 2"] * 10, "categories"),
+        ([*map(str, range(1, 23)), "X", "Y"] * 4, "categories"),
+        ([*map(str, range(400, 450)), "V57", "E888"] * 3, "categories"),
+        ([*map(str, range(18, 90, 2)), "unknown"] * 3, "numbers"),
+        ([*(f"{i}.5" for i in range(40)), *["<5"] * 60], "numbers mixed with words"),
         (["same"] * 10, "constant"),
         ([f"a remark, no. {i % 15}" for i in range(20)], "text"),
         ([*map(str, range(100, 400, 7)), *(f"PC {i}" for i in range(20))], "text"),
@@ -76,3 +94,15 @@ def test_a_serial_date_needs_both_its_name_and_its_range():
 )
 def test_words_are_categories_when_they_recur(cells, expected):
     assert kind(cells) == expected
+
+
+def test_prices_and_hours_are_no_identifiers():
+    rng = np.random.default_rng(2)
+    assert kind(rng.integers(1_000_000, 4_000_000, 100)) == "numbers"
+    assert kind((1e7 + 5e6 * rng.exponential(size=100)).round()) == "numbers"
+    assert kind([*range(24)] * 5) == "numbers"
+
+
+def test_a_subjects_number_may_repeat():
+    visits = np.repeat(range(100, 120), 3)
+    assert (kind(visits, "subject_id"), kind(visits, "height")) == ("an identifier", "numbers")

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, make_classification
@@ -93,7 +95,23 @@ def test_the_error_of_a_lead_is_that_of_the_mean_over_each_class():
     # We are right on three of the four rows of class 0, and they on all. Class 1 is a draw.
     test = learner.Test(np.array([[1.0, 0], [1, 0], [1, 0], [-1, 0], [0, 1]]), np.r_[0, 0, 0, 0, 1])
     ours, theirs = np.array([[[1, -1], [-1, 1]]]), np.array([[[0, -1], [0, 1]]])
-    assert test.lead(ours, theirs) == pytest.approx((-1 / 8, np.sqrt(3 / 16 / 4) / 2))
+    # Class 0 has the sample variance 1/4. One row shows none, so class 1 has the floor of 1/2.
+    assert test.lead(ours, theirs) == pytest.approx((-1 / 8, np.sqrt(1 / 4 / 4 + 1 / 2) / 2))
+
+
+@pytest.mark.parametrize("seed", [4, 13])
+def test_noise_with_a_rare_class_beats_nothing(seed):
+    X = np.random.default_rng(seed).normal(size=(300, 5))
+    assert "curriculum beats" not in str(teach(X, np.arange(300) < 5, steps=20, random_orders=5))
+
+
+@pytest.mark.parametrize("lead", ["gain", "refitted_gain"])
+def test_the_last_line_does_not_deny_a_lead(lead):
+    c = teach(np.eye(8), [0, 1] * 4, random_orders=1)
+    leads = {"gain": (0, 0.01), "refitted_gain": (0, 0.01)}
+    c = dataclasses.replace(c, balanced_accuracy=0 * c.balanced_accuracy, **leads)
+    assert "There is no gain" in str(c)
+    assert "no gain" not in str(dataclasses.replace(c, **{lead: (0.2, 0.01)}))
 
 
 @pytest.mark.parametrize(("rows", "end"), [(0, 0), (30, 30), (100, 100)])

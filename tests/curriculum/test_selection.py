@@ -143,10 +143,57 @@ def test_too_many_categories_are_refused(monkeypatch):
         (np.eye(3), [1, 1, 1], "only the class '1'"),
         (np.eye(2), [None, None], "no usable row"),
         (pd.DataFrame({"a": [*"pqr"]}), [0, 1, 1], r"no numbers or categories .*'a': text"),
-        (np.eye(4), [0.1, 0.2, 0.3, 0.4], "4 different values; expected at most 1,000 classes"),
+        (np.eye(4), [0.1, 0.2, 0.3, 0.4], "4 different values, so most rows are alone"),
+        (
+            np.ones((2002, 1)),
+            np.arange(2002) // 2,
+            "1,001 different values; expected at most 1,000",
+        ),
+        (np.eye(3), [1, None, 1], r"only the class '1.0' once 1 of its rows .*position 1"),
         (pd.DataFrame({"a": [1, 2]}), pd.Series([0, 1], index=[1, 0]), "the index of data"),
     ],
 )
 def test_unusable_data_is_refused(data, label, message):
     with pytest.raises(ValueError, match=message):
         selected(data, label)
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (["yes", "no", "-"], {"yes", "no"}),
+        (["0", "1", "."], {"0", "1"}),
+        (["+", "-", "?"], {"+", "-"}),
+        (["+", "++", "-"], {"+", "++", "-"}),
+        (["AA", "Aa", "aa"], {"AA", "Aa", "aa"}),
+        (["A", "a", "B", "b"], {"A", "a", "B", "b"}),
+        (["yes", "Yes", "no"], {"yes", "no"}),
+    ],
+)
+def test_the_other_classes_show_whether_a_dash_or_letter_case_counts(names, classes):
+    assert {name for group in classes_of(names * 6).names for name in group} == classes
+
+
+def test_a_frames_types_are_respected():
+    frame = pd.DataFrame(
+        {
+            "zip": pd.Categorical([80331, 10115, 20095] * 4),
+            "wait": pd.to_timedelta([1, 3, 2] * 4, "min"),
+            "tags": [["a"], ["a", "b"], {"k": 1}] * 4,
+            "genotype": ["AA", "Aa", "aa"] * 4,
+            "flag": [1, None, 1] * 4,
+        }
+    )
+    selection = selected(frame, [0, 1] * 6)
+    codes = {index: each[:3].tolist() for index, each in selection.categories.items()}
+    assert codes == {0: [0, 1, 2], 3: [0, 1, 2], 4: [0, 1, 0]}
+    assert selection.numbers[1][:3].tolist() == [60, 180, 120]
+    assert selection.columns_left_out == {2: "text"}
+    assert selected(frame, [0, 1] * 6, keep=[2]).categories[2].max() == 2
+
+
+def test_numbers_with_a_word_among_them_are_categories_on_request():
+    frame = pd.DataFrame({"children": ["0", "1", "2", "1", "0", "3+"]})
+    with pytest.raises(ValueError, match=r"'3\+' is not a number.*--keep"):
+        selected(frame, [0, 1] * 3)
+    assert selected(frame, [0, 1] * 3, keep=[0]).categories[0].tolist() == [0, 1, 2, 1, 0, 3]

@@ -118,6 +118,7 @@ def test_the_plot_shows_the_curves(small):
     [
         *({"held_out": 1}, {"steps": 0}, {"ridge": -1}, {"decimal": ";"}, {"ignore": "label"}),
         *({"keep": "x0", "ignore": 0}, {"sheet": "Data"}, {"header": "no"}),
+        *({"separator": ";"}, {"separator": "tabs"}, {"separator": 1}),
     ],
     ids=str,
 )
