@@ -16,8 +16,9 @@ import re
 import sys
 import sysconfig
 import types
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import numpy as np
@@ -25,15 +26,17 @@ import numpy as np
 from mtcontrol import _checks
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
+_LOOKUPS = {"globals", "eval", "exec", "__import__"}
 _TRACKING_ID = re.compile(r"[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The bytes, and the libraries' modules that they name."""
+    """The bytes, and the installed packages that they name."""
 
     content: bytes
-    modules: frozenset[str]
+    packages: frozenset[str]
 
     @staticmethod
     def of(value: Any) -> Snapshot:
@@ -46,9 +49,10 @@ class Snapshot:
             receiver.load()
         except Exception as error:  # A user's __reduce__ may raise anything.
             raise ValueError(str(error)) from None
-        if sender.imports:
-            raise ValueError(f"{sender.imports[0]}; import it at the top of the file")
-        return Snapshot(file.getvalue(), frozenset(sender.modules | receiver.modules))
+        if sender.doubts:
+            raise ValueError(sender.doubts[0])
+        packages = {name.partition(".")[0] for name in sender.modules | receiver.modules}
+        return Snapshot(file.getvalue(), frozenset(packages))
 
 
 def digest(value: Any) -> str:
@@ -61,18 +65,27 @@ def digest(value: Any) -> str:
 def is_own(module: str) -> bool:
     """Whether a module is the user's: it is neither installed nor part of Python or mtcontrol."""
     top = module.partition(".")[0]
-    if top == "mtcontrol" or top in sys.stdlib_module_names:
-        return False
-    found = sys.modules.get(module) or sys.modules.get(top)
-    place = getattr(found, "__file__", None) or next(iter(getattr(found, "__path__", [])), "")
-    return top == "__main__" or not (place.startswith(_LIBRARY_FOLDERS) or "-packages" in place)
+    if top in ("mtcontrol", "__main__"):
+        return top == "__main__"
+    found = sys.modules.get(top)
+    place = getattr(found, "__file__", None) or next(iter(getattr(found, "__path__", [])), None)
+    if place is None:
+        return top not in sys.stdlib_module_names
+    return not (place.startswith(_LIBRARY_FOLDERS) or _INSTALLED.search(place))
+
+
+class _Module:
+    """A user's module in a snapshot. It shares its globals with its functions, as the real one."""
+
+    def __init__(self, shared: dict[str, Any]) -> None:
+        self.__dict__ = shared
 
 
 class _Sender(cloudpickle.Pickler):
     def __init__(self, file: Any) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.modules: set[str] = set()
-        self.imports: list[str] = []
+        self.doubts: list[str] = []
 
     def dump(self, value: Any) -> None:
         before = cloudpickle.list_registry_pickle_by_value()
@@ -83,12 +96,19 @@ class _Sender(cloudpickle.Pickler):
                 cloudpickle.unregister_pickle_by_value(sys.modules[name])
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, types.ModuleType) and is_own(value.__name__):
+            held = {k: v for k, v in vars(value).items() if k[:2] != "__" or k == "__file__"}
+            return _Module, (self.globals_ref.setdefault(id(vars(value)), {}),), held
+        if isinstance(value, functools.cached_property):
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
+        if hasattr(type(value), "cache_info") and is_own(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, types.ModuleType):
             self._meet(value.__name__)
         elif isinstance(value, type | types.FunctionType):
             self._meet(value.__module__ or "")
         elif isinstance(value, types.CodeType):
-            self.imports += _late_imports(value)
+            self.doubts += _lookups(value)
         elif any(kind.__module__.startswith("mtcontrol.") for kind in type(value).__mro__):
             return _without_caches(value)
         recipe = super().reducer_override(value)
@@ -107,8 +127,11 @@ class _Sender(cloudpickle.Pickler):
 
 class _Hasher(_Sender):
     def reducer_override(self, value: Any) -> Any:
-        """Of a function's globals only those that it uses count, and not its module's file."""
+        """A function's unused globals do not count, nor a class's text, which may be generated."""
         recipe = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(recipe, tuple) and len(recipe) > 2:
+            for name in ("__doc__", "__firstlineno__"):
+                recipe[2][0].pop(name, None)
         if not (isinstance(value, types.FunctionType) and isinstance(recipe, tuple)):
             return recipe
         recipe[2][1].pop("_cloudpickle_submodules", None)
@@ -122,6 +145,10 @@ class _Hasher(_Sender):
             return [type(value), *sorted(map(digest, value))]
         if type(value) is np.ndarray and not value.dtype.hasobject:
             return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()]
+        if isinstance(value, TypeVar):
+            return [value.__name__]
+        if type(value).__module__ == "numba.core.registry":
+            return [value.py_func, value.targetoptions]
         if _checks.is_sparse(value):
             rows = value.tocsr()
             return [type(value), rows.shape, rows.data, rows.indices, rows.indptr]
@@ -146,6 +173,10 @@ class _Receiver(pickle.Unpickler):
         return super().find_class(module, name)
 
 
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
 def _without_caches(block: Any) -> Any:
     """One of our blocks, or a user's subclass of one, without the caches that we gave it."""
     recipe = list(block.__reduce_ex__(pickle.HIGHEST_PROTOCOL))
@@ -163,12 +194,17 @@ def _is_our_cache(member: Any) -> bool:
     return cached and member.func.__module__.startswith("mtcontrol.")
 
 
-def _late_imports(code: types.CodeType) -> list[str]:
-    """The user's modules that a function loads only when it runs, which no snapshot holds."""
-    if {"import_module", "__import__"} & set(code.co_names):
-        return [f"{code.co_qualname} imports a module by name"]
-    names = [step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
-    for name in names:
-        with contextlib.suppress(ImportError, ValueError):
-            __import__(name)
-    return [f"{code.co_qualname} imports {name or '.'}" for name in names if is_own(name)]
+def _lookups(code: types.CodeType) -> Iterator[str]:
+    """Where a function finds the user's code or globals only as it runs, unlike a snapshot."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    used = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+    by_name = "import_module" in code.co_names or {"sys", "modules"} <= set(code.co_names)
+    if by_name or used & _LOOKUPS:
+        yield f"{code.co_qualname} looks up a module or a global by its name"
+    # An import comes two steps after its level, which is 0 unless it is relative.
+    for level, step in zip(steps, steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            with contextlib.suppress(ImportError, ValueError):
+                __import__(step.argval)
+            if level.argval or is_own(step.argval):
+                yield f"{code.co_qualname} imports {step.argval}; do that at the top of the file"

@@ -58,7 +58,7 @@ def percent(test_set, step=None, **options):
 def _cell(row, baseline):
     if baseline is not None:
         difference = _plus_minus(row.difference, row.difference_high - row.difference)
-        return "" if row.teacher == baseline else difference
+        return "" if row.teacher == baseline or np.isnan(row.difference) else difference
     if row.never:
         never = f"{row.never} of {row.runs} never"
         return f"median {row['median']:g}; {never}" if np.isfinite(row["median"]) else never

@@ -39,12 +39,13 @@ def adaptive():
 
     ours = mt.teachers.adaptive(rate=RATES)
     teachers = {"adaptive": ours, "knows": smtl_f(), "assumes 0.01": smtl_f(**rated(0.01))}
-    study = on_synth2(rated, teachers, 250, grid={"rate": [0.003, 0.009, 0.03]})
+    rates = [0.003, 0.009, 0.03]
+    study = on_synth2(rated, teachers, 250, grid={"rate": rates})
     columns = {"Error": error(), "Over knows": ratio(study, "knows"), "Coverage": coverage}
-    table(
-        study,
-        columns | {"Median rate": lambda r: np.median(r.estimates.get("rate", r.error)[:, -1])},
-    )
+    table(study, columns)
+    for rate in rates:
+        last = [study.result("adaptive", s, rate=rate).estimates["rate"][:, -1] for s in SEEDS]
+        print(f"The median estimate of {rate}: {spread(np.median(last, axis=1))}")
 
     teachers = {
         "both unknown": mt.teachers.adaptive(**NOISES),

@@ -56,5 +56,6 @@ def _latex(text: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     text = unicode_to_latex(text, unknown_char_warning=False).replace("|", r"\textbar{}")
+    text = re.sub(r"(\\ensuremath\{\\\w+\}|\w)\u0302", r"\\ensuremath{\\hat{\1}}", text)
     # Two hyphens would become a dash, and a first [ or * an option of the last row's end.
     return re.sub(r"(?<=-)(?=-)|^(?=[\[*])", "{}", text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +32,15 @@ def draw(
     ax: Axes | None,
 ) -> Axes:
     """``columns`` name the mean and the two ends of its interval."""
-    values = {name: [*{plain(r.settings[name]): 0 for r in rows}] for name in rows[0].settings}
+    rows = rows if rows[0].settings else [replace(r, settings={"teacher": r.teacher}) for r in rows]
+    values = {
+        name: {_text(r.settings[name]): r.settings[name] for r in rows} for name in rows[0].settings
+    }
+    if len({(r.teacher, *map(_text, r.settings.values())) for r in rows}) < len(rows):
+        raise ValueError(
+            "some values of the grid look alike, so a figure could not tell them apart; give them "
+            "names in the grid, and look those up in the factory"
+        )
     varied = [name for name in values if len(values[name]) > 1]
     axes = [_checks.one_of("axes", name, list(values)) for name in axes] or varied or [*values][:1]
     if len(axes) not in (1, 2) or len(set(axes)) < len(axes):
@@ -41,17 +50,17 @@ def draw(
         others = (f"{name} = {_text(row.settings[name])}" for name in varied if name not in axes)
         blank = np.full([*(len(values[name]) for name in axes), 3], np.nan)
         table = tables.setdefault(style.literal(", ".join([row.teacher, *others])), blank)
-        place = tuple(values[name].index(plain(row.settings[name])) for name in axes)
+        place = tuple([*values[name]].index(_text(row.settings[name])) for name in axes)
         table[place] = [row.figures[name] for name in columns]
     means = np.array([table[..., 0] for table in tables.values()])
     means = means[np.isfinite(means)]
     if log is None:
         log = bool(len(means) and means.min() > 0 and means.max() > 50 * means.min())
-    scales = {name: values[name] for name in axes}
+    scales = {name: [*map(plain, values[name].values())] for name in axes}
     if len(axes) == 2:
         return _heat_maps(tables, scales, style.literal(label), _norm(means, log, columns), ax)
     label = f"{style.literal(label)} (mean and {100 * confidence:g}% interval)"
-    return _lines(tables, axes[0], values[axes[0]], label, log, style.axes(ax))
+    return _lines(tables, axes[0], scales[axes[0]], label, log, style.axes(ax))
 
 
 def _lines(
@@ -129,4 +138,4 @@ def _norm(means: Array, log: bool, columns: Sequence[str]) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(plain(value))
+    return f"{value:.10g}" if isinstance(value, float) else str(plain(value))

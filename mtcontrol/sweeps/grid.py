@@ -36,14 +36,14 @@ def points(grid: Mapping[str, Iterable[Any]], makers: Iterable[Any]) -> list[dic
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
 
 
-def made(maker: Any, settings: Mapping[str, Any], seed: int, *arguments: Any) -> Any:
+def made(maker: Any, settings: Mapping[str, Any], seed: int) -> Any:
     """A ready block as it is, and a function's value at the settings, and seed, that it takes."""
     if isinstance(maker, tuple):
         return tuple(made(part, settings, seed) for part in maker)
     if not callable(maker):
         return maker
     taken = {name: settings[name] for name in _taken(maker, settings)}
-    return maker(*arguments, **taken, **({"seed": seed} if takes_seed(maker) else {}))
+    return maker(**taken, **({"seed": seed} if takes_seed(maker) else {}))
 
 
 def takes_seed(maker: Any) -> bool:

@@ -13,7 +13,7 @@ from mtcontrol._snapshot import Snapshot, digest
 from mtcontrol.simulation.loop import count_runs
 from mtcontrol.sweeps.grid import made, takes_seed
 from mtcontrol.sweeps.outcome import Cell
-from mtcontrol.sweeps.task import libraries
+from mtcontrol.sweeps.task import check_unchanged, libraries, source_now
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +31,15 @@ class Work:
         runs = count_runs(options["runs"], options["initial"], axes)
         arguments = problem, teacher, options | {"runs": runs}
         try:
-            return Work(arguments, Snapshot.of(arguments))
+            check_unchanged((sent := Snapshot.of(arguments)).packages)
+            return Work(arguments, sent)
         except ValueError as error:
             return Work(arguments, None, str(error))
 
     @functools.cached_property
     def libraries(self) -> str:
         """The digest of the installed code that is to run it."""
-        return libraries(self.sent.modules if self.sent else frozenset())
+        return libraries(self.sent.packages if self.sent else frozenset())
 
     @functools.cached_property
     def digest(self) -> str:
@@ -52,6 +53,27 @@ class Work:
         return fingerprint((*self.arguments, "0.1.0"), foreign=lambda part: "not built in")
 
 
+class _SharedProblem:
+    """One problem for all teachers, even from a factory that draws it at random."""
+
+    def __init__(self, maker: Any, settings: dict[str, Any], seed: int) -> None:
+        self._make = functools.partial(made, maker, settings, seed)
+        self._problem, self._digest = None, ""
+
+    def __call__(self) -> Any:
+        """It is made again if another teacher's factory has changed a global of its own."""
+        if self._problem is None or self._digest != self._state():
+            self._problem = self._make()
+            self._digest = self._state()
+        return self._problem
+
+    def _state(self) -> str:
+        try:
+            return digest(self._problem)
+        except Exception:  # Such a problem has no snapshot either, and is reported as that.
+            return ""
+
+
 def planned(
     problem: Any,
     teachers: Mapping[str, Any],
@@ -63,13 +85,13 @@ def planned(
 
     A cell must be dealt with before the next is asked for, which may call a factory.
     """
+    source_now.cache_clear()
     positions = {seed: position for position, seed in enumerate(seeds)}
     # Without a factory that takes the seed, one snapshot serves all seeds.
     groups = [[seed] for seed in seeds] if takes_seed((problem, *teachers.values())) else [seeds]
     for point, settings in enumerate(grid):
         for group in groups:
-            # All teachers get the same problem, even from a factory that draws it at random.
-            shared = functools.cache(functools.partial(made, problem, settings, group[0]))
+            shared = _SharedProblem(problem, settings, group[0])
             for place, (name, teacher) in enumerate(teachers.items()):
                 work, error = _work(shared, teacher, settings, group[0], options)
                 for seed in group:

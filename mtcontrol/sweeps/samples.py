@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Sample:
         for cell in cells:
             if (result := cell.result) is not None:
                 values = _checked(
-                    made(measure, cell.settings, cell.seed, result), result.runs, cell
+                    made(partial(measure, result), cell.settings, cell.seed), result.runs, cell
                 )
                 paths = result.states.reshape(len(values), -1)
                 sample.values[cell.seed] = values

@@ -147,7 +147,9 @@ class Summary:
         header += [] if self.baseline is None else [f"difference from {self.baseline} {level}"]
         lines = []
         for row in self._rows:
-            settings = [_number(v, 6) if isinstance(v, float) else v for v in row.settings.values()]
+            settings = [
+                _number(v, 10) if isinstance(v, float) else v for v in row.settings.values()
+            ]
             line = [*(str(plain(value)) for value in settings), row.teacher]
             line += [_mean(row.figures, digits), _count(row.figures)]
             if self.baseline is not None:

@@ -35,7 +35,7 @@ class Attempt:
 
 def attempt(sent: Snapshot, seed: int) -> Attempt:
     """Simulate a snapshot of (problem, teacher, options)."""
-    return _simulated(lambda: pickle.loads(sent.content), sent.modules, seed)
+    return _simulated(lambda: pickle.loads(sent.content), sent.packages, seed)
 
 
 def attempt_here(arguments: tuple[Any, ...], seed: int) -> Attempt:
@@ -43,13 +43,20 @@ def attempt_here(arguments: tuple[Any, ...], seed: int) -> Attempt:
     return _simulated(lambda: copy.deepcopy(arguments), frozenset(), seed)
 
 
-def libraries(modules: frozenset[str]) -> str:
+def libraries(packages: frozenset[str]) -> str:
     """A digest of the installed code that a snapshot names, as this process first saw it."""
-    parts = [str(sys.version_info[:2]), *map(_installed, sorted({*modules, *_ALWAYS_USED}))]
+    parts = [str(sys.version_info[:2]), *map(_installed, sorted({*packages, *_ALWAYS_USED}))]
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
-def _simulated(arguments: Any, modules: frozenset[str], seed: int) -> Attempt:
+def check_unchanged(packages: frozenset[str]) -> None:
+    """A ValueError if a package was edited or upgraded while this process has been running."""
+    for package in sorted({*packages, *_ALWAYS_USED}):
+        if _installed(package) != source_now(package):
+            raise ValueError(f"{package} has changed on disk since it was loaded; restart Python")
+
+
+def _simulated(arguments: Any, packages: frozenset[str], seed: int) -> Attempt:
     try:
         with one_thread(), warnings.catch_warnings(record=True) as caught:
             # The sweep reports divergence once, from the results.
@@ -57,18 +64,24 @@ def _simulated(arguments: Any, modules: frozenset[str], seed: int) -> Attempt:
             problem, teacher, options = arguments()
             result = simulate(problem, teacher, rng=seed, progress=False, **options)
         warned = [(each.category, str(each.message)) for each in caught]
-        return Attempt(result, None, warned, libraries(modules))
+        return Attempt(result, None, warned, libraries(packages))
     except Exception:
         return Attempt(error=traceback.format_exc())
 
 
 @functools.cache
-def _installed(name: str) -> str:
-    """A module's version and source. mtcontrol's is edited in clones, so all of it counts."""
-    top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or (top == "mtcontrol" and name != top):
+def _installed(package: str) -> str:
+    return source_now(package)
+
+
+@functools.cache
+def source_now(package: str) -> str:
+    """A package's version and source. A sweep clears this cache when it starts."""
+    if package in sys.stdlib_module_names:
         return ""
-    files = [Path(getattr(importlib.import_module(name), "__file__", None) or "")]
-    files = sorted(files[0].parent.rglob("*.py")) if top == "mtcontrol" else files
-    source = b"".join(file.read_bytes() for file in files if file.suffix == ".py")
-    return f"{getattr(sys.modules[top], '__version__', '')} {hashlib.sha256(source).hexdigest()}"
+    module = importlib.import_module(package)
+    folders = [] if package in ("numpy", "scipy") else getattr(module, "__path__", [])
+    files = {file for folder in folders for file in Path(folder).rglob("*.py")}
+    files |= {Path(file) for file in [getattr(module, "__file__", None)] if file}
+    source = b"".join(file.read_bytes() for file in sorted(files))
+    return f"{getattr(module, '__version__', '')} {hashlib.sha256(source).hexdigest()}"

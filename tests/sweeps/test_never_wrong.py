@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import types
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ import pytest
 from scipy import sparse
 
 import mtcontrol as mt
-from mtcontrol._snapshot import Snapshot, digest
+from mtcontrol._snapshot import Snapshot, digest, is_own
 from mtcontrol.sweeps import task
 from tests.support import problems
 
@@ -123,8 +124,9 @@ def test_a_result_of_other_libraries_is_not_reused(tmp_path, monkeypatch):
         patch.setattr(task, "libraries", lambda modules: "a worker's")
         rows_shown(mt.teachers.random(), folder=tmp_path)
     assert not rows_shown(mt.teachers.random(), folder=tmp_path)[1].cells[0].reused
-    monkeypatch.setattr(task, "_installed", lambda name: "upgraded")
-    assert not rows_shown(mt.teachers.random(), folder=tmp_path)[1].cells[0].reused
+    monkeypatch.setattr(task, "_installed", lambda name: "as it was loaded")
+    with pytest.warns(UserWarning, match="has changed on disk"):
+        assert not rows_shown(mt.teachers.random(), folder=tmp_path)[1].cells[0].reused
 
 
 SOURCES = [
@@ -139,6 +141,11 @@ SOURCES = [
     "class A:\n  @property\n  def gain(self): return {}\nclass B(A): pass\nthing = B()",
     "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  gain: int\nthing = Own({})",
     "import enum\nclass Own(enum.Enum):\n  GAIN = {}\nthing = Own.GAIN",
+    "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  f: object = lambda: {}\nthing = Own",
+    "import typing\nT = typing.TypeVar('T')\nclass thing(typing.Generic[T]):\n  gain = {}",
+    "import functools\nclass thing:\n  @functools.cached_property\n  def f(self): return {}",
+    "import functools\n@functools.cache\ndef thing(n): return thing(n - 1) if n else {}",
+    "import numba\n@numba.njit\ndef thing(z): return {} * z",
     "import numpy\nthing = numpy.random.default_rng({}).normal",
     "def thing(z): return z in {{'a', 'b', 'c', '{}'}}",
 ]
@@ -147,6 +154,7 @@ SOURCES = [
 def digest_of(source, number):
     names = {"__name__": "__main__"}
     exec(textwrap.dedent(source).format(number), names)
+    assert Snapshot.of(names["thing"]).content
     return digest(names["thing"])
 
 
@@ -166,11 +174,58 @@ def test_the_digest_is_the_same_in_another_process():
     assert printed.split() == [digest_of(source, 1) for source in SOURCES]
 
 
-def test_what_goes_by_name_alone_has_no_snapshot(edited):
+def test_a_module_and_its_functions_share_their_globals(edited):
     module = edited(0)
-    exec("import functools\n@functools.cache\ndef row(): return ROW", vars(module))
-    with pytest.raises(ValueError, match=r"homework\.row can be sent by its name alone"):
+    teacher = mt.Teacher(controller=Showing(lambda: module.setting_a_global(4) and module.ROW))
+    assert rows_shown(teacher)[0] == [4] and module.ROW == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def row(): return globals().get('ROW', 0)",
+        "def row(): return eval('ROW')",
+        "import sys\ndef row(): return sys.modules[__name__].ROW",
+        "def row():\n  from .math import ROW",
+        "class Named:\n  def __reduce__(self): return 'row'\nrow = Named()",
+    ],
+)
+def test_what_is_found_by_its_name_has_no_snapshot(edited, source):
+    exec(source, vars(module := edited(0)))
+    with pytest.raises(ValueError, match=r"by its name|imports math"):
         Snapshot.of(module.row)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "own"),
+    [
+        ("profile", "/home/a/profile.py", True),
+        ("b", "/my-packages/b.py", True),
+        ("c", "/x/site-packages/c.py", False),
+    ],
+)
+def test_a_module_is_the_users_by_its_place(monkeypatch, name, file, own):
+    monkeypatch.setitem(sys.modules, name, types.SimpleNamespace(__file__=file))
+    assert is_own(name) == own
+
+
+def test_a_pairs_factory_does_not_change_the_others_problem(edited):
+    module = edited(0)
+
+    class Scaled:
+        def slope(self, outputs, y):
+            return module.ROW * (outputs - y)
+
+    def problem(scale):
+        module.ROW = scale
+        return replace(PROBLEM, learner=mt.GradientLearner(Scaled(), mt.optimisers.SGD(0.01)))
+
+    random = mt.teachers.random()
+    teachers = {"a": random, "fast": (lambda scale: problem(3 * scale), random), "b": random}
+    a, fast, b = (
+        c.result.error[0, -1] for c in mt.sweep(problem, teachers, 5, grid={"scale": [1]}).cells
+    )
+    assert a == b != fast
 
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])

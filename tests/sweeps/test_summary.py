@@ -147,3 +147,12 @@ def test_lines_and_heat_maps_show_the_summarys_numbers(study):
     np.testing.assert_allclose(ax.images[0].get_array(), frame["mean"].to_numpy().reshape(2, 2).T)
     with pytest.raises(ValueError, match="axes"):
         study.plot(None, "speed")
+
+
+def test_a_figure_never_puts_two_points_in_one_place():
+    grid = {"r": [problems.pool(seed=1), problems.pool(seed=2)]}
+    alike = mt.sweep(lambda r: problems.problem(r), TEACHERS, 2, grid=grid)
+    with pytest.raises(ValueError, match="look alike"):
+        alike.plot(lambda r: r.error[:, -1])
+    ax = mt.sweep(problem(), TEACHERS, 2, runs=2).plot(ax=Figure().subplots())
+    assert [label.get_text() for label in ax.get_xticklabels()] == [*TEACHERS]
