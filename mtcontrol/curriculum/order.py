@@ -17,6 +17,7 @@ from mtcontrol.controllers import Greedy
 from mtcontrol.curriculum.learner import Test, weights_along
 from mtcontrol.observers import FullState
 from mtcontrol.problem import Problem
+from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.simulation import simulate
 from mtcontrol.teachers import Teacher
@@ -67,8 +68,30 @@ def _other_rows(
     for rows in stretches:
         shuffles = [_evenly(rows, kinds, rng) for _ in range(_SHUFFLES // 2)]
         shuffles += [rng.permutation(rows) for _ in range(_SHUFFLES // 2)]
+        shuffles.append(_least_regret(problem, weights, rows))
         best, weights = _safest(problem, weights, np.array(shuffles), test, rows is stretches[-1])
         yield from best
+
+
+def _least_regret(problem: Problem, weights: Array, rows: Array) -> Array:
+    """Greedy, but each row is spared the harm that it would do even at the target. ::
+
+        x = argmin ‖w₊(w, x) − θ‖² − ‖w₊(θ, x) − θ‖²
+
+    So a misleading row comes when it pushes the right way, and does not wait for the end.
+    """
+
+    def errors(start: Array, rows: Array) -> tuple[Array, Array]:
+        (after,) = weights_along(problem, start, rows[:, None])
+        return np.square(after - problem.target).sum(axis=(1, 2)), after
+
+    order, harm = [], errors(problem.target, rows)[0]
+    while len(rows):
+        squares, after = errors(weights, rows)
+        best = first_best(harm - squares)
+        order.append(rows[best])
+        weights, rows, harm = after[best], np.delete(rows, best), np.delete(harm, best)
+    return np.array(order)
 
 
 def _safest(
@@ -76,12 +99,13 @@ def _safest(
 ) -> tuple[Array, Array]:
     """The shuffle with the best mean, lowest and final accuracy, and the weights at its end.
 
-    Plain and balanced accuracy count alike. In the last stretch the final one counts most.
+    Plain and balanced accuracy count alike. In the last stretch the ending counts most.
     """
     path = []
     for reached in weights_along(problem, weights, shuffles):
         path.append(test.accuracies(reached).mean(axis=0))
-    merit = 6 * np.mean(path, axis=0) + np.min(path, axis=0) + (20 if last else 2) * path[-1]
+    ending = 14 * path[-1] + 4 * np.mean(path[-FIRST:], axis=0) + np.min(path[-FIRST:], axis=0)
+    merit = 6 * np.mean(path, axis=0) + np.min(path, axis=0) + (1 if last else 0.1) * ending
     return shuffles[merit.argmax()], reached[merit.argmax()]
 
 

@@ -34,9 +34,9 @@ T = TypeVar("T")
 _JEDI, _AMT, _HARMONIC = "black-box JEDI", "black-box AMT", "black-box AMT, harmonic estimate"
 _FLIP = 0.1
 _BAYESIAN, _MISLED = "Bayesian", f"Bayesian, {_FLIP:.0%} wrong answers"
-_JEDI_CONTROL, _AMT_CONTROL = "random examples, with momentum", "random examples"
+_JEDI_CONTROL, _AMT_CONTROL = "random, JEDI's learner", "random, AMT's learner"
 _PAPER = ("SGD", _JEDI, _JEDI_CONTROL, _AMT, _AMT_CONTROL)
-_ONE_LEARNER = (_AMT_CONTROL, _HARMONIC, _AMT, _BAYESIAN, _MISLED, "omniscient AMT")
+_ONE_LEARNER = ("random examples", _HARMONIC, _AMT, _BAYESIAN, _MISLED, "omniscient AMT")
 
 
 def run(
@@ -80,6 +80,7 @@ def run(
         _AMT_CONTROL: teach(trials, attentive, random(), steps),
         "omniscient AMT": teach(trials, attentive, omniscient(), steps),
     }
+    others["random examples"] = others[_AMT_CONTROL]
     on_graphs, others = spread(
         [[partial(_on_graph, trial, rate, steps) for trial in trials], others]
     )

@@ -63,6 +63,7 @@ def test_correlated_columns_with_noisy_labels_end_as_well_as_in_a_random_order()
         X, y = ability + 0.2 * rng.normal(size=(300, 6)), ability[:, 0] + rng.normal(size=300) > 0
         c = teach(X, y, rng=seed, random_orders=10)
         lead = c.accuracy - c.random_accuracy.mean(axis=0)
+        assert lead[-20:].min() > -0.15
         leads.append([lead[-1], lead[-30:].mean(), lead[20:].mean()])
     assert np.mean(leads, axis=0).min() > -0.03
 
