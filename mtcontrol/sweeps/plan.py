@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import traceback
+import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +45,10 @@ class Work:
     @functools.cached_property
     def digest(self) -> str:
         """The digest of all that decides the result, but for the seed."""
-        return digest((self.arguments, self.libraries))
+        try:
+            return digest((self.arguments, self.libraries))
+        except RecursionError:  # A set that holds its own holder. No later call finds this name.
+            return uuid.uuid4().hex
 
     @functools.cached_property
     def first_digest(self) -> str:
