@@ -80,8 +80,8 @@ def test_without_data_the_command_says_what_it_needs(tmp_path, capsys):
 def test_smtl_f_teaches_italian_sentiment_in_200_words(data_folder):
     words, rng = load_cross_lingual(data_folder), np.random.default_rng(0)
     pool = mt.PairedPool(words.source.vectors, words.target.vectors)
-    lexicons = [cross_lingual._balanced(side, rng) for side in (words.source, words.target)]
-    problem = cross_lingual._problem(mt.QuadraticLearner(0.01), pool, lexicons, ridge=0.01)
+    lexicons = [cross_lingual.balanced_lexicon(side, rng) for side in (words.source, words.target)]
+    problem = cross_lingual.problem_of(mt.QuadraticLearner(0.01), pool, lexicons, ridge=0.01)
     variance = estimate_noise_variance(pool.X, pool.translations, pairs=20_000, rng=0)
     teachers = {
         "random": mt.teachers.random(),
