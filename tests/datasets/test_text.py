@@ -90,7 +90,7 @@ def test_a_file_that_unpacks_beyond_the_limit_is_refused(saved, monkeypatch):
     [
         (b"", "is empty"),
         (b" \n\n", "is empty"),
-        (gzip.compress(TEXT.encode() * 50)[:-12], "incomplete gzip"),
+        (gzip.compress(TEXT.encode() * 50, mtime=0)[:-12], "incomplete gzip"),
         (b"PK\x03\x04rest", "save the sheet as CSV"),
         (bytes(range(256)), "binary file.*--encoding"),
         (TEXT.encode("utf-16")[:-1], "save it as UTF-8"),

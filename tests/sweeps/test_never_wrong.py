@@ -140,6 +140,7 @@ SOURCES = [
     "def thing(): return thing.gain\nthing.gain = {}",
     "class A:\n  @property\n  def gain(self): return {}\nclass B(A): pass\nthing = B()",
     "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  gain: int\nthing = Own({})",
+    "class thing:\n  def __init__(self): self.a = self.b = self.c = self.d = {}",
     "import enum\nclass Own(enum.Enum):\n  GAIN = {}\nthing = Own.GAIN",
     "import dataclasses\n@dataclasses.dataclass\nclass Own:\n  f: object = lambda: {}\nthing = Own",
     "import typing\nT = typing.TypeVar('T')\nclass thing(typing.Generic[T]):\n  gain = {}",
