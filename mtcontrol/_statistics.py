@@ -17,6 +17,10 @@ def mean_and_standard_error(values: Array) -> tuple[Array, Array]:
 
 def plus_minus(values: Array, style: str = ".3g") -> str:
     """One value for each run, as "mean ± standard error"."""
-    mean, error = mean_and_standard_error(values)
+    return with_error(*mean_and_standard_error(values), style)
+
+
+def with_error(mean: float | Array, error: float | Array, style: str = ".3g") -> str:
+    """A mean as "mean ± error", and alone where the error is NaN."""
     spread = format(error, ".2g" if style.endswith("g") else style)
     return format(mean, style) + ("" if np.isnan(error) else f" ± {spread}")

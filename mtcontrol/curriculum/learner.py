@@ -11,6 +11,7 @@ import numpy as np
 from mtcontrol._checks import Array
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.learners import GradientLearner
+from mtcontrol.learners.losses import one_hot
 from mtcontrol.learners.optimisers import SGD
 from mtcontrol.problem import Problem
 from mtcontrol.signals.labels import Classes
@@ -106,4 +107,4 @@ def _variance(leads: Array) -> float:
 
 
 def _signs(y: Array, count: int) -> Array:
-    return np.where(np.rint(y)[..., None] == np.arange(count), 1.0, -1.0)
+    return np.where(one_hot(y, count), 1.0, -1.0)

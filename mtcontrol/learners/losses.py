@@ -87,12 +87,14 @@ class Softmax:
 
     def value(self, outputs: Array, y: Array) -> Array:
         """ℓ, shape (...), for outputs of shape (..., classes)."""
-        return np.logaddexp.reduce(outputs, axis=-1) - (outputs * _one_hot(y, outputs)).sum(axis=-1)
+        return np.logaddexp.reduce(outputs, axis=-1) - (
+            outputs * one_hot(y, outputs.shape[-1])
+        ).sum(axis=-1)
 
     def slope(self, outputs: Array, y: Array) -> Array:
         """The probability of each class, less 1 at the class y."""
         odds = np.exp(outputs - outputs.max(axis=-1, keepdims=True))
-        return odds / odds.sum(axis=-1, keepdims=True) - _one_hot(y, outputs)
+        return odds / odds.sum(axis=-1, keepdims=True) - one_hot(y, outputs.shape[-1])
 
 
 def label_kinds(loss: Loss) -> tuple[str, ...]:
@@ -100,5 +102,6 @@ def label_kinds(loss: Loss) -> tuple[str, ...]:
     return getattr(loss, "labels", ("binary", "real"))
 
 
-def _one_hot(y: Array, outputs: Array) -> Array:
-    return np.rint(y)[..., None] == np.arange(outputs.shape[-1])
+def one_hot(y: Array, count: int) -> Array:
+    """For each label, which of so many classes it is; shape (..., count)."""
+    return np.rint(y)[..., None] == np.arange(count)

@@ -12,6 +12,7 @@ import numpy as np
 from mtcontrol import measures
 from mtcontrol._checks import Array
 from mtcontrol._files import PathLike, write_csv
+from mtcontrol._statistics import with_error
 from mtcontrol.results import Result
 from mtcontrol.results.columns import result_columns, stacked
 from mtcontrol.results.table import TextTable
@@ -178,7 +179,8 @@ class Sweep:
         for point in grouped(self.cells):
             for teacher, cells in point.items():
                 sample = Sample.of(cells, measures.error())
-                error = sample.estimate().plus_minus() if sample.values else "failed"
+                final = sample.estimate()
+                error = with_error(final.mean, final.standard_error) if sample.values else "failed"
                 values = [str(plain(value)) for value in cells[0].settings.values()]
                 rows.append([*values, teacher, f"{len(sample.values)} of {len(cells)}", error])
         header = [*self.cells[0].settings, "teacher", "seeds done", "final error"]

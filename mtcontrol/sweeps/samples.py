@@ -34,11 +34,6 @@ class Estimate:
         half = stdtrit(self.count - 1, (1 + confidence) / 2) * self.standard_error
         return float(self.mean - half), float(self.mean + half)
 
-    def plus_minus(self) -> str:
-        """As "mean ± standard error"."""
-        spread = "" if np.isnan(self.standard_error) else f" ± {self.standard_error:.2g}"
-        return f"{self.mean:.3g}{spread}"
-
 
 @dataclass(frozen=True)
 class Sample:
