@@ -8,10 +8,8 @@ import itertools
 import math
 import os
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 PathLike = str | os.PathLike[str]
@@ -61,6 +59,9 @@ def write_csv(path: PathLike, header: Sequence[Any], rows: Iterable[Sequence[Any
     A file with more than ASCII in it starts with a byte-order mark, without which spreadsheets
     guess another encoding.
     """
+    import shutil
+    from tempfile import TemporaryFile
+
     with replacing(path) as scratch, TemporaryFile("w+", encoding="utf-8", newline="") as draft:
         csv.writer(draft).writerows(map(_cell, row) for row in itertools.chain([header], rows))
         draft.seek(0)

@@ -28,11 +28,15 @@ RATES = [0.03, 0.1, 0.3, 1, 3, 10, 30]
 
 
 @functools.cache
+def tweets():
+    return mt.datasets.load_hate_speech(data_folder())
+
+
+@functools.cache
 def trial(data, seed):
     rng = np.random.default_rng([0, seed])
     if "tweets" in data:
-        tweets = mt.datasets.load_hate_speech(data_folder())
-        return Trial.of(rng, *tweets.split(balanced="balanced" in data, rng=rng))
+        return Trial.of(rng, *tweets().split(balanced="balanced" in data, rng=rng))
     if data == "mixture":
         return Trial.of(rng, *mt.datasets.mixture(rng=rng))
     return Trial.of(rng, *mt.datasets.two_gaussians(int(data.removesuffix("-d")), rng=rng))

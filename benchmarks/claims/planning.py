@@ -13,10 +13,12 @@ from mtcontrol.controllers import Greedy, Planner
 from mtcontrol.measures import error
 from mtcontrol.observers import FullState, Kalman, OpenLoop
 
+RIVALS = ("greedy", "planned")
+
 
 def rivals(observer, horizon, **assumptions):
-    controllers = {"greedy": Greedy(), "planned": Planner(horizon)}
-    return {name: mt.Teacher(observer, each, **assumptions) for name, each in controllers.items()}
+    controllers = zip(RIVALS, (Greedy(), Planner(horizon)), strict=True)
+    return {name: mt.Teacher(observer, each, **assumptions) for name, each in controllers}
 
 
 def lengths(problem, initial, seed):
@@ -69,11 +71,8 @@ def planning_random():
         for seed, problem in zip(SEEDS, problems, strict=True):
             pairs = (
                 lengths(problem, told.result("greedy", seed).states[:, 0], seed),
-                [
-                    blind.result(n, seed).expected_squared_error[0, -1] ** 0.5
-                    for n in rivals(Kalman(), 1)
-                ],
-                [told.result(n, seed).error[:, -1].mean() for n in rivals(Kalman(), 1)],
+                [blind.result(n, seed).expected_squared_error[0, -1] ** 0.5 for n in RIVALS],
+                [told.result(n, seed).error[:, -1].mean() for n in RIVALS],
             )
             ratios.append([planned / greedy for greedy, planned in pairs])
         rows.append([kind, dim, *map(spread, np.transpose(ratios))])

@@ -95,7 +95,7 @@ def planned(
     groups = [[seed] for seed in seeds] if takes_seed((problem, *teachers.values())) else [seeds]
     for point, settings in enumerate(grid):
         for group in groups:
-            shared = _SharedProblem(problem, settings, group[0])
+            shared = _SharedProblem(problem, settings, group[0]) if callable(problem) else problem
             for place, (name, teacher) in enumerate(teachers.items()):
                 work, error = _work(shared, teacher, settings, group[0], options)
                 for seed in group:
@@ -107,7 +107,7 @@ def _work(
     problem: Any, teacher: Any, settings: dict[str, Any], seed: int, options: dict[str, Any]
 ) -> tuple[Work | None, str | None]:
     try:
-        shared = None if isinstance(teacher, tuple) else problem()
+        shared = None if isinstance(teacher, tuple) else made(problem, {}, seed)
         entry = made(teacher, settings, seed)
         own, teacher = entry if isinstance(entry, tuple) else (shared, entry)
         return Work.of(own, teacher, options), None

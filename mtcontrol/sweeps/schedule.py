@@ -51,13 +51,15 @@ class Schedule:
             ticket = _Ticket(position, replace(cell, note=note), _unique(cell), None)
             yield self._end(ticket, attempt_here(work.arguments, cell.seed))
             return
-        file = f"{_place(cell)}-{work.digest}-{cell.seed}" if self._store.saves else _unique(cell)
-        earlier = [f"{work.first_digest}-{cell.seed}"] if self._store.has_format_1 else []
-        for name in [file, *earlier]:
-            if (result := self._store.saved(name)) is not None:
-                yield position, self._filled(replace(cell, reused=True), name, result)
-                return
-        cell = replace(cell, note=self._store.why_not_saved(file))
+        file = uuid.uuid4().hex
+        if self._store.saves:
+            file = f"{_place(cell)}-{work.digest}-{cell.seed}"
+            earlier = [f"{work.first_digest}-{cell.seed}"] if self._store.has_format_1 else []
+            for name in [file, *earlier]:
+                if (result := self._store.saved(name)) is not None:
+                    yield position, self._filled(replace(cell, reused=True), name, result)
+                    return
+            cell = replace(cell, note=self._store.why_not_saved(file))
         ticket = _Ticket(position, cell, file, work.libraries)
         yield from (self._end(*end) for end in self._workers.submit(ticket, work.sent, cell.seed))
 

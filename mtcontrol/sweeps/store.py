@@ -56,14 +56,14 @@ class Store:
     def saved(self, file: str) -> Result | None:
         """A result from an earlier call, if it opens."""
         try:
-            return load(self.path(file)) if self.saves else None
+            return load(self.path(file))
         except (ValueError, FileNotFoundError):
             return None
 
     def why_not_saved(self, file: str) -> str | None:
         """Why a cell must run though the folder has seen it; None for a new one."""
         place, _, seed = file.split("-")
-        if self.saves and self.path(file).exists():
+        if self.path(file).exists():
             return "its file is damaged"
         if f"{place}-{seed}" in self._earlier:
             return "its problem, teacher, options, code or libraries have changed"
