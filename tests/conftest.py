@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 
 # The suite runs one process a core, and its matrices are too small to gain from threads.
@@ -10,6 +11,13 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def repeatable_entropy(request, monkeypatch):
+    """Seed numpy's fresh entropy by the test's name, so that a call without `rng=` repeats too."""
+    source = random.Random(request.node.nodeid + os.environ.get("MTCONTROL_TEST_SALT", ""))
+    monkeypatch.setattr("numpy.random.bit_generator.randbits", source.getrandbits)
 
 
 @pytest.fixture(scope="session")

@@ -64,8 +64,8 @@ def test_normalised_innovations_are_chi_square(name, process_noise):
 
 def test_a_filter_that_ignores_the_momentum_is_not():
     teacher = mt.teachers.smtl_f(learner=mt.QuadraticLearner(0.05))
-    result = mt.simulate(problems.problem(problems.pool(), learner=LINEAR["heavy"]), teacher, 50)
-    assert mt.analysis.nis(result).mean > 2
+    problem = problems.problem(problems.pool(), learner=LINEAR["heavy"])
+    assert mt.analysis.nis(mt.simulate(problem, teacher, 50, runs=30, rng=0)).mean > 2
 
 
 @pytest.mark.parametrize("method", METHODS[:2])
