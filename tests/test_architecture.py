@@ -19,7 +19,7 @@ PACKAGE = Path(mt.__file__).parent
 LAYERS = [
     "search",
     "_checks _files _progress _random _version _archive _fingerprint _statistics _threads",
-    "_snapshot _processes",
+    "_snapshot _processes _shipped",
     "signals labels drawing",
     "learners losses optimisers spaces channel sensors",
     "observers controllers",
@@ -29,7 +29,8 @@ LAYERS = [
     "measures",
     "analysis symbolic interop sweeps datasets",
     "plots",
-    "curriculum experiments",
+    "curriculum experiments explorer testing",
+    "course",
     "cli __main__",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}

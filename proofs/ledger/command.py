@@ -16,12 +16,17 @@ from proofs.ledger.catalogue import Entry
 STANDARD_OUTPUT = "-"
 
 
-def main(script: str | None = None, *, arguments: Sequence[str] | None = None) -> NoReturn:
+def main(
+    script: str | None = None,
+    *,
+    arguments: Sequence[str] | None = None,
+    program: str = "python -m proofs",
+) -> NoReturn:
     """Check every claim, or those of the module named ``script``. Exit with 1 if a check fails."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows defaults to a code page that has no τ.
         sys.stdout.reconfigure(encoding="utf-8")
-    parser = _parser(script)
+    parser = _parser(script, program)
     options = parser.parse_args(arguments)
     entries = _own(script) if script else _chosen(parser, options.names)
 
@@ -39,9 +44,9 @@ def main(script: str | None = None, *, arguments: Sequence[str] | None = None) -
     sys.exit(1 if failed else 0)
 
 
-def _parser(script: str | None) -> argparse.ArgumentParser:
+def _parser(script: str | None, program: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog=None if script else "python -m proofs",
+        prog=None if script else program,
         description="Check the claims, and print the verdict and the method of each.",
     )
     if not script:
