@@ -12,6 +12,7 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol import analysis, interop
+from mtcontrol.course.checks import own_controller as check
 
 problem = mt.Problem(
     learner=mt.QuadraticLearner(rate=0.06),
@@ -99,14 +100,16 @@ assert np.allclose(response.outputs[WEIGHTS].T, results["best of ten"].states[0,
 # %% [markdown]
 # ## Exercise 1
 #
-# Write a controller that needs no observer, and still converges exponentially. Hint: what does an
-# example with $\theta^\top x = y$ do to the error $\hat\theta - \theta$? A certificate holds such
-# `examples`, with their `labels` and `probabilities`.
+# Define `blind`, a controller that converges exponentially without any feedback. Within 300
+# examples it must bring learners drawn from the prior to a root-mean-square error below $10^{-3}$.
+#
+# Hint: what does an example with $\theta^\top x = y$ do to the error $\hat\theta - \theta$?
+# `analysis.certify(problem)` holds such `examples`, with their `labels` and `probabilities`.
 
 # %%
-# Solution: such an example multiplies the error by F, wherever the learner is. Drawing them from
-# the certificate's distribution is R1's proof, so the error falls at about R1's rate. That rate is
-# a mean over learners and draws: a sample of runs may lie a little above it.
+### BEGIN SOLUTION
+# Such an example multiplies the error by F, wherever the learner is. Drawing them from the
+# certificate's distribution is R1's proof, so the error falls at about R1's rate.
 certificate = analysis.certify(problem)
 
 
@@ -116,49 +119,72 @@ class OnTheMargin:
         return mt.Example(certificate.examples[k], certificate.labels[k])
 
 
-blind = mt.simulate(problem, mt.Teacher(controller=OnTheMargin()), steps=50, runs=40, rng=0)
-fit = analysis.fitted_rate(blind)
-print(fit, f"\nR1 promises × {certificate.contraction:.5g}")
-certificate.plot({"on the margin": blind})
-plt.show()
-assert abs(fit.contraction - certificate.contraction) < 0.02
+blind = OnTheMargin()
+result = mt.simulate(problem, mt.Teacher(controller=blind), steps=50, runs=20, rng=0)
+print(analysis.fitted_rate(result), f"\nR1 promises × {certificate.contraction:.5g}")
+### END SOLUTION
+
+# %% points=2
+check.converges_without_feedback(blind, problem)
+
+# %% [markdown]
+# ## Feedback that is rationed
+#
+# The input `lost` is 1 at the times when the score does not arrive. The function below says how far
+# the estimate is from the weights, on average from the tenth example on.
+
+
+# %%
+def mean_miss(lost):
+    weights, means = respond(learner, teacher, lost=lost)
+    return np.linalg.norm(weights - means, axis=0)[10:].mean()
+
+
+print(f"mean ‖θ̂ − μ‖: {mean_miss(0):.4f} with every score, and {mean_miss(1):.4f} with none")
 
 # %% [markdown]
 # ## Exercise 2
 #
-# The feedback link breaks after ten examples. Use the input `lost` to find out what that costs the
-# estimate, and compare it with a link that never worked.
-
+# You can afford five scores. When should you ask for them? Define `rationed`, the input `lost` at
+# each of the 41 `times`, so that `mean_miss` is below a fifth of what it is with no score.
 
 # %%
-# Solution: with a right model the early scores are the ones that matter. After them the observer
-# can predict the learner without help.
-def mean_miss(*blocks, lost=0.0):
-    weights, means = respond(*blocks, lost=lost)
-    return np.linalg.norm(weights - means, axis=0)[10:].mean()
+### BEGIN SOLUTION
+# With a right model the early scores are the ones that matter: after them the observer can predict
+# the learner without help.
+rationed = times >= 5
+print(f"{mean_miss(rationed):.4f}")
+### END SOLUTION
 
-
-misses = {}
-for name, lost in {"working": 0.0, "breaks": times >= 10, "never worked": 1.0}.items():
-    misses[name] = mean_miss(learner, teacher, lost=lost)
-    print(f"{name:13} mean ‖θ̂ − μ‖ = {misses[name]:.4f}")
-assert max(misses["working"], misses["breaks"]) < misses["never worked"] / 5
+# %% points=1
+check.spends_five_scores_well(rationed, mean_miss, times)
 
 # %% [markdown]
 # ## Exercise 3
 #
-# Put a block of your own in the feedback path, which rounds the score to a whole number. Is so
-# coarse a link still better than none? Tell the teacher what to expect: rounding adds a variance of
-# about $1/12$.
+# A person reports a score as a whole number. Define `rounding`, a python-control block without a
+# state, from the input `"score"` to the output `"feedback"`, which rounds to the nearest one.
+#
+# The observer must be told what to expect. Define `rounded_variance`, the variance of the noise on
+# a rounded score, for which its filter is consistent.
+#
+# To wire your block in, rename the learner's output with
+# `update_names(outputs=[*WEIGHTS, "score"])`. Is so coarse a link better than none?
 
 # %%
-# Solution: rename the learner's output, so that the rounding block can take its place.
-raw = interop.learner_system(problem)
-raw.update_names(outputs=[*WEIGHTS, "score"])
+### BEGIN SOLUTION
+# The error of rounding is about uniform on (−½, ½), and adds to the channel's own noise.
 rounding = control.nlsys(
     None, lambda t, state, score, params: np.round(score), inputs="score", outputs="feedback", dt=1
 )
-wary = mt.Teacher(mt.observers.Kalman(), BestOfFew(), noise_variance=1e-3 + 1 / 12)
-rounded = mean_miss(raw, interop.teacher_system(problem, wary, rng=0), rounding)
-print(f"{'rounded':13} mean ‖θ̂ − μ‖ = {rounded:.4f}")
-assert misses["working"] < rounded < misses["never worked"]
+rounded_variance = problem.channel.noise_variance + 1 / 12
+
+raw = interop.learner_system(problem)
+raw.update_names(outputs=[*WEIGHTS, "score"])
+wary = mt.Teacher(mt.observers.Kalman(), BestOfFew(), noise_variance=rounded_variance)
+coarse = respond(raw, interop.teacher_system(problem, wary, rng=0), rounding)
+print(f"mean ‖θ̂ − μ‖: {np.linalg.norm(np.subtract(*coarse), axis=0)[10:].mean():.4f}")
+### END SOLUTION
+
+# %% points=2
+check.rounds_and_expects_it(rounding, rounded_variance, problem)

@@ -10,13 +10,13 @@
 # can read its weights.
 
 # %%
-from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 import mtcontrol as mt
 from mtcontrol.controllers import Greedy, Planner
+from mtcontrol.course.checks import planning as check
 from mtcontrol.observers import Kalman, OpenLoop
 
 problem = mt.Problem(
@@ -52,18 +52,6 @@ plt.show()
 #
 # The planner finds this by gradient descent on the whole sequence. One pass forward in time gives
 # the final error, and one pass backward, the *adjoint*, gives its gradient in every example.
-#
-# **Exercise 1.** Find greedy's shortest weights. By the bound above, how many examples would *any*
-# teacher need from there? Compare that with what greedy took, and with the whole plan.
-
-# %%
-# Solution
-lengths = np.linalg.norm(greedy.states[0], axis=1)
-rate, longest = problem.learner.rate, problem.examples.max_squared_norm
-to_regain = (np.linalg.norm(problem.target) - 0.01) ** 2 - lengths.min() ** 2
-needed, taken = to_regain * (2 - rate * longest) / rate, greedy.lengths[0] - lengths.argmin()
-print(f"from step {lengths.argmin()}: at least {needed:.1f} more, and greedy took {taken}")
-assert planned.steps < needed <= taken
 
 # %% [markdown]
 # ## Without seeing the learner
@@ -84,29 +72,12 @@ mt.analysis.certify(problem).plot(comparison)
 plt.show()
 
 # %% [markdown]
-# **Exercise 2.** The plan is a bet on its horizon. If the lesson is cut short, was it worth it?
-# From `expected_squared_error`, find the last step at which the planner is behind.
+# The plan is a bet on its horizon: if the lesson is cut short, greedy was the better teacher.
 
 # %%
-# Solution
 expected = {name: result.expected_squared_error[0] for name, result in comparison.items()}
 behind = np.flatnonzero(expected["planned"] > expected["greedy"])
-print(f"behind at {len(behind)} of 100 steps, the last being step {behind[-1]}")
-assert 50 < behind[-1] < 100
-
-# %% [markdown]
-# **Exercise 3.** The plan is also a bet on the model. Let the true learner be 10% faster than the
-# teacher assumes (`Teacher` takes the assumed `learner=`). By what factor does each teacher's final
-# error grow?
-
-# %%
-# Solution
-faster = replace(problem, learner=mt.QuadraticLearner(rate=0.022))
-mistaken = {name: replace(teacher, learner=problem.learner) for name, teacher in blind.items()}
-wrong = mt.compare(faster, mistaken, 100, runs=20, rng=0)
-growth = {n: wrong[n].error[:, -1].mean() / comparison[n].error[:, -1].mean() for n in blind}
-print({name: round(float(factor), 2) for name, factor in growth.items()})
-assert growth["planned"] > growth["greedy"]
+print(f"the planner is behind at {len(behind)} of 100 steps, the last being step {behind[-1]}")
 
 # %% [markdown]
 # ## Closing the loop
@@ -125,3 +96,83 @@ animation = mt.plots.animate(loop)
 plt.gcf().canvas.draw()  # An animation starts when its figure is first drawn.
 plt.show()
 animation  # noqa: B018
+
+# %% [markdown]
+# ## Exercise 1
+#
+# Define `fewest_examples(length, goal, rate, longest)`: the least whole number of examples in
+# which, by the bound in "Why the detour wins", $\|\hat\theta\|$ can get from `length` to at least
+# `goal`. No example has $\|x\|^2$ above `longest`. Apply it to greedy's shortest weights in
+# `greedy.states[0]`, and compare with the length of the whole plan.
+
+
+# %%
+def fewest_examples(length, goal, rate, longest):
+    ### BEGIN SOLUTION
+    # The bound is on the square, and is greatest for the longest example. From greedy's shortest
+    # weights, any teacher needs more examples than the whole plan has.
+    return max(0, int(np.ceil((goal**2 - length**2) * (2 - rate * longest) / rate)))
+    ### END SOLUTION
+
+
+# %% points=1
+check.counts_by_the_bound(fewest_examples)
+
+# %% [markdown]
+# ## Exercise 2
+#
+# Write the adjoint pass. A learner starts at `start`, and learns the rows of `X`, of shape $(N,
+# d)$, with the labels `y`. Define `gradient(start, X, y, rate, target)`, the derivative of $J =
+# \|\hat\theta_N - \theta\|^2$ in every entry of `X`, with the shape of `X`. Go forward once, and
+# then carry $\lambda_k = \partial J/\partial\hat\theta_k$ backward.
+
+
+# %%
+def gradient(start, X, y, rate, target):
+    ### BEGIN SOLUTION
+    # θ̂₊ = θ̂ + τρx with ρ = y − θ̂ᵀx. So ∂J/∂x = τρλ₊ − τ(λ₊ᵀx)θ̂, and λ = Fλ₊.
+    states = [start]
+    for x, label in zip(X, y, strict=True):
+        states.append(states[-1] + rate * (label - states[-1] @ x) * x)
+    costate, slopes = 2 * (states[-1] - target), np.zeros_like(X)
+    for k in reversed(range(len(X))):
+        residual, along = y[k] - states[k] @ X[k], costate @ X[k]
+        slopes[k] = rate * (residual * costate - along * states[k])
+        costate = costate - rate * along * X[k]
+    return slopes
+    ### END SOLUTION
+
+
+# %% points=3
+check.is_the_gradient(gradient)
+
+# %% [markdown]
+# ## Exercise 3
+#
+# The plan is also a bet on the model. Without feedback, a teacher shows the same examples whatever
+# the learner's true rate is. Define `final_error(X, y, rate, prior, target)`: the exact
+# root-mean-square error after the examples `X` and labels `y`, over learners with that rate who
+# start from `prior`, which has a `mean` and a `covariance`.
+#
+# Then plot it against the true rate, from 20% below the assumed one to 20% above, for
+# `examples[0]` and `labels[0]` of both results in `comparison`. Does a faster learner end nearer
+# the target or further from it? Is the answer the same for both teachers?
+
+
+# %%
+def final_error(X, y, rate, prior, target):
+    ### BEGIN SOLUTION
+    # The mean and the covariance go through the linear system, and M = ‖μ − θ‖² + tr C. Under
+    # greedy's examples a learner that is 10% faster ends *nearer* the target, as it gets further
+    # along the same slow way. The plan is tuned to land on the target at the assumed rate, so
+    # there its error grows.
+    mean, C = prior.mean, prior.covariance
+    for x, label in zip(X, y, strict=True):
+        F = np.eye(len(x)) - rate * np.outer(x, x)
+        mean, C = F @ mean + rate * label * x, F @ C @ F.T
+    return np.sqrt(np.sum((mean - target) ** 2) + np.trace(C))
+    ### END SOLUTION
+
+
+# %% points=2
+check.is_the_final_error(final_error)

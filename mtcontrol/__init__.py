@@ -48,8 +48,10 @@ if TYPE_CHECKING:
         plots,
         sweeps,
         symbolic,
+        testing,
     )
     from mtcontrol.curriculum import teach
+    from mtcontrol.explorer import explore
     from mtcontrol.results.loading import load
     from mtcontrol.simulation.minimum_time import minimum_time
     from mtcontrol.sweeps import sweep
@@ -87,6 +89,7 @@ __all__ = [
     "curriculum",
     "datasets",
     "experiments",
+    "explore",
     "interop",
     "labels",
     "learners",
@@ -106,9 +109,11 @@ __all__ = [
     "symbolic",
     "teach",
     "teachers",
+    "testing",
 ]
 
 _LAZY_NAMES = {
+    "explore": "explorer",
     "load": "results.loading",
     "minimum_time": "simulation.minimum_time",
     "sweep": "sweeps",

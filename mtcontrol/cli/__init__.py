@@ -1,4 +1,4 @@
-"""The command line: ``mtcontrol list``, ``mtcontrol run`` and ``mtcontrol teach``."""
+"""The command line: ``mtcontrol list``, ``run``, ``teach``, ``labs``, ``explore`` and ``prove``."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from mtcontrol._version import __version__
-from mtcontrol.cli import experiments, teach
+from mtcontrol.cli import experiments, explore, labs, prove, teach
 
 _USAGE_ERROR, _FAILURE, _INTERRUPTED = 2, 1, 130
 
@@ -30,12 +30,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    arguments = _parser(argv).parse_args(argv)
     try:
+        if argv[:1] == ["prove"]:
+            return prove.run(argv[1:])
+        arguments = _parser(argv).parse_args(argv)
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say("warning", message)
             arguments.handler(arguments)
-    except (ValueError, TypeError, OSError, MemoryError) as error:
+    except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
         _say("error", error)
         return _FAILURE
     except KeyboardInterrupt:
@@ -51,9 +53,15 @@ def _parser(argv: Sequence[str]) -> _Parser:
     listing = commands.add_parser("list", help="list the experiments")
     listing.set_defaults(handler=experiments.list_experiments)
     experiments.add_arguments(commands.add_parser("run", help="run an experiment"), argv)
-    teaching = commands.add_parser("teach", help="order the rows of a labelled table for teaching")
-    teach.add_arguments(teaching)
-    teaching.set_defaults(handler=teach.run)
+    for name, module, purpose in [
+        ("teach", teach, "order the rows of a labelled table for teaching"),
+        ("labs", labs, "write the course's notebooks"),
+        ("explore", explore, "show the loop with sliders, in a browser"),
+    ]:
+        command = commands.add_parser(name, help=purpose)
+        module.add_arguments(command)
+        command.set_defaults(handler=module.run)
+    commands.add_parser("prove", help="check the papers' mathematics")
     return parser
 
 

@@ -1,0 +1,1 @@
+"""The labs as notebooks, and the checks of their exercises."""

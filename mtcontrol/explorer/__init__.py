@@ -1,0 +1,1 @@
+def explore(problem): """."""

@@ -1,0 +1,80 @@
+"""`mtcontrol labs`, and real nbgrader on what it writes."""
+
+import csv
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from mtcontrol.cli import main
+from mtcontrol.course import notebooks
+
+
+def test_the_students_get_a_valid_notebook_for_each_lab(tmp_path):
+    assert main(["labs", str(tmp_path / "new" / "course")]) == 0
+    written = sorted((tmp_path / "new" / "course").iterdir())
+    assert [path.name for path in written] == [f"{lab.stem}.ipynb" for lab in notebooks.labs()]
+    for path in written:
+        nbformat.validate(nbformat.read(path, 4))
+        assert "YOUR CODE HERE" in path.read_text(encoding="utf-8")
+
+
+def test_no_file_is_overwritten_and_a_missing_one_is_written_again(tmp_path, capsys):
+    main(["labs", str(tmp_path)])
+    worked, lost, linked, *_ = sorted(tmp_path.iterdir())
+    fresh = lost.read_bytes()
+    worked.write_text("my work")
+    lost.unlink()
+    linked.unlink()
+    linked.symlink_to(tmp_path / "unmounted")
+    capsys.readouterr()
+    assert main(["labs", str(tmp_path)]) == 0
+    assert (worked.read_text(), lost.read_bytes(), linked.is_symlink()) == ("my work", fresh, True)
+    assert f"kept  {worked}\nwrote {lost}\n" in capsys.readouterr().out
+
+
+def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
+    (tmp_path / "notes").write_text("mine")
+    assert main(["labs", str(tmp_path / "notes")]) == 1
+    assert "notes is a file; expected a folder" in capsys.readouterr().err
+
+
+def run(folder, *command):
+    done = subprocess.run(
+        [sys.executable, "-m", *command], cwd=folder, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stderr
+
+
+@pytest.mark.installed
+@pytest.mark.parametrize("name", [lab.stem for lab in notebooks.labs()])
+def test_nbgrader_gives_the_solutions_full_marks_and_the_blanks_none(name, tmp_path):
+    run(tmp_path, "mtcontrol", "labs", "handed-out")
+    run(tmp_path, "mtcontrol", "labs", ".", "--instructor")
+    run(tmp_path, "nbgrader", "generate_assignment", name)
+    blank, solved, source, released = (
+        nbformat.read(tmp_path / folder / f"{name}.ipynb", 4)
+        for folder in ("handed-out", "handed-out", f"source/{name}", f"release/{name}")
+    )
+    assert [cell.source for cell in blank.cells] == [cell.source for cell in released.cells]
+    for cell, worked in zip(solved.cells, source.cells, strict=True):
+        cell.source = worked.source
+    for student, book in {"blank": blank, "solved": solved}.items():
+        (tmp_path / "submitted" / student / name).mkdir(parents=True)
+        nbformat.write(book, tmp_path / "submitted" / student / name / f"{name}.ipynb")
+
+    log = run(tmp_path, "nbgrader", "autograde", name)
+    run(tmp_path, "nbgrader", "export")
+    with (tmp_path / "grades.csv").open() as file:
+        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+    full = sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells)
+    assert scores == {"blank": 0, "solved": full} and full > 0, log
+
+    for student, raising in {"blank": ("answer", "check"), "solved": ()}.items():
+        for cell in nbformat.read(
+            tmp_path / "autograded" / student / name / f"{name}.ipynb", 4
+        ).cells:
+            errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
+            assert not errors or cell.id.startswith(raising), errors
