@@ -2,6 +2,7 @@
 
 Each function computes first. What it returns prints as a summary, and most have ``.plot(ax=)``.
 A diagnostic needs nothing but a :class:`~mtcontrol.Result`, which may have been loaded from a file.
+The Gramians, NIS and whiteness also take your own matrices and innovations.
 """
 
 from mtcontrol.analysis.certificate import Certificate, certify
@@ -11,6 +12,7 @@ from mtcontrol.analysis.dynamics import Poles, poles, state_transition, transiti
 from mtcontrol.analysis.gramians import Gramian, controllability, observability
 from mtcontrol.analysis.persistence import Excitation, excitation
 from mtcontrol.analysis.scalar_mode import SteadyState, steady_state
+from mtcontrol.analysis.serial import Whiteness, whiteness
 from mtcontrol.analysis.smoother import SmoothedStart, smoothed_start
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "Poles",
     "SmoothedStart",
     "SteadyState",
+    "Whiteness",
     "certify",
     "controllability",
     "excitation",
@@ -36,4 +39,5 @@ __all__ = [
     "state_transition",
     "steady_state",
     "transitions",
+    "whiteness",
 ]

@@ -35,8 +35,9 @@ class Certificate:
     Attributes
     ----------
     stable : bool or None
-        Whether τPₓ ≤ 2, so that no example moves two learners apart. None where that is not
-        known: for any learner but the plain quadratic one, or in a latent space.
+        Whether τPₓ ≤ 2, so that no example moves two learners apart: Lyapunov stability, which
+        does not keep the weights bounded. None where that is not known: for any learner but the
+        plain quadratic one, or in a latent space.
     gain : float or None
         τPₓ.
     contraction : float or None

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.analysis import reading
+from mtcontrol.analysis import reading, round_off
+from mtcontrol.analysis.innovations import normalised
 from mtcontrol.drawing import filtering
 from mtcontrol.results import Result
 
@@ -18,9 +20,6 @@ if TYPE_CHECKING:
 
 # An error of this many standard deviations is no round-off, and no chance.
 _UNMISTAKABLE = 10
-# With σ² = 0, a correction by a small S magnifies the round-off in C by 1/S. What it leaves looks
-# like uncertainty, so only half the digits of C are trusted.
-_NEGLIGIBLE_WITHOUT_NOISE = 1e-8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -118,25 +117,40 @@ class Consistency:
         )
 
 
-def nis(result: Result, *, confidence: float = 0.95) -> Consistency:
-    """The normalised innovation squared (s − xᵀμ⁻)²/S, which needs no access to the learner.
+def nis(
+    result: Result | ArrayLike | None = None,
+    variances: ArrayLike | None = None,
+    *,
+    innovations: ArrayLike | None = None,
+    confidence: float = 0.95,
+) -> Consistency:
+    """The normalised innovation squared νᵀS⁻¹ν, which needs no access to the true state.
 
-    A step without a correction is left out: its score was lost or not used, or σ² = 0 and
-    the filter already knew it. Probes count.
+    Call it as ``nis(result)``, or for a filter of your own as ``nis(innovations, variances)``.
 
     Parameters
     ----------
     result : Result
+        Its innovations are ν = s − xᵀμ⁻. A step without a correction is left out: its score was
+        lost or not used, or σ² = 0 and the filter already knew it. Probes count.
+    innovations : array_like
+        Each measurement less its prediction, and NaN where it was lost. Scalars are (steps,) or
+        (runs, steps). Vectors are (steps, p) or (runs, steps, p), or filterpy's columns (p, 1).
+    variances : array_like
+        The S that the filter predicted. Scalars have one each, in the shape of the innovations;
+        one run may have one number. Vectors always have matrices: (p, p), (steps, p, p) or
+        (runs, steps, p, p). Shapes that fit both kinds are refused.
     confidence : float
         The probability of the bands, between 0 and 1.
+
+    Examples
+    --------
+    >>> mt.analysis.nis([1.0, np.nan, -3.0], [2.0, 2.0, 6.0])
+    Mean NIS 1, against a 95% band of 0.0253 to 3.69: consistent
     """
-    values = np.square(reading.single(result).innovations) / result.innovation_variances
-    if np.isfinite(values).any() and _takes_scores_as_exact(result):
-        floor = _round_off_along_examples(result)
-        values = np.where(result.innovation_variances > floor, values, np.nan)
-    if np.isnan(values).all():
-        raise ValueError(f"{result.name} corrected its belief by no score, so it has no NIS")
-    return _consistency("NIS", values, (~np.isnan(values)).astype(int), 1, confidence)
+    e = normalised(result, innovations, variances)
+    degrees = (~np.isnan(e)).sum(axis=-1)
+    return _consistency("NIS", np.nansum(np.square(e), axis=-1), degrees, 1, confidence)
 
 
 def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
@@ -144,41 +158,18 @@ def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
 
     C loses rank, so the sum is over its axes whose variance is above round-off: 1e-12 of the
     greatest trace that the run has had, or 1e-8 after scores with σ² = 0. An axis below that counts
-    only if its error is unmistakably larger, and then as if it had that variance. The arguments are
-    those of :func:`nis`.
+    only if its error is unmistakably larger, and then as if it had that variance. ``result`` and
+    ``confidence`` are as for :func:`nis`.
     """
     variances, axes = np.linalg.eigh(reading.covariances_of(result))
     squared = np.square((result.teacher_states - result.means)[..., None, :] @ axes)[..., 0, :]
-    floor = _round_off_variance(result)[..., None]
+    floor = round_off.in_covariance(result)[..., None]
     counted = (variances > floor) | (squared > _UNMISTAKABLE**2 * floor)
     counted &= (np.arange(result.steps + 1) <= result.lengths[:, None])[..., None]
     if not counted.any():
         raise ValueError(f"{result.name} never had any uncertainty or any error, so it has no NEES")
     values = np.where(counted, squared / np.maximum(variances, floor), 0.0).sum(axis=-1)
-    degrees = counted.sum(axis=-1)
-    return _consistency("NEES", np.where(degrees > 0, values, np.nan), degrees, 0, confidence)
-
-
-def _takes_scores_as_exact(result: Result) -> bool:
-    settings = result.settings
-    return bool(settings["measures"] == "score" and settings["assumed"]["noise_variance"] == 0)
-
-
-def _round_off_variance(result: Result) -> Array:
-    """What round-off may have left in C, or in the squared error; shape (runs, steps + 1)."""
-    share = _NEGLIGIBLE_WITHOUT_NOISE if _takes_scores_as_exact(result) else reading.NEGLIGIBLE
-    weights = max(np.abs(result.means).max(), np.abs(result.states).max()) or 1.0
-    peak = np.maximum.accumulate(result.covariance_trace, axis=1)
-    return np.maximum(share * peak, (reading.NEGLIGIBLE * weights) ** 2)
-
-
-def _round_off_along_examples(result: Result) -> Array:
-    """What round-off may have left in S, (runs, steps): judged along x, where C was kept."""
-    x = result.examples
-    if result.covariances is None:
-        return _round_off_variance(result)[:, :-1] * np.square(x).sum(axis=-1)
-    peak = np.maximum.accumulate(result.covariances.diagonal(axis1=2, axis2=3), axis=1)[:, :-1]
-    return _NEGLIGIBLE_WITHOUT_NOISE * np.square((np.abs(x) * np.sqrt(np.abs(peak))).sum(axis=-1))
+    return _consistency("NEES", values, counted.sum(axis=-1), 0, confidence)
 
 
 def _consistency(
@@ -186,7 +177,7 @@ def _consistency(
 ) -> Consistency:
     return Consistency(
         statistic=statistic,
-        values=values,
+        values=np.where(degrees > 0, values, np.nan),
         degrees=degrees,
         steps=first + np.arange(values.shape[1]),
         confidence=_checks.number("confidence", confidence, above=0, below=1),

@@ -5,14 +5,17 @@ The state z, of length n, is the d weights, followed by any memory such as a vel
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.analysis import reading
+from mtcontrol.analysis import matrices, reading
 from mtcontrol.drawing import system
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import rate_at
@@ -40,7 +43,7 @@ class Poles:
 
     @property
     def stable(self) -> bool:
-        """Whether every pole lies in [−1, 1].
+        """Whether every pole lies in [−1, 1], which is stability in Lyapunov's sense alone.
 
         Frozen poles do not in general decide a time-varying system's stability. Here each F is
         symmetric, so they give ‖F‖₂ ≤ 1, and the same for any product.
@@ -52,7 +55,7 @@ class Poles:
         return system.poles(self.values, ax)
 
     def __repr__(self) -> str:
-        verdict = "stable" if self.stable else "not stable"
+        verdict = "Lyapunov stable" if self.stable else "not stable"
         lowest = self.moving.min(initial=1.0)
         return f"Poles of {len(self.values)} steps: {verdict}, the lowest at {lowest:.3g}"
 
@@ -73,22 +76,43 @@ def transitions(result: Result, *, run: int = 0, assumed: bool = False) -> Array
 
 
 def state_transition(
-    result: Result, *, run: int = 0, start: int = 0, stop: int | None = None, assumed: bool = False
+    result: Result | ArrayLike | None = None,
+    steps: int | None = None,
+    *,
+    A: ArrayLike | None = None,
+    run: int = 0,
+    start: int = 0,
+    stop: int | None = None,
+    assumed: bool = False,
 ) -> Array:
-    """Φ = F_{stop−1} … F_start, shape (n, n), which carries a change of state over those steps.
+    """Φ = A_{stop−1} … A_start, shape (n, n), which carries a change of state over those steps.
+
+    Call it as ``state_transition(result)``, where Aₖ is the learner's F, or for your own system
+    x₊ = Aₖx as ``state_transition(A)``.
 
     Parameters
     ----------
     result, run, assumed
         As for :func:`transitions`.
+    A : (steps, n, n) or (n, n) array_like
+        One matrix for each step, or one for all. A discrete ``control.StateSpace`` also serves.
+    steps : int, optional
+        The number of steps, which is needed where no matrix is a sequence.
     start, stop : int
-        The first step, and the one after the last. The default is the whole run.
+        The first step, and the one after the last. The default is all steps.
     """
-    n, systems = reading.systems(result, run, reading.span(result, run, start, stop), assumed)
-    Phi = np.eye(n)
-    for each in systems:
-        Phi = each.F @ Phi
-    return Phi
+    source = reading.result_or_own(result, "A", A)
+    each_A: Iterable[Any]
+    if isinstance(source, Result):
+        reading.left_out("a Result, which takes start= and stop=", steps=steps is not None)
+        n, systems = reading.systems(source, run, reading.span(source, run, start, stop), assumed)
+        each_A = (each.F for each in systems)
+    else:
+        reading.left_out("your own matrices", run=run != 0, assumed=assumed)
+        (each_A,) = matrices.sequences(source, steps, start, stop)
+        n = each_A.shape[-1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return matrices.without_overflow(reduce(lambda Phi, Ak: Ak @ Phi, each_A, np.eye(n)))
 
 
 def poles(result: Result, *, run: int = 0, assumed: bool = False) -> Poles:

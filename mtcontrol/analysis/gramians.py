@@ -2,47 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.analysis import reading
+from mtcontrol.analysis import matrices, reading
 from mtcontrol.drawing import system
-from mtcontrol.learners.dynamics import LinearSystem
 from mtcontrol.results import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# Each step's A, with its B or its C.
+Pairs = Iterable[tuple[Any, Array]]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gramian:
-    """A Gramian over some steps of one run, and how it grew.
+    """A Gramian over some steps of a run or of a system, and how it grew.
 
     Attributes
     ----------
     kind : {"observability", "controllability"}
     matrix : (n, n) array
-        W over the whole horizon. The state is the d weights, and then any memory of the learner.
+        W over the whole horizon. A learner's state is its d weights, and then any memory.
     eigenvalues : (horizon + 1, n) array
         Row k has those of the first k steps, rising. Below 1e-12 of the largest they are set to 0.
     start : int
         The step at which the horizon begins.
+    keeps_rank : bool
+        Whether the rank cannot fall as the horizon grows.
     """
 
     kind: str
     matrix: Array
     eigenvalues: Array
     start: int
+    keeps_rank: bool = False
 
     @property
     def rank(self) -> int:
-        """The rank of W. The system is observable, or controllable, if it is n."""
-        return int(np.count_nonzero(self.eigenvalues[-1]))
+        """The rank of W. The system is observable, or controllable, if it is n.
+
+        A rank that cannot fall outlasts a growing mode that hides the others in round-off.
+        """
+        ranks = np.count_nonzero(self.eigenvalues, axis=1)
+        return int(ranks.max() if self.keeps_rank else ranks[-1])
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the eigenvalues as the horizon grows."""
@@ -57,74 +67,125 @@ class Gramian:
 
 
 def observability(
-    result: Result,
+    result: Result | ArrayLike | None = None,
+    C: ArrayLike | None = None,
+    steps: int | None = None,
     *,
+    A: ArrayLike | None = None,
     run: int = 0,
     start: int = 0,
     stop: int | None = None,
     assumed: bool = False,
     every_step: bool = False,
 ) -> Gramian:
-    """What the scores reveal of the state at ``start``. ::
+    """What the outputs of x₊ = Aₖx, y = Cₖx reveal of the state at ``start``. ::
 
-        W = Σₖ Φₖ₊₁ᵀ xₖxₖᵀ Φₖ₊₁,    Φₖ₊₁ = Fₖ … F_start
+        W = Σₖ Φₖᵀ CₖᵀCₖ Φₖ,    Φ_start = I,    Φₖ₊₁ = AₖΦₖ,    k = start … stop − 1
 
-    A score measures the state after its update, hence k + 1. W is not divided by σ², which may be
-    0. Without process noise, the Kalman filter ends at C = Φ(C₀⁻¹ + W/σ²)⁻¹Φᵀ.
+    Call it as ``observability(A, C, steps)``, with sequences as ``observability(A, C)``, or as
+    ``observability(result)``. A score measures the learner after its update, so a result has
+    Aₖ = Fₖ and Cₖ = xₖᵀFₖ. W is not divided by σ², which may be 0. Without process noise, the
+    Kalman filter's covariance goes from P to Φ(P⁻¹ + W/σ²)⁻¹Φᵀ.
 
     Parameters
     ----------
-    result, run, start, stop, assumed
+    result, A, steps, run, start, stop, assumed
         As for :func:`state_transition`.
+    C : (p, n) or (steps, p, n) array_like
+        One matrix for all steps, or one for each. A vector (n,) is one row for all steps.
     every_step : bool
-        By default the sum is over the steps whose score reached the teacher. True counts every
-        step, to ask what scores would have revealed.
+        By default a result's sum is over the steps whose score reached the teacher. True counts
+        every step, to ask what scores would have revealed.
+
+    Examples
+    --------
+    >>> mt.analysis.observability([[1, 1], [0, 1]], [1, 0], steps=3).matrix
+    array([[3., 3.],
+           [3., 5.]])
     """
-    steps = reading.span(result, run, start, stop)
-    n, systems = reading.systems(result, run, steps, assumed)
-    measured = result.examples[run, steps]
-    if not _checks.flag("every_step", every_step):
-        if result.settings["measures"] != "score":
-            raise ValueError(
-                f"{result.name} receives no scores; pass every_step=True to ask what scores "
-                "would have revealed"
-            )
-        measured = measured * ~np.isnan(result.feedback[run, steps, None])
-    growth = _observed(n, systems, measured)
-    return _gramian("observability", growth, steps.start)
+    source = reading.result_or_own(result, "A", A)
+    if isinstance(source, Result):
+        reading.left_out("a Result", C=C is not None, steps=steps is not None)
+        span = reading.span(source, run, start, stop)
+        n, systems = reading.systems(source, run, span, assumed)
+        scored = zip(systems, _scored(source, run, span, every_step), strict=True)
+        pairs: Pairs = ((each.F, x[None] @ each.dense().F[: len(x)]) for each, x in scored)
+    else:
+        reading.left_out("your own matrices", run=run != 0, assumed=assumed, every_step=every_step)
+        each_A, each_C = matrices.sequences(source, steps, start, stop, C=C)
+        n, pairs = each_A.shape[-1], zip(each_A, each_C, strict=True)
+    return _gramian("observability", _observed(n, pairs), start, keeps_rank=True)
 
 
 def controllability(
-    result: Result, *, run: int = 0, start: int = 0, stop: int | None = None, assumed: bool = False
+    result: Result | ArrayLike | None = None,
+    B: ArrayLike | None = None,
+    steps: int | None = None,
+    *,
+    A: ArrayLike | None = None,
+    run: int = 0,
+    start: int = 0,
+    stop: int | None = None,
+    assumed: bool = False,
 ) -> Gramian:
-    """Where the labels, as real inputs, could take the state at ``stop`` with these examples. ::
+    """Where the inputs of x₊ = Aₖx + Bₖu can take the state by ``stop``, from 0 at ``start``. ::
 
-        W₊ = FWFᵀ + BBᵀ,    from W = 0
+        W₊ = AₖWAₖᵀ + BₖBₖᵀ,    from W = 0,    k = start … stop − 1
 
-    The arguments are those of :func:`state_transition`.
+    Some books call it the reachability Gramian. Call it as ``controllability(A, B, steps)``, with
+    sequences as ``controllability(A, B)``, or as ``controllability(result)``, whose inputs are the
+    labels as real numbers.
+
+    Parameters
+    ----------
+    result, A, steps, run, start, stop, assumed
+        As for :func:`state_transition`.
+    B : (n, m) or (steps, n, m) array_like
+        One matrix for all steps, or one for each. A vector (n,) is one column for all steps.
     """
-    steps = reading.span(result, run, start, stop)
-    growth = _reached(*reading.systems(result, run, steps, assumed))
-    return _gramian("controllability", growth, steps.start)
+    source = reading.result_or_own(result, "A", A)
+    if isinstance(source, Result):
+        reading.left_out("a Result", B=B is not None, steps=steps is not None)
+        n, systems = reading.systems(source, run, reading.span(source, run, start, stop), assumed)
+        pairs: Pairs = ((F, b[:, None]) for F, b, _ in systems)
+        constant = False
+    else:
+        reading.left_out("your own matrices", run=run != 0, assumed=assumed)
+        each_A, each_B = matrices.sequences(source, steps, start, stop, B=B)
+        n, pairs = each_A.shape[-1], zip(each_A, each_B, strict=True)
+        constant = bool((each_A == each_A[:1]).all() and (each_B == each_B[:1]).all())
+    return _gramian("controllability", _reached(n, pairs), start, keeps_rank=constant)
 
 
-def _observed(n: int, systems: Iterator[LinearSystem], measured: Array) -> Iterator[Array]:
+def _scored(result: Result, run: int, span: slice, every_step: bool) -> Array:
+    """The examples along which the learner was measured, and 0 where it was not."""
+    if _checks.flag("every_step", every_step):
+        return result.examples[run, span]
+    if result.settings["measures"] != "score":
+        raise ValueError(
+            f"{result.name} receives no scores; pass every_step=True to ask what scores "
+            "would have revealed"
+        )
+    return result.examples[run, span] * ~np.isnan(result.feedback[run, span, None])
+
+
+def _observed(n: int, pairs: Pairs) -> Iterator[Array]:
     Phi = np.eye(n)
     yield (W := np.zeros((n, n)))
-    for (F, _, _), x in zip(systems, measured, strict=True):
-        Phi = F @ Phi
-        row = x @ Phi[: len(x)]
-        yield (W := W + np.outer(row, row))
+    for A, C in pairs:
+        rows, Phi = C @ Phi, A @ Phi
+        yield (W := W + rows.T @ rows)
 
 
-def _reached(n: int, systems: Iterator[LinearSystem]) -> Iterator[Array]:
+def _reached(n: int, pairs: Pairs) -> Iterator[Array]:
     yield (W := np.zeros((n, n)))
-    for F, B, _ in systems:
-        yield (W := F @ (F @ W).T + np.outer(B, B))
+    for A, B in pairs:
+        yield (W := A @ (A @ W).T + B @ B.T)
 
 
-def _gramian(kind: str, growth: Iterator[Array], start: int) -> Gramian:
+def _gramian(kind: str, growth: Iterator[Array], start: int, *, keeps_rank: bool) -> Gramian:
     eigenvalues = []
-    for W in growth:
-        eigenvalues.append(reading.spectrum(W))
-    return Gramian(kind, (W + W.T) / 2, np.array(eigenvalues), start)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for W in growth:
+            eigenvalues.append(reading.spectrum(matrices.without_overflow(W)))
+    return Gramian(kind, (W + W.T) / 2, np.array(eigenvalues), int(start), keeps_rank)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,6 +21,22 @@ def single(result: Result) -> Result:
     """One teacher's result for one learner: no comparison, and no classroom."""
     _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
     return result.of_one_learner()
+
+
+def result_or_own(result: Any, name: str, own: Any) -> Any:
+    """The first argument: a single result, or the user's own, which may come as ``name``."""
+    if (result is None) == (own is None):
+        raise TypeError(f"pass either a Result or your own {name}, as the first argument")
+    if isinstance(result, Result | Mapping | str):
+        return single(cast(Result, result))
+    return own if result is None else result
+
+
+def left_out(beside: str, **given: bool) -> None:
+    """Refuse any of these arguments that was given, as it would have no effect."""
+    for name, was_given in given.items():
+        if was_given:
+            raise TypeError(f"{name} does not go with {beside}")
 
 
 def run_among(runs: int, run: int) -> int:

@@ -6,10 +6,17 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from mtcontrol import _checks
+
 if TYPE_CHECKING:
     from mtcontrol.analysis.certificate import Certificate
 
 _WIDTH = 92
+_INSIDE = "asymptotically and input-to-state stable only while the examples excite every direction"
+_ON_THE_EDGE = (
+    "but neither asymptotically nor input-to-state stable: the longest example has a pole at −1, "
+    "and alternating labels on it drive the weights without bound"
+)
 
 
 def require(verdict: str, reasons: Sequence[str]) -> None:
@@ -29,16 +36,19 @@ def certificate_text(certificate: Certificate) -> str:
 
 
 def _stability(certificate: Certificate) -> Iterator[str]:
-    yield "Stable: " + {True: "yes", False: "no", None: "not known"}[certificate.stable]
-    if certificate.gain is None:
+    gain = certificate.gain
+    yield "Lyapunov stable: " + {True: "yes", False: "no", None: "not known"}[certificate.stable]
+    if gain is None:
         yield "the learner is not the plain quadratic one, whose poles alone decide that"
     elif certificate.stable is None:
         sampled = certificate.problem.examples.norm_is_estimated
         which = "a sample of the examples" if sampled else "the examples without their noise"
-        yield f"τPₓ = {certificate.gain:.3g} on {which}; others may be longer"
+        yield f"τPₓ = {gain:.3g} on {which}; others may be longer"
+    elif not certificate.stable:
+        yield f"τPₓ = {gain:.3g}, so the poles of F leave [−1, 1]"
     else:
-        side = "leave" if not certificate.stable else "stay within"
-        yield f"τPₓ = {certificate.gain:.3g}, so the poles of F {side} [−1, 1]"
+        yield f"τPₓ = {gain:.3g}, so no example moves two learners apart"
+        yield _ON_THE_EDGE if gain >= 2 * (1 - _checks.ROUND_OFF) else _INSIDE
 
 
 def _rate(certificate: Certificate) -> Iterator[str]:

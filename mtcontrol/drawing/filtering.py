@@ -25,11 +25,7 @@ def consistency(
     ax: Axes | None,
 ) -> Axes:
     """The axis is logarithmic, as a wrong model misses by orders of magnitude either way."""
-    ax, label = style.axes(ax), f"{100 * confidence:g}% band of a right model"
-    # Each step has a bar of its own width, so that one between two gaps still shows.
-    edges = np.repeat(steps, 2) + np.tile([-0.5, 0.5], len(steps))
-    low, high = np.repeat(bands, 2, axis=1)
-    ax.fill_between(edges, low, high, color=style.GREY, alpha=0.25, linewidth=0, label=label)
+    ax = _band(style.axes(ax), steps, bands, confidence)
     ax.axhline(1, color=style.GREY, linewidth=1)
     label = f"mean over runs (overall {overall:.3g})"
     ax.plot(steps, means, ".", color=style.BLUE, label=label)
@@ -37,6 +33,28 @@ def consistency(
     bottom, top = ax.get_ylim()
     ax.set_ylim(min(bottom, 0.1), max(top, 10))
     return style.finish(ax, style.STEPS, f"{statistic} per degree of freedom")
+
+
+def whiteness(lags: Array, values: Array, band: Array, confidence: float, ax: Axes | None) -> Axes:
+    """Vectors have p² values at each lag, which are drawn in the widest of their bands."""
+    values, widest = values.reshape(len(lags), -1), np.fmax.reduce(band.reshape(len(lags), -1), 1)
+    ax = _band(style.axes(ax), lags, np.array([-widest, widest]), confidence)
+    ax.axhline(0, color=style.GREY, linewidth=1)
+    at = np.repeat(lags, values.shape[1])
+    ax.vlines(at, 0, np.nan_to_num(values.ravel()), color=style.BLUE, linewidth=1)
+    ax.plot(at, values.ravel(), "o", color=style.BLUE, markersize=4, label="measured")
+    ax.locator_params(axis="x", integer=True)
+    ax.margins(y=0.3)
+    return style.finish(ax, "lag, in steps", "autocorrelation of the innovations")
+
+
+def _band(ax: Axes, steps: Array, limits: Array, confidence: float) -> Axes:
+    """Each step has a bar of its own width, so that one between two gaps still shows."""
+    edges = np.repeat(steps, 2) + np.tile([-0.5, 0.5], len(steps))
+    low, high = np.repeat(limits, 2, axis=1)
+    label = f"{100 * confidence:g}% band of a right model"
+    ax.fill_between(edges, low, high, color=style.GREY, alpha=0.25, linewidth=0, label=label)
+    return ax
 
 
 def monotonicity(norms: Array, rises: Array, run: int, ax: Axes | None) -> Axes:

@@ -19,7 +19,7 @@ _MOST_MARKERS = 40
 def poles(values: Array, ax: Axes | None) -> Axes:
     """All poles are real, so time takes the place of the imaginary axis."""
     ax, steps = style.axes(ax), 1 + np.arange(len(values))
-    ax.axhspan(-1, 1, color=style.GREEN, alpha=0.1, linewidth=0, label="stable")
+    ax.axhspan(-1, 1, color=style.GREEN, alpha=0.1, linewidth=0, label="Lyapunov stable")
     if values.shape[1] > 1:
         ax.axhline(1, color=style.GREY, linestyle="--", label="poles across $x$")
     ax.plot(steps, values[:, 0], ".", color=style.BLUE, label=r"pole along $x$, $1 - \tau\|x\|^2$")

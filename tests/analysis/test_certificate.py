@@ -206,7 +206,7 @@ def test_stability_is_yes_no_or_not_known():
     logistic = replace(BASE, learner=mt.learners.LogisticLearner(0.1))
     verdicts = [certify(problem).stable for problem in (BASE, too_fast, latent, logistic)]
     assert verdicts == [True, False, None, None]
-    assert "Stable: no\n" in str(certify(too_fast))
+    assert "Lyapunov stable: no\n" in str(certify(too_fast))
 
 
 @pytest.mark.parametrize(
