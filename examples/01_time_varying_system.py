@@ -20,6 +20,7 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol import analysis, interop
+from mtcontrol.course.checks import time_varying as check
 
 problem = mt.Problem(
     learner=mt.QuadraticLearner(rate=0.05),
@@ -59,11 +60,32 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
+# ## Three kinds of stability
+#
+# - **Lyapunov:** two learners that see the same examples stay close. That needs the poles in
+#   $[-1, 1]$, or $\tau\|x\|^2 \le 2$. It is what `stable` means in `analysis`.
+# - **Asymptotic:** they come together. That needs $\tau\|x\|^2 < 2$, and, as the poles across $x$
+#   are at 1, examples that keep exciting every direction.
+# - **Input-to-state:** bounded labels keep the weights bounded. It does not follow from the first.
+#   At $\tau\|x\|^2 = 2$ the pole is at $-1$, and labels that alternate are in resonance with it.
+
+# %%
+_, ax = plt.subplots(layout="constrained")
+for gain, style in [(2.0, "-"), (1.9, "--")]:
+    system = interop.frozen_system(mt.QuadraticLearner(gain / (x @ x)), x)
+    response = control.forced_response(system, np.arange(60), (-1.0) ** np.arange(60))
+    ax.plot(np.linalg.norm(response.states, axis=0), style, label=rf"$\tau\|x\|^2$ = {gain}")
+ax.set(xlabel="examples shown, with alternating labels", ylabel=r"$\|\hat\theta\|$")
+ax.legend()
+plt.show()
+
+# %% [markdown]
 # ## Changing examples
 #
 # Now let a Kalman filter watch the learner, once under that one example and once under random
-# ones. Stable frozen poles do not in general make a time-varying system stable. Here they do,
-# because every $F$ is symmetric: its norm is its spectral radius, and norms multiply.
+# ones. Frozen poles in $[-1, 1]$ do not in general make a time-varying system Lyapunov stable.
+# Here they do, because every $F$ is symmetric: its norm is its spectral radius, and the norm of a
+# product is at most the product of the norms.
 
 # %%
 watcher = mt.Teacher(mt.observers.Kalman(), mt.controllers.Random())
@@ -85,7 +107,7 @@ plt.show()
 # %% [markdown]
 # The observability Gramian $W$ adds up what each score says about the starting state. With one
 # example its rank stays 1, and the teacher's uncertainty across $x$ never falls. With changing
-# examples every eigenvalue soon leaves 0. They level off because a stable learner forgets its
+# examples every eigenvalue soon leaves 0. They level off because the learner then forgets its
 # start.
 
 # %%
@@ -101,43 +123,78 @@ plt.show()
 # %% [markdown]
 # ## Exercise 1
 #
-# What is the greatest rate at which every example in the box is stable? Check your answer with
-# `analysis.certify`, and with the poles of the frozen system at the worst example.
+# Define `greatest_rate(low, high)`: the greatest $\tau$ at which the learner is Lyapunov stable for
+# every example with `low` $\le x \le$ `high`. Both bounds are arrays, with an entry for each
+# coordinate. Try it on the box above, and read what `analysis.certify` says at that rate.
+
 
 # %%
-# Solution: the pole 1 − τ‖x‖² is lowest at a corner, and must not pass −1.
-corner = np.array([1.0, 2.5, 2.5])
-fastest = mt.QuadraticLearner(2 / (corner @ corner))
-print(analysis.certify(replace(problem, learner=fastest)))
-assert analysis.certify(replace(problem, learner=fastest)).stable
-assert np.isclose(interop.frozen_system(fastest, corner).poles().real.min(), -1)
+def greatest_rate(low, high):
+    ### BEGIN SOLUTION
+    # The pole 1 − τ‖x‖² is lowest at the farthest corner, and must not pass −1.
+    return 2 / np.maximum(low**2, high**2).sum()
+    ### END SOLUTION
+
+
+# %% points=1
+check.reaches_the_edge_of_stability(greatest_rate)
 
 # %% [markdown]
 # ## Exercise 2
 #
-# Changing $x$ is necessary, but is it enough? Find three different examples in the box under which
-# the learner is not observable. Which weights can the teacher not tell apart?
+# Changing $x$ is necessary, but is it enough? Define `blind_examples`, three different examples of
+# the box as rows, under which the learner is not observable. Define `hidden`, a direction in which
+# the teacher then cannot tell two learners apart.
 
 # %%
-# Solution: take three points on one line, here x₂ = x₁ + 1. Every x is then orthogonal to
-# (1, 1, −1), so adding that to the weights changes neither a step nor a score.
-on_a_line = showing([1, -2, -1], [1, 0, 1], [1, 1, 2])
-gramian = analysis.observability(mt.simulate(on_a_line, watcher, steps=40, rng=0))
-print(gramian)
-assert gramian.rank == 2
-assert np.allclose(gramian.matrix @ [1, 1, -1], 0)
+### BEGIN SOLUTION
+# Take three points on one line, here x₂ = x₁ + 1. Every x is then orthogonal to (1, 1, −1), so
+# adding that to the weights changes neither a step nor a score.
+blind_examples = [[1, -2, -1], [1, 0, 1], [1, 1, 2]]
+hidden = [1, 1, -1]
+print(analysis.observability(mt.simulate(showing(*blind_examples), watcher, steps=40, rng=0)))
+### END SOLUTION
+
+# %% points=2
+check.hides_a_direction(blind_examples, hidden, problem)
 
 # %% [markdown]
 # ## Exercise 3
 #
-# The scores add $W/\sigma^2$ to the prior's information $C_0^{-1}$ about the start, and
-# $\Phi = F_{N-1} \cdots F_0$ carries the start to the end. Compute the filter's last covariance
-# from these, without running a filter. `analysis.state_transition` gives $\Phi$.
+# Scores of variance $\sigma^2$ add $W/\sigma^2$ to the prior's information $C_0^{-1}$ about the
+# start, and $\Phi = F_{N-1} \cdots F_0$ carries the start to the end. Define
+# `last_covariance(Phi, W, C0, variance)`, the filter's last covariance, without running a filter.
+#
+# To try it, `analysis.state_transition` gives $\Phi$, and a result has its `covariances`.
+
 
 # %%
-# Solution: C = Φ(C₀⁻¹ + W/σ²)⁻¹Φᵀ.
-result = results["random examples"]
-Phi, W = analysis.state_transition(result), analysis.observability(result).matrix
-information = np.linalg.inv(problem.prior.covariance) + W / problem.channel.noise_variance
-C = Phi @ np.linalg.solve(information, Phi.T)
-assert np.allclose(C, result.covariances[0, -1], rtol=1e-6, atol=0)
+def last_covariance(Phi, W, C0, variance):
+    ### BEGIN SOLUTION
+    return Phi @ np.linalg.solve(np.linalg.inv(C0) + W / variance, Phi.T)
+    ### END SOLUTION
+
+
+# %% points=2
+check.is_the_filters_covariance(last_covariance)
+
+# %% [markdown]
+# ## Exercise 4
+#
+# Is the learner input-to-state stable well inside the edge? Let $\tau = 0.5$, $\|x\| \le 1$ and
+# $y = 1$, in two dimensions, so that no pole is below $0.5$. Define `unsettling(weights)`, which
+# returns the next $x$, so that 1,000 examples take a learner from $(1, 0)$ to
+# $\|\hat\theta\| > 10$. Which condition of input-to-state stability do your examples break?
+
+
+# %%
+def unsettling(weights):
+    ### BEGIN SOLUTION
+    # A step across the weights lengthens them, by Pythagoras. As they grow they turn ever more
+    # slowly, so no window of a fixed length goes on exciting the direction along them.
+    return np.array([-weights[1], weights[0]]) / np.linalg.norm(weights)
+    ### END SOLUTION
+
+
+# %% points=2
+check.drives_the_weights_away(unsettling)

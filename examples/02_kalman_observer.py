@@ -13,6 +13,7 @@ from filterpy.kalman import KalmanFilter
 
 import mtcontrol as mt
 from mtcontrol import analysis
+from mtcontrol.course.checks import kalman as check
 
 rate, noise_variance = 0.03, 0.01
 problem = mt.Problem(
@@ -111,69 +112,83 @@ plt.show()
 # %% [markdown]
 # ## Exercise 1
 #
-# Replay the recorded examples and scores of `result` through your own filter, and compute the mean
-# NIS. Then make three mistakes in turn, none of which raises an error: leave `Q` at its default,
-# leave `R` at its default, and correct before you predict. Which way does each move the NIS?
+# Define `replayed(examples, labels, scores)`, which runs a new filter over the record of one run.
+# It returns two arrays: the innovations, and the variances $S$ that the filter predicted for them.
+#
+# `analysis.nis` takes those two as they are. Try it on `result.examples[0]`, `result.labels[0]` and
+# `result.feedback[0]`. Then make three mistakes in turn, none of which raises an error: leave `Q`
+# at its default, leave `R` at its default, and correct before you predict. Which way does each move
+# the NIS?
 
 
 # %%
-# Solution. The defaults claim noise that is not there, so the NIS falls. The wrong order explains
-# each score by the state before the step, and the NIS rises.
-def mean_nis(correct_first=False, **matrices):
-    values = []
-    for run in range(result.runs):
-        kf = new_filter()
-        for name, matrix in matrices.items():
-            setattr(kf, name, matrix)
-        for x, y, s in zip(
-            result.examples[run], result.labels[run], result.feedback[run], strict=True
-        ):
-            set_example(kf, x)
-            if correct_first:
-                kf.update(s)
-                kf.predict(u=y)
-            else:
-                kf.predict(u=y)
-                kf.update(s)
-            values.append(kf.y.item() ** 2 / kf.S.item())
-    return np.mean(values)
+def replayed(examples, labels, scores):
+    ### BEGIN SOLUTION
+    # The defaults claim noise that is not there, so the NIS falls. The wrong order explains each
+    # score by the state before the step, and the NIS rises.
+    kf, rows = new_filter(), []
+    for x, y, s in zip(examples, labels, scores, strict=True):
+        set_example(kf, x)
+        kf.predict(u=y)
+        kf.update(s)
+        rows.append((kf.y.item(), kf.S.item()))
+    return np.transpose(rows)
+    ### END SOLUTION
 
 
-low, high = analysis.nis(result).band
-default_q, default_r, wrong_order = mean_nis(Q=np.eye(3)), mean_nis(R=np.eye(1)), mean_nis(True)
-print(f"default Q: {default_q:.3g}, default R: {default_r:.3g}, wrong order: {wrong_order:.3g}")
-assert np.isclose(mean_nis(), analysis.nis(result).mean)
-assert max(default_q, default_r) < low
-assert wrong_order > high
+# %% points=2
+check.gives_the_innovations(replayed, problem)
 
 # %% [markdown]
 # ## Exercise 2
 #
-# Suppose that nobody told you $\sigma^2$. Estimate it from the record alone, starting from the
-# guess 1.
+# Suppose that nobody told you $\sigma^2$, but that it lies between $10^{-3}$ and 1. Define
+# `estimated_variance(examples, labels, scores)`, which finds it to within a quarter from a record
+# of 300 random examples.
+
 
 # %%
-# Solution: once C is small, S is about σ², so the NIS is about the true variance over the guess.
-# Multiply the guess by its NIS until that is 1.
-guess = 1.0
-for _ in range(4):
-    guess *= mean_nis(R=np.array([[guess]]))
-    print(f"σ² ≈ {guess:.4f}")
-assert abs(guess / noise_variance - 1) < 0.2
+def estimated_variance(examples, labels, scores):
+    ### BEGIN SOLUTION
+    # Once C is small, S is about σ², so the NIS is about the true variance over the guess.
+    guess = 1.0
+    for _ in range(3):
+        kf, squares = new_filter(), []
+        kf.R = np.array([[guess]])
+        for x, y, s in zip(examples, labels, scores, strict=True):
+            set_example(kf, x)
+            kf.predict(u=y)
+            kf.update(s)
+            squares.append(kf.y.item() ** 2 / kf.S.item())
+        guess *= np.mean(squares)
+    return guess
+    ### END SOLUTION
+
+
+# %% points=2
+check.finds_the_noise(estimated_variance, problem)
 
 # %% [markdown]
 # ## Exercise 3
 #
 # With $\sigma^2 = 0$, how many scores does the teacher need to know the weights exactly? What
-# becomes of $S$ after that, and why must the filter then skip its correction?
+# becomes of $S$ after that? Define `exactly_corrected(mean, C, x, score)`, the filter's correction
+# by an exact score. It returns the new mean and covariance, and must survive a score that the
+# filter knew already. Take variances below $10^{-12}$ for 0.
+
 
 # %%
-# Solution: an exact score on a new direction takes one from the rank of C, so d = 3 suffice. On a
-# known direction S = 0, and the gain C⁻x/S would divide round-off by round-off. S is then recorded
-# as NaN. The greedy teacher is out to teach, and may repeat a direction before it has all three.
-exact = mt.Problem(problem.learner, problem.target, problem.examples, problem.prior)
-run = mt.simulate(exact, mt.teachers.smtl_f(), steps=6, rng=0)
-ranks = analysis.nees(run).degrees[0]
-print("rank of C:", ranks, "\nS:", run.innovation_variances[0])
-assert analysis.nis(run).degrees.sum() == 3
-assert np.allclose(run.means[0, -1], run.states[0, -1])
+def exactly_corrected(mean, C, x, score):
+    ### BEGIN SOLUTION
+    # An exact score on a new direction takes one from the rank of C, so d of them suffice. On a
+    # known direction S = 0, and the gain would divide round-off by round-off.
+    S = x @ C @ x
+    if S < 1e-12:
+        return mean, C
+    K = C @ x / S
+    return mean + K * (score - x @ mean), C - S * np.outer(K, K)
+    ### END SOLUTION
+
+
+# %% points=2
+check.corrects_without_noise(exactly_corrected)

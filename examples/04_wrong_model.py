@@ -15,6 +15,7 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol import analysis
+from mtcontrol.course.checks import wrong_model as check
 
 problem = mt.Problem(
     learner=mt.QuadraticLearner(rate=0.02),
@@ -55,6 +56,33 @@ plt.show()
 # only the scores. Process noise does not correct the rate, but it keeps the filter following the
 # scores in place of its model.
 #
+# A filter can hide a wrong model from the NIS, by claiming more noise. But it cannot make its
+# innovations white: under a right model, none of them says anything of a later one.
+
+# %%
+_, axes = plt.subplots(1, 2, figsize=(11, 4), sharey=True, layout="constrained")
+for ax, name in zip(axes, ["right rate", "wrong rate"], strict=True):
+    test = analysis.whiteness(results[name])
+    print(f"{name:12}", test)
+    test.plot(ax=ax).set_title(name)
+plt.show()
+
+# %% [markdown]
+# ## A wrong prior
+#
+# That is milder. This learner of SMTL starts nine standard deviations from the prior's mean, so R1,
+# which is about the average learner, fails for it. But SMTL shrinks its uncertainty by drawing all
+# starts together, this one too. R4 puts a factor on the bound, here $1 + 9^2$, and keeps the rate.
+
+# %%
+start, certificate = np.array([3.0, -3.0, 3.0]), analysis.certify(problem)
+stray = mt.simulate(problem, mt.teachers.smtl(), steps=40, initial=start)
+ax = certificate.plot({"SMTL, from far away": stray})
+ax.plot(certificate.path_bound(start, 40), "k:", label="R4: bound on this path")
+ax.legend(fontsize="small")
+plt.show()
+
+# %% [markdown]
 # ## A learner that drifts
 #
 # Now the noise is real: the weights take a random step with each example. No teacher can bring the
@@ -86,57 +114,62 @@ for q in [0.0, 1e-6, 1e-4, 1e-2]:
 # %% [markdown]
 # ## Exercise 1
 #
-# You do not know how much the learner drifts. Choose $\Sigma_v$ among $10^{-6}, \dots, 10^{-2}$
-# without looking at the error, which a real teacher cannot see.
+# You do not know how much the learner drifts, only that $10^{-6} \le \Sigma_v \le 10^{-2}$, and a
+# real teacher cannot see the error. Define `tuned_drift(mean_nis)`, which finds $\Sigma_v$ to
+# within a factor of 4. `mean_nis(q)` is the mean NIS of a teacher that assumes $\Sigma_v = q$, as
+# in `analysis.nis(mt.simulate(drifting, mt.teachers.smtl_f(q), 30, runs=10, rng=0)).mean`.
+
 
 # %%
-# Solution: take the value whose mean NIS is nearest to 1, as a ratio.
-misfit = {}
-for q in [1e-6, 1e-5, 1e-4, 1e-3, 1e-2]:
-    test = analysis.nis(mt.simulate(drifting, mt.teachers.smtl_f(q), steps=20, runs=10, rng=0))
-    misfit[q] = abs(np.log(test.mean))
-    print(f"Σ_v = {q:<7g}", test)
-assert min(misfit, key=misfit.get) == drift
+def tuned_drift(mean_nis):
+    ### BEGIN SOLUTION
+    # Take the value whose mean NIS is nearest to 1, as a ratio.
+    return min(np.geomspace(1e-6, 1e-2, 9), key=lambda q: abs(np.log(mean_nis(q))))
+    ### END SOLUTION
+
+
+# %% points=2
+check.finds_the_drift(tuned_drift, problem)
 
 # %% [markdown]
 # ## Exercise 2
 #
 # Along $x$ the learner is $z_+ = az + \dots$ with $a = 1 - \tau\|x\|^2$, process noise of variance
-# $q = \Sigma_v\|x\|^2$, and scores of variance $\sigma^2$. Solve the Riccati equation
-# $p = a^2 p\sigma^2/(p + \sigma^2) + q$ by hand. Compare the gain $p/(p + \sigma^2)$ with
-# `steady_state`, and with a filter that is shown only $x$.
+# $q = \Sigma_v\|x\|^2$, and scores of variance $\sigma^2$. Solve its Riccati equation for the
+# steady variance $p$ before a score. Define `steady_gain(a, q, variance)`, the filter's gain
+# $p/(p + \sigma^2)$, and compare it with `analysis.steady_state`.
+
 
 # %%
-# Solution: p is the positive root of p² − bp − qσ² = 0, with b = q − (1 − a²)σ².
-a, q, variance = 1 - problem.learner.rate * (x @ x), drift * (x @ x), 1e-3
-b = q - (1 - a**2) * variance
-p = (b + np.sqrt(b**2 + 4 * q * variance)) / 2
-steady = analysis.steady_state(problem.learner, x, process_noise=drift, noise_variance=variance)
-only_x = mt.simulate(replace(drifting, examples=mt.Pool([x])), teachers["expects it"], 40, rng=0)
-assert np.isclose(steady.gain, p / (p + variance))
-assert np.isclose(only_x.innovation_variances[0, -1], p + variance)
+def steady_gain(a, q, variance):
+    ### BEGIN SOLUTION
+    # p = a²pσ²/(p + σ²) + q, so p is the positive root of p² − bp − qσ² = 0.
+    b = q - (1 - a**2) * variance
+    p = (b + np.sqrt(b**2 + 4 * q * variance)) / 2
+    return p / (p + variance)
+    ### END SOLUTION
+
+
+# %% points=2
+check.solves_the_riccati_equation(steady_gain)
 
 # %% [markdown]
 # ## Exercise 3
 #
-# A wrong prior is milder than a wrong rate. Start SMTL's learner at $(3, -3, 3)$, nine standard
-# deviations from the prior's mean. Does its squared error stay below R1's bound? Does it still
-# converge? Look at `Certificate.path_bound`.
+# Define `looks_right(innovations, variances)`, which says True or False of a filter from one record
+# of 300 steps. It must pass three in four right filters. It must reject nearly all whose variances
+# are off by a factor of 2, and nearly all whose innovations are correlated by 0.4 from one step to
+# the next.
+
 
 # %%
-# Solution: R1 is about the average learner of the prior, and this one is far above it. But SMTL
-# shrinks its uncertainty by drawing all starts together, this one too. R4 puts a factor on the
-# bound, here 1 + 9², and keeps the rate.
-start, certificate = np.array([3.0, -3.0, 3.0]), analysis.certify(problem)
-stray = mt.simulate(problem, mt.teachers.smtl(), steps=40, initial=start)
-ax = certificate.plot({"SMTL, from far away": stray})
-ax.plot(
-    certificate.path_bound(start, 40),
-    color="black",
-    linestyle=":",
-    label="R4: bound on this path",
-)
-ax.legend(fontsize="small")
-plt.show()
-assert (stray.error[0] ** 2 > certificate.upper_bound(40)).any()
-assert (stray.error[0] ** 2 <= certificate.path_bound(start, 40)).all()
+def looks_right(innovations, variances):
+    ### BEGIN SOLUTION
+    # Each test is blind to what the other sees.
+    record = innovations, variances
+    return analysis.nis(*record).consistent and analysis.whiteness(*record).white
+    ### END SOLUTION
+
+
+# %% points=2
+check.tells_right_filters_from_wrong(looks_right)

@@ -92,6 +92,13 @@ def function(name: str, answer: Any) -> Callable[..., Any]:
     return lambda *args: answer(*[a.copy() if isinstance(a, np.ndarray) else a for a in args])
 
 
+def several(name: str, answer: Any, *parts: str) -> list[Any]:
+    """What a function returned, which must be these parts in their order."""
+    fits = isinstance(answer, tuple | list | np.ndarray) and np.iterable(answer)
+    require(fits and len(answer) == len(parts), f"{name} must return {' and '.join(parts)}")
+    return list(answer)
+
+
 def block(name: str, answer: Any, *methods: str) -> Any:
     """An answer that is an object with one of these methods."""
     require(not isinstance(answer, type), f"{name} must be an object, not a class: add ()")

@@ -8,7 +8,7 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol._checks import Array
-from mtcontrol.course.marking import array, check, close, function, number, require
+from mtcontrol.course.marking import array, check, close, function, number, require, several
 
 _SETTINGS = [(0.03, 0.9), (0.1, 0.4), (0.05, 0.7)]
 
@@ -44,8 +44,7 @@ def follows_the_momentum_learner(augmented: Any) -> None:
     answer, rng = function("augmented", augmented), np.random.default_rng(0)
     for d, (rate, momentum) in enumerate(_SETTINGS, start=2):
         learner, (start, first, x) = _heavy(rate, momentum), rng.normal(size=(3, d))
-        pair = answer(x, rate, momentum)
-        require(isinstance(pair, tuple | list) and len(pair) == 2, "augmented must return F and B")
+        pair = several("augmented", answer(x, rate, momentum), "F", "B")
         F, B = array("F", pair[0], (2 * d, 2 * d)), array("B", pair[1], (2 * d,))
         before = learner.step(learner.init(start), first, 1)
         steps = [learner.step(before, x, y) for y in (1, -1)]
@@ -67,6 +66,7 @@ def _filtered(problem: mt.Problem, rng: np.random.Generator) -> tuple[list[Array
     state, unaided = learner.init(rng.normal(size=d)), learner.init(np.array(lesson.belief.mean))
     for _ in range(6):
         example = lesson.ask()
+        assert example.y is not None
         state, unaided = (learner.step(each, example.x, example.y) for each in (state, unaided))
         rows.append((example.x, example.y, state.weights @ example.x + 0.3 * rng.normal()))
         lesson.tell(rows[-1][2])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class _Rounded:
 
 
 class _CoarseKalman(mt.observers.Kalman):
-    measures: Any = _Rounded()
+    measures: ClassVar[Any] = _Rounded()
 
 
 @check

@@ -1,0 +1,65 @@
+"""Lab 2: the teacher as a Kalman observer."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import mtcontrol as mt
+from mtcontrol.course.marking import array, check, close, function, number, require, several
+
+_WATCHER = mt.Teacher(mt.observers.Kalman(), mt.controllers.Random())
+
+
+@check
+def gives_the_innovations(replayed: Any, problem: mt.Problem) -> None:
+    """The reference is the package's own filter. The second run shows a filter that is reused."""
+    answer, result = (
+        function("replayed", replayed),
+        mt.simulate(problem, _WATCHER, 8, runs=2, rng=1),
+    )
+    for run, cause in enumerate(["Look at Q, R and the order", "Does each call start afresh?"]):
+        pair = answer(result.examples[run], result.labels[run], result.feedback[run])
+        innovations, variances = several("replayed", pair, "the innovations", "their variances")
+        S, nu = array("the variances", variances, (8,)), array("the innovations", innovations, (8,))
+        require(close(S, result.innovation_variances[run]), f"the variances are wrong. {cause}")
+        require(close(nu, result.innovations[run]), "the variances are right, the innovations not")
+
+
+@check
+def finds_the_noise(estimated_variance: Any, problem: mt.Problem) -> None:
+    """Any estimator will do that comes near the variance of the noise in the record."""
+    answer = function("estimated_variance", estimated_variance)
+    for seed, variance in enumerate([0.002, 0.04, 0.7]):
+        noisy = replace(problem, channel=mt.Channel(variance))
+        result = mt.simulate(noisy, _WATCHER, 300, rng=seed)
+        x, scores = result.examples[0], result.feedback[0]
+        noise = scores - (result.states[0, 1:] * x).sum(axis=-1)
+        ratio = number("the estimate", answer(x, result.labels[0], scores)) / np.mean(noise**2)
+        require(ratio < 1.25, "on one record the estimate is too high")
+        require(ratio > 0.75, "on one record the estimate is too low")
+
+
+@check
+def corrects_without_noise(exactly_corrected: Any) -> None:
+    """The belief must be the prior, given all scores so far. Some of them say nothing new."""
+    answer, rng = function("exactly_corrected", exactly_corrected), np.random.default_rng(0)
+    factor, weights, rows = rng.normal(size=(3, 3)), rng.normal(size=3), rng.normal(size=(4, 3))
+    rows, C0 = rows[[0, 1, 0, 2, 3]], factor @ factor.T + np.eye(3)
+
+    def corrected(*arguments: Any) -> tuple[Any, Any]:
+        with np.errstate(all="ignore"):
+            pair = several("exactly_corrected", answer(*arguments), "a mean", "a covariance")
+        return array("the new mean", pair[0], (3,)), array("the new covariance", pair[1], (3, 3))
+
+    mean, C = np.zeros(3), C0
+    for count, x in enumerate(rows, start=1):
+        mean, C = corrected(mean, C, x, x @ weights)
+        H = rows[:count]
+        learned = C0 @ H.T @ np.linalg.pinv(H @ C0 @ H.T, 1e-10) @ H
+        require(close(mean, learned @ weights), f"after score {count} the mean is wrong")
+        require(close(C0 - C, learned @ C0), f"after score {count} the covariance is wrong")
+    mean, C = corrected(weights, np.zeros((3, 3)), rows[0], rows[0] @ weights)
+    require(close(mean, weights) and close(C0 - C, C0), "a known score must change nothing")

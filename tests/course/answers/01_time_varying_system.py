@@ -1,0 +1,48 @@
+# %% exercise=1
+def greatest_rate(low, high):
+    return 2 / mt.Box(low, high, len(low)).max_squared_norm
+
+
+# %% exercise=1 wrong="moves two learners apart"
+def greatest_rate(low, high):
+    return 2 / (high @ high)
+
+
+# %% exercise=1 wrong="a greater rate"
+def greatest_rate(low, high):
+    return 1 / mt.Box(low, high, len(low)).max_squared_norm
+
+
+# %% exercise=2
+blind_examples = np.array([[1, t, 0.3 * t] for t in (-2.2, 0.1, 1.7)])
+hidden = np.linalg.svd(blind_examples).Vh[-1]
+
+# %% exercise=2 wrong="reveal all"
+blind_examples, hidden = [[1, 0, 0], [1, 1, 0], [1, 0, 1]], [0, 0, 1]
+
+# %% exercise=2 wrong="get different scores"
+blind_examples, hidden = [[1, 0, 0], [1, 1, 1], [1, 2, 2]], [0, 1, 1]
+
+# %% exercise=2 wrong="not in the box"
+blind_examples, hidden = [[0, 1, 0], [0, 2, 0], [0, 0, 1]], [1, 0, 0]
+
+
+# %% exercise=3
+def last_covariance(Phi, W, C0, variance):
+    return Phi @ np.linalg.inv(np.eye(len(W)) + C0 @ W / variance) @ C0 @ Phi.T
+
+
+# %% exercise=3 wrong="or about the start"
+def last_covariance(Phi, W, C0, variance):
+    return np.linalg.inv(np.linalg.inv(C0) + W / variance)
+
+
+# %% exercise=4
+def unsettling(weights):
+    angle = np.arctan2(weights[1], weights[0]) - np.arccos(0.3 / np.linalg.norm(weights))
+    return [np.cos(angle), np.sin(angle)]
+
+
+# %% exercise=4 wrong="the weights' norm is"
+def unsettling(weights):
+    return weights / np.linalg.norm(weights)
