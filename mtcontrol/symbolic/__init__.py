@@ -3,7 +3,8 @@
 An expression is kept as a sum of *words*, products of named vectors and matrices, each with a
 scalar coefficient. A run such as ``xᵀCx`` is a number, so it moves into the coefficient. No step
 looks at an entry, so two expressions with the same normal form are equal in every dimension.
-Scalars are ordinary sympy expressions.
+The inverse of a sum is one more letter, with rules that cancel it. Scalars are ordinary sympy
+expressions, and are real.
 
 Examples
 --------
@@ -14,22 +15,28 @@ Examples
 >>> prove(F @ x, (1 - tau * x.T @ x) * x)
 """
 
+from mtcontrol.symbolic._calculus import gradient, jacobian
 from mtcontrol.symbolic._declare import identity, matrix, vector
 from mtcontrol.symbolic._evaluate import evaluate, evaluate_exactly
 from mtcontrol.symbolic._expectation import expectation
 from mtcontrol.symbolic._expression import Expression, ShapeError
-from mtcontrol.symbolic._operations import inverse, squared_norm, substitute, trace
-from mtcontrol.symbolic._prove import IdentityError, latex, prove, residual, text
+from mtcontrol.symbolic._inverse import inverse
+from mtcontrol.symbolic._operations import squared_norm, trace
+from mtcontrol.symbolic._prove import Assumptions, IdentityError, latex, prove, residual, text
+from mtcontrol.symbolic._substitute import substitute
 
 __all__ = [
+    "Assumptions",
     "Expression",
     "IdentityError",
     "ShapeError",
     "evaluate",
     "evaluate_exactly",
     "expectation",
+    "gradient",
     "identity",
     "inverse",
+    "jacobian",
     "latex",
     "matrix",
     "prove",

@@ -49,7 +49,7 @@ def matrix(
     orthogonal : bool
         Whether AᵀA = AAᵀ = I.
     invertible : bool
-        Whether :func:`inverse` may be applied to it. An orthogonal matrix always is.
+        Whether A⁻¹ is known to exist. Otherwise a proof that needs it names it as an assumption.
 
     Returns
     -------

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,10 +10,17 @@ import sympy
 
 from mtcontrol import _checks
 from mtcontrol._checks import Array
-from mtcontrol.symbolic._expression import ShapeError, operand, shape_of, terms_of
-from mtcontrol.symbolic._operations import split_keys
+from mtcontrol.symbolic._expression import (
+    ShapeError,
+    by_variable,
+    from_letter,
+    operand,
+    shape_of,
+    terms_of,
+)
+from mtcontrol.symbolic._reals import broken_assumption, is_nonzero, is_real_number
 from mtcontrol.symbolic._scalars import cancel, defined, scalar
-from mtcontrol.symbolic._words import ONE, Contraction, Letter, Word, dimension
+from mtcontrol.symbolic._words import ONE, Letter, Word, contractions, dimension
 
 
 def evaluate(expression: Any, values: Mapping[Any, Any]) -> Any:
@@ -55,7 +61,7 @@ def evaluate_exactly(expression: Any, values: Mapping[Any, Any]) -> Any:
     sympy.Expr or sympy.ImmutableMatrix
     """
     expression = operand("expression", expression)
-    result = sympy.ImmutableMatrix(_Exact(values).value(expression)).applyfunc(cancel)
+    result = sympy.ImmutableMatrix(Exact(values).value(expression)).applyfunc(cancel)
     return result[0, 0] if shape_of(expression) == (ONE, ONE) else result
 
 
@@ -63,12 +69,18 @@ class _Floats:
     """Checked values for the symbols, and the arithmetic that combines them."""
 
     def __init__(self, values: Mapping[Any, Any]) -> None:
-        letters, symbols = split_keys("values", values)
+        given = by_variable("values", values)
+        symbols = {key: value for key, value in given.items() if not isinstance(key, Letter)}
         self.sizes = {ONE: 1}
-        self.arrays = {letter: self._checked(letter, value) for letter, value in letters.items()}
+        self.products: dict[Word, Array] = {
+            (key,): self._checked(key, value) for key, value in given.items() if key not in symbols
+        }
         self.numbers = {dimension(size): sympy.Integer(n) for size, n in self.sizes.items()}
         for symbol, value in symbols.items():
             number = self.number(f"the value of {symbol}", value)
+            exact = sympy.Rational(number) if number.is_Float else number
+            if broken := broken_assumption(symbol, exact):
+                raise ValueError(f"the value of {symbol} must be {broken}, got {value}")
             if not (self.numbers.setdefault(symbol, number) - number).is_zero:
                 raise ShapeError(f"{symbol} is given as {value}, but is {self.numbers[symbol]}")
 
@@ -76,13 +88,14 @@ class _Floats:
         rows, columns = (self._size(size) for size in shape_of(expression))
         total = np.zeros((rows, columns), dtype=int)
         for word, coefficient in terms_of(expression):
-            closed = {
-                symbol: sympy.sympify(np.trace(self._product(symbol.word)))
-                for symbol in coefficient.atoms(Contraction)
-            }
-            factor = self.coefficient(defined(coefficient.xreplace(closed | self.numbers)))
+            factor = self.coefficient(defined(coefficient.xreplace(self.meanings(coefficient))))
             total = total + (self._product(word) if word else np.eye(rows, dtype=int)) * factor
         return total + self.coefficient(sympy.Integer(0))
+
+    def meanings(self, value: sympy.Expr) -> dict[Any, sympy.Expr]:
+        """The value of each symbol and contraction of a scalar."""
+        traces = {each: np.trace(self._product(each.word)) for each in contractions(value)}
+        return self.numbers | {each: sympy.sympify(number) for each, number in traces.items()}
 
     def number(self, name: str, value: Any) -> sympy.Expr:
         return sympy.Float(_checks.number(name, value))
@@ -102,6 +115,8 @@ class _Floats:
         return np.abs(a - b).max() <= _checks.ROUND_OFF * np.abs(b).max()
 
     def invert(self, matrix: Array) -> Array:
+        if np.linalg.matrix_rank(matrix) < len(matrix):
+            raise ValueError("singular")
         return np.linalg.inv(matrix)
 
     def _checked(self, letter: Letter, value: Any) -> Array:
@@ -120,6 +135,8 @@ class _Floats:
             raise ValueError(f"{name} must be symmetric")
         if letter.orthogonal and not self.equal(array.T @ array, np.eye(len(array), dtype=int)):
             raise ValueError(f"{name} must be orthogonal")
+        if letter.invertible:
+            self._inverse(letter, array)
         return array
 
     def _size(self, size: str) -> int:
@@ -128,21 +145,31 @@ class _Floats:
         return int(self.numbers[dimension(size)])
 
     def _product(self, word: Word) -> Array:
-        return functools.reduce(np.matmul, map(self._array, word))
+        if word not in self.products:
+            head, last = word[:-1], word[-1:]
+            product = self._product(head) @ self._product(last) if head else self._array(*last)
+            self.products[word] = product
+        return self.products[word]
 
     def _array(self, letter: Letter) -> Array:
-        if letter.declared not in self.arrays:
-            raise ValueError(f"values has no entry for {letter.name}")
-        array = self.arrays[letter.declared]
+        if letter.transposed:
+            return self._product((letter.T,)).T
         if letter.inverted:
-            try:
-                array = self.invert(array)
-            except ValueError:
-                raise ValueError(f"the value of {letter.name} must be invertible") from None
-        return array.T if letter.transposed else array
+            return self._inverse(letter, self._product((letter.declared,)))
+        if letter.of.terms:
+            return self.value(from_letter(letter))
+        if any(known[0].name == letter.name for known in self.products):
+            raise ValueError(f"values has an entry for a {letter} that is declared differently")
+        raise ValueError(f"values has no entry for {letter}")
+
+    def _inverse(self, letter: Letter, array: Array) -> Array:
+        try:
+            return self.invert(array)
+        except ValueError:
+            raise ValueError(f"the value of {letter.name} must be invertible") from None
 
 
-class _Exact(_Floats):
+class Exact(_Floats):
     """The same, with sympy scalars for entries."""
 
     def number(self, name: str, value: Any) -> sympy.Expr:
@@ -154,10 +181,17 @@ class _Exact(_Floats):
         return np.array(exact, dtype=object).reshape(cells.shape)
 
     def coefficient(self, value: sympy.Expr) -> Any:
+        if value.is_number and not is_real_number(value):
+            raise ValueError(f"the expression is not real at these values: it holds {value}")
         return value
 
     def equal(self, a: Array, b: Array) -> bool:
         return all(sympy.simplify(difference) == 0 for difference in (a - b).flat)
 
     def invert(self, matrix: Array) -> Array:
-        return np.array(sympy.Matrix(matrix).inv(), dtype=object)
+        square = sympy.Matrix(matrix)
+        if not all(entry.is_Rational for entry in square):
+            determinant = square.det(method="berkowitz")
+            if determinant.is_number and not is_nonzero(determinant):
+                raise ValueError("singular")
+        return np.array(square.inv(), dtype=object)

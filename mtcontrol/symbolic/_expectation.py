@@ -11,16 +11,19 @@ from mtcontrol.symbolic._expression import (
     Expression,
     ShapeError,
     describe,
+    divisors_of,
     from_letter,
     from_terms,
-    letter_of,
+    inverted_sums,
     operand,
     shape_of,
     terms_of,
+    variable_of,
 )
-from mtcontrol.symbolic._operations import replace_letters, substitute, trace
+from mtcontrol.symbolic._operations import trace
 from mtcontrol.symbolic._scalars import scalar
-from mtcontrol.symbolic._words import ONE, Contraction, Letter, Word, transpose
+from mtcontrol.symbolic._substitute import refuse_namesakes, replace, replace_letters
+from mtcontrol.symbolic._words import ONE, Letter, Word, contractions, declarations, transpose
 
 
 def expectation(expression: Any, variable: Any, *, mean: Any, covariance: Any) -> Any:
@@ -43,19 +46,23 @@ def expectation(expression: Any, variable: Any, *, mean: Any, covariance: Any) -
     -------
     Expression or sympy.Expr, of the shape of ``expression``
     """
-    if isinstance(variable, sympy.Symbol) and not isinstance(variable, Contraction):
+    expression, letter = operand("expression", expression), variable_of("variable", variable)
+    refuse_namesakes(expression, [letter])
+    under_inverses = (term for each in inverted_sums(expression) for term in each.of.terms)
+    _require_quadratic(letter not in declarations(under_inverses), variable)
+    if isinstance(letter, sympy.Symbol):
         return _over_scalar(
-            expression, variable, scalar("mean", mean), scalar("covariance", covariance)
+            expression, letter, scalar("mean", mean), scalar("covariance", covariance)
         )
-    letter = letter_of("variable", variable)
-    _check_moments(letter, operand("mean", mean), operand("covariance", covariance))
+    mean, covariance = operand("mean", mean), operand("covariance", covariance)
+    _check_moments(letter, mean, covariance)
     # No declared name has a space in it, so this letter is new.
     z = letter._replace(name=f"centred {letter.name}")
-    centred = substitute(expression, {variable: from_letter(z) + mean})
+    centred = replace(expression, {letter: from_letter(z) + mean})
 
     terms = []
     for word, coefficient in terms_of(centred):
-        random = {s for s in coefficient.atoms(Contraction) if _degree(s.word, z)}
+        random = {s for s in contractions(coefficient) if _degree(s.word, z)}
         for constant, factors in _monomials(coefficient, random, variable):
             closed = [factor.word for factor in factors]
             degree = sum(_degree(w, z) for w in (word, *closed))
@@ -64,18 +71,23 @@ def expectation(expression: Any, variable: Any, *, mean: Any, covariance: Any) -
                 terms.append((word, constant))
             elif degree == 2:
                 terms += [(w, constant * c) for w, c in _pair(word, closed, z, covariance)]
-    return from_terms(shape_of(centred), terms)
+    return from_terms(shape_of(centred), terms, divisors_of(expression, mean, covariance))
 
 
 def _over_scalar(expression: Any, variable: sympy.Symbol, mean: Any, variance: Any) -> Any:
+    if variance.is_negative:
+        raise ValueError(f"covariance must not be negative, got {variance}")
+    for sign in ("positive", "negative", "nonnegative", "nonpositive"):
+        if getattr(variable, f"is_{sign}") and getattr(mean, f"is_{sign}") is False:
+            raise ValueError(f"mean must be {sign}, as {variable} is declared to be, got {mean}")
     z = sympy.Dummy()
-    centred = substitute(expression, {variable: mean + z})
+    centred = replace(expression, {variable: mean + z})
     terms = []
     for word, coefficient in terms_of(centred):
         for constant, factors in _monomials(coefficient, {z}, variable):
             _require_quadratic(len(factors) <= 2, variable)
             terms.append((word, constant * (1, 0, variance)[len(factors)]))
-    return from_terms(shape_of(centred), terms)
+    return from_terms(shape_of(centred), terms, divisors_of(expression, mean, variance))
 
 
 def _monomials(coefficient: sympy.Expr, random: set[Any], variable: Any) -> list[tuple[Any, list]]:

@@ -92,7 +92,7 @@ def scalar_as_text(value: sympy.Expr) -> str:
 
 
 def scalar_as_latex(value: sympy.Expr) -> str:
-    names = {symbol: _symbol_latex(symbol) for symbol in value.free_symbols}
+    names = {symbol: _symbol_latex(symbol) for symbol in value.atoms(sympy.Symbol)}
     return sympy.latex(value, symbol_names=names, parenthesize_super=False)
 
 
@@ -108,7 +108,9 @@ def _word_latex(word: Word) -> str:
 
 
 def _letter_latex(letter: Letter) -> str:
-    return _name_latex(letter.name) + formula_as_latex(str(letter).removeprefix(letter.name))
+    terms = letter.of.terms
+    name = rf"\left({sum_as_latex(terms)}\right)" if terms else _name_latex(letter.name)
+    return name + formula_as_latex(str(letter).removeprefix(letter.name))
 
 
 def _name_latex(name: str) -> str:

@@ -3,36 +3,69 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from mtcontrol.symbolic import _printing
-from mtcontrol.symbolic._expression import Expression, operand, terms_of
+from mtcontrol.symbolic._examples import counterexample, examples
+from mtcontrol.symbolic._expression import Expression, divisors_of, from_letter, operand, terms_of
+from mtcontrol.symbolic._reduction import reduced
 from mtcontrol.symbolic._scalars import cancel
-from mtcontrol.symbolic._words import Contraction
+from mtcontrol.symbolic._words import Letter, declarations
 
 
 class IdentityError(ValueError):
-    """The two sides of an identity have different normal forms.
+    """An identity is false, or could not be proved.
 
     Attributes
     ----------
     residual : Expression or sympy.Expr
         The left side minus the right.
+    counterexample : dict or None
+        Values for :func:`evaluate_exactly` at which the sides differ. Without one, the identity may
+        still be true.
     """
 
-    def __init__(self, residual: Any) -> None:
-        super().__init__(residual)
-        self.residual = residual
+    def __init__(self, residual: Any, counterexample: dict[Any, Any] | None = None) -> None:
+        super().__init__(residual, counterexample)
+        self.residual, self.counterexample = residual, counterexample
 
     def __str__(self) -> str:
-        message = f"the two sides differ: left − right = {text(self.residual)}"
+        verdict = "not proved" if self.counterexample is None else "false"
+        message = f"{verdict}: left − right = {text(self.residual)}"
         if names := _declared_twice(self.residual):
             message += f" (different declarations share a name: {', '.join(names)})"
+        if self.counterexample:
+            values = (f"{key} = {value}" for key, value in self.counterexample.items())
+            message += f". A counterexample is {', '.join(values)}"
         return message
 
 
+@dataclass(frozen=True, repr=False)
+class Assumptions:
+    """What a proof took for granted.
+
+    Attributes
+    ----------
+    nonzero : tuple of sympy.Expr
+        The denominators.
+    invertible : tuple of Expression
+        The matrices that are inverted, but for those declared invertible.
+    """
+
+    nonzero: tuple[sympy.Expr, ...]
+    invertible: tuple[Expression, ...]
+
+    def __repr__(self) -> str:
+        conditions = [f"{text(each)} ≠ 0" for each in self.nonzero]
+        conditions += [f"{each} is invertible" for each in self.invertible]
+        return f"Proved wherever {' and '.join(conditions)}."
+
+
 def residual(left: Any, right: Any) -> Any:
-    """The normal form of left − right, which equals 0 where the identity is proved.
+    """left − right in its simplest form, which equals 0 where the identity is proved.
 
     Parameters
     ----------
@@ -49,27 +82,51 @@ def residual(left: Any, right: Any) -> Any:
         If the shapes differ.
     """
     difference = operand("left", left) - operand("right", right)
-    return difference if isinstance(difference, Expression) else cancel(difference)
+    return reduced(difference if isinstance(difference, Expression) else cancel(difference))
 
 
-def prove(left: Any, right: Any) -> None:
-    """Prove left = right in every dimension, wherever no denominator is zero.
+def prove(left: Any, right: Any) -> Assumptions | None:
+    """Prove left = right in every dimension, wherever both sides are defined and real.
 
     Parameters
     ----------
     left, right : Expression or scalar
         Of one shape. 0 stands for the zero of any shape.
 
+    Returns
+    -------
+    Assumptions or None
+        The denominators and inverses that the proof needs, if it needs any.
+
     Raises
     ------
     IdentityError
-        If a residual is left. The message shows it.
+        If a residual is left. The message shows it, with a counterexample if one was found.
     ShapeError
         If the shapes differ.
+    ValueError
+        If the sides seem to be defined nowhere, so that a proof would say nothing.
     """
+    left, right = operand("left", left), operand("right", right)
     difference = residual(left, right)
-    if difference != 0:
-        raise IdentityError(difference)
+    if any(coefficient != 0 for _, coefficient in terms_of(difference)):
+        raise IdentityError(difference, counterexample(left, right))
+    assumed = _assumptions(divisors_of(left, right))
+    if assumed and next(examples(left, right), None) is None:
+        raise ValueError("the sides are undefined at every value tried: they divide by zero")
+    return assumed
+
+
+def _assumptions(divisors: frozenset[Any]) -> Assumptions | None:
+    letters = {each for each in divisors if isinstance(each, Letter)}
+    factors = {
+        factor.as_base_exp()[0] if factor.is_Pow else factor
+        for each in divisors - letters
+        for factor in sympy.Mul.make_args(sympy.factor(cancel(each).as_numer_denom()[0]))
+    }
+    nonzero = sorted((each for each in factors if each.is_zero is not False), key=str)
+    invertible = [from_letter(letter) for letter in sorted(letters) if not letter.invertible]
+    return Assumptions(tuple(nonzero), tuple(invertible)) if nonzero or invertible else None
 
 
 def text(expression: Any) -> str:
@@ -111,9 +168,5 @@ def latex(expression: Any) -> str:
 
 def _declared_twice(value: Any) -> list[str]:
     """Names that stand for two things, which would make a residual such as d − d baffling."""
-    declared: set[Any] = set()
-    for word, coefficient in terms_of(value):
-        closed = coefficient.atoms(Contraction)
-        declared |= coefficient.free_symbols - closed
-        declared |= {letter.declared for w in (word, *(c.word for c in closed)) for letter in w}
-    return sorted(name for name, count in Counter(map(str, declared)).items() if count > 1)
+    names = Counter(map(str, declarations(terms_of(value))))
+    return sorted(name for name, count in names.items() if count > 1)

@@ -1,4 +1,4 @@
-"""Exact scalars, and their normal form."""
+"""Exact real scalars, and their normal form."""
 
 from __future__ import annotations
 
@@ -9,11 +9,27 @@ from typing import Any
 import sympy
 from sympy.polys.rings import PolyElement, PolyRing
 
+from mtcontrol.symbolic._reals import has_real_value
+from mtcontrol.symbolic._words import Parametric, unknowns
+
 _UNDEFINED = "the expression is undefined: it divides by zero or holds an infinity"
 
 
+class _OwnTranspose:
+    """``.T`` of a scalar. It is no property, so a subclass can still have a ``T`` of its own."""
+
+    def __get__(self, value: Any, kind: type) -> Any:
+        if value is None or not value.is_commutative:
+            raise AttributeError(f"{kind.__name__!r} has no attribute 'T'")
+        return value
+
+
+# xᵀCx + r is an object of sympy's, so only sympy's own class can give it a transpose.
+sympy.Expr.T = _OwnTranspose()
+
+
 def scalar(name: str, value: Any) -> sympy.Expr:
-    """An exact sympy scalar. Floats are refused, since round-off could hide or fake a residual."""
+    """An exact real scalar. Floats are refused, since round-off could hide or fake a residual."""
     try:
         clean = sympy.sympify(value, strict=True)
     except sympy.SympifyError:
@@ -25,7 +41,20 @@ def scalar(name: str, value: Any) -> sympy.Expr:
         )
     if clean.has(sympy.Float):
         raise TypeError(f"{name} must be exact, got {clean}: write sympy.Rational(1, 2) for 0.5")
-    return clean
+    return real(name, clean)
+
+
+def real(name: str, value: sympy.Expr) -> sympy.Expr:
+    """Refuse what is not real, or has no value anywhere. A plain symbol counts as real."""
+    for symbol in unknowns(value):
+        if not symbol.is_real and (symbol.is_complex or symbol.is_real is False):
+            raise ValueError(f"{name} must be real, but {symbol} is declared otherwise")
+    if not (_is_rational(value) or has_real_value(defined(value))):
+        raise ValueError(
+            f"{name} must be real and finite, got {value}: it is complex, or divides by zero, "
+            "at every value tried"
+        )
+    return value
 
 
 def defined(value: sympy.Expr) -> sympy.Expr:
@@ -44,7 +73,7 @@ def cancel(value: sympy.Expr) -> sympy.Expr:
         return value
     if not _is_rational(value):
         return defined(sympy.cancel(defined(value)))
-    ring = _ring(tuple(sorted(value.free_symbols, key=sympy.default_sort_key)))
+    ring = _ring(tuple(sorted(unknowns(value), key=sympy.default_sort_key)))
     above, below = _fraction(value, ring)
     if below != 1:
         above, below = above.cancel(below)
@@ -64,14 +93,14 @@ def _is_power_of_symbol(value: sympy.Expr) -> bool:
 def _is_rational(value: sympy.Expr) -> bool:
     if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
         return all(map(_is_rational, value.args))
-    return value.is_Symbol or value.is_Rational
+    return isinstance(value, sympy.Symbol | sympy.Rational | Parametric)
 
 
 def _fraction(value: sympy.Expr, ring: PolyRing) -> tuple[PolyElement, PolyElement]:
     """A numerator and a denominator, not yet in lowest terms."""
     if value.is_Rational:
         return ring(value.p), ring(value.q)
-    if value.is_Symbol:
+    if isinstance(value, sympy.Symbol | Parametric):
         return ring.gens[ring.symbols.index(value)], ring.one
     if value.is_Pow:
         above, below = _fraction(value.base, ring)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import sympy
@@ -10,8 +12,16 @@ import sympy
 ONE = "1"
 
 
+@dataclass(frozen=True, order=True)
+class Sum:
+    """The terms under an inverse such as (A + B)⁻¹. Their spelling tells one sum from another."""
+
+    spelling: str = ""
+    terms: tuple[tuple[Word, sympy.Expr], ...] = field(default=(), compare=False, repr=False)
+
+
 class Letter(NamedTuple):
-    """A named vector or matrix, perhaps transposed or inverted."""
+    """A named vector or matrix, perhaps transposed or inverted, or the inverse of a sum."""
 
     name: str
     rows: str
@@ -21,6 +31,7 @@ class Letter(NamedTuple):
     invertible: bool = False
     transposed: bool = False
     inverted: bool = False
+    of: Sum = Sum()
 
     @property
     def T(self) -> Letter:
@@ -30,9 +41,10 @@ class Letter(NamedTuple):
 
     @property
     def inverse(self) -> Letter | None:
-        if self.orthogonal:
-            return self.T
-        return self._replace(inverted=not self.inverted) if self.invertible else None
+        """The letter that cancels this one, if one does."""
+        if self.rows != self.columns or self.of.terms:
+            return None
+        return self.T if self.orthogonal else self._replace(inverted=not self.inverted)
 
     @property
     def declared(self) -> Letter:
@@ -49,14 +61,17 @@ Word = tuple[Letter, ...]
 class Contraction(sympy.Symbol):
     """The number that a closed word stands for: a run such as xᵀCx, or a trace."""
 
-    __slots__ = ("word",)
+    __slots__ = ("spelling", "word")
+    spelling: str
     word: Word
 
     def __new__(cls, word: Word) -> Contraction:
         name = ("" if word[0].rows == ONE else "tr") + f"({spell(word)})"
+        square = len(word) % 2 == 0 and any(w == transpose(w) for w in spellings(word))
+        sign = {"nonnegative": True} if square else {"real": True}
         # Symbol's own constructor caches by name, and two different words can print alike.
-        symbol = sympy.Symbol.__xnew__(cls, name, real=True)
-        symbol.word = word
+        symbol = sympy.Symbol.__xnew__(cls, name, **sign)
+        symbol.word, symbol.spelling = word, repr(word)
         return symbol
 
     @classmethod
@@ -68,7 +83,87 @@ class Contraction(sympy.Symbol):
         return (self.word,), {}
 
     def _hashable_content(self) -> tuple[Any, ...]:
-        return (*super()._hashable_content(), repr(self.word))
+        return (*super()._hashable_content(), self.spelling)
+
+    def _sympyrepr(self, printer: Any) -> str:
+        return f"Contraction({self.spelling})"
+
+
+class Parametric(sympy.Function):
+    """A contraction with scalars under an inverse, such as xᵀ(A + λI)⁻¹x, as their function.
+
+    As a mere symbol it would hide λ from sympy, whose ``diff`` would then give 0.
+    """
+
+    is_real = True
+
+    @classmethod
+    def eval(cls, symbol: Contraction, *scalars: sympy.Expr) -> sympy.Expr | None:
+        from mtcontrol.symbolic._substitute import replace
+
+        before = _scalars_under_inverses(symbol.word)
+        if list(scalars) == before:
+            return None
+        return replace(cls(symbol, *before), dict(zip(before, scalars, strict=True)))
+
+    @property
+    def word(self) -> Word:
+        return self.args[0].word
+
+    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
+        from mtcontrol.symbolic._calculus import differential
+
+        return differential(self, symbol, sympy.Integer(1))
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer.doprint(self.args[0])
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return printer._print(self.args[0]) + (f"^{{{exp}}}" if exp else "")
+
+
+def contraction(word: Word) -> sympy.Expr:
+    """The number that a closed word stands for, the same for each of its spellings."""
+    if word[0].rows == ONE:
+        word = min(spellings(word))
+    else:
+        word = min(spellings(word), key=lambda w: (sum(a.transposed for a in w), w))
+    scalars = _scalars_under_inverses(word)
+    return Parametric(Contraction(word), *scalars) if scalars else Contraction(word)
+
+
+def spellings(word: Word) -> list[Word]:
+    """A number is its own transpose, and a trace is that of each rotation."""
+    turns = range(1 if word[0].rows == ONE else len(word))
+    return [w[i:] + w[:i] for w in (word, transpose(word)) for i in turns]
+
+
+def unknowns(value: sympy.Expr) -> set[Any]:
+    """The symbols and the contractions of a scalar, without what is inside the contractions."""
+    if isinstance(value, sympy.Symbol | Parametric):
+        return {value}
+    return set().union(*map(unknowns, value.args))
+
+
+def contractions(value: sympy.Expr) -> set[Any]:
+    return {each for each in unknowns(value) if isinstance(each, Contraction | Parametric)}
+
+
+def ingredients(terms: Iterable[tuple[Word, sympy.Expr]]) -> Iterator[Any]:
+    """Every letter and plain symbol of a sum, at any depth."""
+    for word, coefficient in terms:
+        closed = contractions(coefficient)
+        yield from unknowns(coefficient) - closed
+        for letter in word + tuple(letter for each in closed for letter in each.word):
+            yield letter
+            yield from ingredients(letter.of.terms)
+
+
+def declarations(terms: Iterable[tuple[Word, sympy.Expr]]) -> set[Any]:
+    """The vectors, matrices and plain symbols that a sum is made of, as they were declared."""
+    found = set(ingredients(terms))
+    letters = {each for each in found if isinstance(each, Letter)}
+    return (found - letters) | {letter.declared for letter in letters if not letter.of.terms}
 
 
 def dimension(size: str) -> sympy.Symbol:
@@ -78,7 +173,8 @@ def dimension(size: str) -> sympy.Symbol:
 
 def spell(word: Word) -> str:
     """A word as text, with spaces only where a name could be read as two."""
-    gap = " " if any(sum(map(str.isalpha, letter.name)) > 1 for letter in word) else ""
+    names = [letter.name for letter in word if not letter.of.terms]
+    gap = " " if any(sum(map(str.isalpha, name)) > 1 for name in names) else ""
     return gap.join(map(str, word)) or "I"
 
 
@@ -97,8 +193,7 @@ def normalise(word: Word) -> tuple[sympy.Expr, Word]:
         kept.append(letter)
         start = _first_row(tuple(kept))
         if letter.columns == ONE and start is not None:
-            run = tuple(kept[start:])
-            number *= Contraction(min(run, transpose(run)))
+            number *= contraction(tuple(kept[start:]))
             del kept[start:]
     return number, tuple(kept)
 
@@ -112,8 +207,15 @@ def word_trace(word: Word, size: str) -> sympy.Expr:
     start = _first_row(word)
     if start is not None:
         return normalise(word[start:] + word[:start])[0]
-    rotations = (w[i:] + w[:i] for w in (word, transpose(word)) for i in range(len(word)))
-    return Contraction(min(rotations, key=lambda w: (sum(a.transposed for a in w), w)))
+    return contraction(word)
+
+
+def _scalars_under_inverses(word: Word) -> list[sympy.Expr]:
+    found: set[Any] = set()
+    for letter in word:
+        for inner, coefficient in letter.of.terms:
+            found |= {*unknowns(coefficient), *_scalars_under_inverses(inner)}
+    return sorted(found, key=sympy.default_sort_key)
 
 
 def _first_row(word: Word) -> int | None:

@@ -1,6 +1,6 @@
 # %% exercise=1
 def greatest_rate(low, high):
-    return 2 / mt.Box(low, high, len(low)).max_squared_norm
+    return 2 / np.sum(np.maximum(abs(low), abs(high)) ** 2)
 
 
 # %% exercise=1 wrong="moves two learners apart"
@@ -10,7 +10,7 @@ def greatest_rate(low, high):
 
 # %% exercise=1 wrong="a greater rate"
 def greatest_rate(low, high):
-    return 1 / mt.Box(low, high, len(low)).max_squared_norm
+    return 1 / np.sum(np.maximum(abs(low), abs(high)) ** 2)
 
 
 # %% exercise=2
