@@ -1,54 +1,50 @@
 """AMT, equations (15) and (16): the graph's weights and its normalised matrix."""
 
-import sympy
-from sympy import Eq, Matrix, Rational
+from proofs.ledger import NO_NOTATION, claim, main
 
-from mtcontrol.symbolic import inverse, matrix
-from proofs.ledger import claim, main
-
-adjacency = matrix("Â", symmetric=True)
-root = matrix("R", symmetric=True, invertible=True)  # the square root of D
-normalised = inverse(root) @ adjacency @ inverse(root)
+GRAPH = "symmetric matrices `Â`, `R`"
+SMOOTHER = "`D = R²`, `L = R⁻¹ÂR⁻¹`"
 
 
 @claim(
     "AMT (15), as printed",
-    "`exp(−γ‖xᵢ − xⱼ‖²)` is a distance, by which to find nearest neighbours.",
+    "The weight `k` is a distance, by which to find nearest neighbours. So `k[b ← a] = 0`.",
+    notation=NO_NOTATION,
+    letters="vectors `a`, `b`; positive number `γ`",
+    where="`k = exp(−γ‖a − b‖²)`",
     instead="It is a similarity: the nearest neighbours have the largest values.",
 )
 def not_a_distance(proof):
-    gamma, gap = sympy.Symbol("γ", positive=True), sympy.Symbol("a", nonnegative=True)
-    kernel = sympy.exp(-gamma * gap)
-    proof.positive("It falls as the points move apart", -sympy.diff(kernel, gap))
-    proof.refute("From a point to itself it is 1, not 0", Eq(kernel.subs(gap, 0), 0))
+    proof.example("Take `a = 0`, `b = 1` and `γ = 1`")
+    proof.check("It falls as the points move apart: `k[b ← a] > k`")
+    proof.refute()
 
 
 @claim(
     "AMT (16), as printed",
-    "`L = D^{−1/2}ÂD^{1/2}` is symmetric.",
-    instead="`L = D^{−1/2}ÂD^{−1/2}`.",
+    "`L = Lᵀ`.",
+    notation=NO_NOTATION,
+    letters=f"{GRAPH}; vector `h`",
+    where="`D = R²`, `L = R⁻¹ÂR`",
+    given="the diagonal `D` holds the degrees: `Dh = Âh` for a vector `h` of ones",
+    instead="Both powers of `D` are negative.",
 )
 def not_symmetric(proof):
-    path = Matrix([[1, 1, 0], [1, 1, 1], [0, 1, 1]])
-    half_power = sympy.diag(*(path * sympy.ones(3, 1)).applyfunc(sympy.sqrt))
-    printed = half_power.inv() * path * half_power
-    proof.exact(
-        "On a path of three nodes with self-loops, `L₁₂² = 3/2` and `L₂₁² = 2/3`",
-        (printed[0, 1] ** 2, printed[1, 0] ** 2),
-        (Rational(3, 2), Rational(2, 3)),
-    )
-    proof.refute("So `L` is not symmetric", Eq(printed[0, 1], printed[1, 0]))
+    proof.example("Take a path with self-loops, `Â = ((1, 1, 0), (1, 1, 1), (0, 1, 1))`")
+    proof.example("It has `R = ((√2, 0, 0), (0, √3, 0), (0, 0, √2))` and `h = (1, 1, 1)`")
+    proof.refute()
 
 
 @claim(
     "AMT (16), corrected",
-    "`L = D^{−1/2}ÂD^{−1/2}` is symmetric, and is similar to the random walk `D⁻¹Â`.",
+    "`L = Lᵀ`, and it is similar to the random walk: `R⁻¹LR = D⁻¹Â`.",
+    notation=NO_NOTATION,
+    letters=GRAPH,
+    where=SMOOTHER,
+    given="positive degrees, on the diagonal of `D`",
 )
 def corrected(proof):
-    proof.identity("With `R = D^{1/2}`, `Lᵀ = L`", normalised.T, normalised)
-    proof.identity(
-        "`R⁻¹LR = D⁻¹Â`", inverse(root) @ normalised @ root, inverse(root @ root) @ adjacency
-    )
+    proof.check("`R⁻¹R⁻¹ = D⁻¹`")
 
 
 if __name__ == "__main__":

@@ -1,33 +1,23 @@
-"""The symbols and definitions of the AMT paper. J is its INFO."""
+"""The letters and definitions of the AMT paper. J is its INFO.
 
-import sympy
+⊙, √ and / act on each entry, so they have no value for a symbolic dimension. A claim about every
+dimension declares its letters as numbers, which is one coordinate, or lets u be any vector.
+"""
 
-from mtcontrol.symbolic import matrix, squared_norm, vector
+from proofs.ledger.notation import Notation
 
-eta, beta, gamma = sympy.symbols("η β γ", positive=True)
-w, target, v, g = vector("w"), vector("w⋆"), vector("v"), vector("g")
-# α⊙v is Av for A = diag(α). The identities hold for every symmetric A.
-A = matrix("A", symmetric=True)
-
-next_v = gamma * v + g
-next_w = w - eta * A @ next_v  # (12)
-objective = squared_norm(next_w - target) - squared_norm(w - target)
-
-# The loss depends on the weights through the score wᵀx alone.
-score, y = sympy.symbols("s y", real=True)
-loss = sympy.log(1 + sympy.exp(-y * score))  # (3)
-
-
-def gradient(weights, x, label):
-    """The gradient of the loss at explicit sympy vectors."""
-    return sympy.diff(loss, score).subs({score: weights.dot(x), y: label}) * x
-
-
-def next_information(information, gradient, memory=beta):
-    """Equation (10), in one coordinate."""
-    return memory * information + gradient**2
-
-
-def attention(information, Z=1):
-    """Equation (5), at an explicit sympy vector."""
-    return information.applyfunc(lambda J: Z / sympy.sqrt(J))
+AMT = Notation(
+    "Notation for AMT",
+    {
+        "vectors `w`, `w⋆`, `x`; number `y`": "The weights, the target, an example and its label",
+        "vectors `v`, `J`": "The momentum, and the information (the paper's INFO)",
+        "positive numbers `η`, `β`, `Z`": "The rate, the information's decay, and a normalisation",
+        "nonnegative number `γ`": "The momentum's decay",
+        "`s = wᵀx`, `ℓ = log(1 + exp(−ys))`": "The score, and the logistic loss, (3)",
+        "`g = −yx/(1 + exp(ys))`": "Its gradient, (9)",
+        "`v₊ = γv + g`, `J₊ = βJ + g⊙g`": "Both after the example, (10)",
+        "`α = Z/√J₊`, `u = α⊙v₊`": "The attention, (5), and the direction of the step",
+        "`w₊ = w − ηu`": "The learner's step, (12)",
+        "`D = ‖w₊ − w⋆‖² − ‖w − w⋆‖²`": "What the omniscient teacher minimises",
+    },
+)

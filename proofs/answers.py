@@ -1,61 +1,39 @@
 """Teaching from yes-or-no answers: the probit correction, and the fall over a belief."""
 
-import sympy
+from proofs.ledger import NO_NOTATION, claim, main
 
-from mtcontrol.symbolic import expectation, matrix, squared_norm, vector
-from proofs.ledger import claim, main
+POSTERIOR = "`μ₊ = μ + aλPh/√S` and `P₊ = P − λ(λ + u)PhhᵀP/S`"
 
 
 @claim(
     "The correction by an answer",
-    """An answer `a` that is wrong with the chance `ε` has the probability
-    `Z = ε + (1 − 2ε)Φ(u)`, with `u = a·hᵀμ/√S`. With `λ = (1 − 2ε)φ(u)/Z`, the posterior has the
-    mean `μ + aλPh/√S` and the covariance `P − λ(λ + u)PhhᵀP/S`.""",
+    f"""An answer `a` that is wrong with the chance `ε` has the probability `Z`, with
+    `∂log Z/∂u = λ` and `∂λ/∂u = −λ(λ + u)`. So the posterior has {POSTERIOR}.""",
+    notation=NO_NOTATION,
+    letters="numbers `u`, `ε`",
+    where="`Z = ε + (1 − 2ε)Φ(u)`, `λ = (1 − 2ε)φ(u)/Z`",
+    given="a Gaussian prior, under which the answer's standardised margin `u = a·hᵀμ/√S`",
 )
 def probit(proof):
-    u, flip = sympy.Symbol("u", real=True), sympy.Symbol("ε", positive=True)
-    Phi, phi = sympy.symbols("Φ φ", positive=True)
-
-    def derivative(f):
-        """In u, by Φ′ = φ and φ′ = −uφ."""
-        return sympy.diff(f, u) + sympy.diff(f, Phi) * phi - sympy.diff(f, phi) * u * phi
-
-    Z = flip + (1 - 2 * flip) * Phi
-    ratio = (1 - 2 * flip) * phi / Z
+    proof.check("`∂Z/∂u = (1 − 2ε)φ(u)`")
     proof.textbook(
         "Stein's lemma",
-        "Under a Gaussian prior the posterior has the mean `μ + P∇log Z` and the covariance "
-        "`P + P(∇²log Z)P`, with derivatives in `μ`; and `∇u = ah/√S`",
+        "The posterior has the mean `μ + P∇log Z` and the covariance `P + P(∇²log Z)P`, with "
+        f"derivatives in `μ`, and `∇u = ah/√S`. So {POSTERIOR}",
     )
-    proof.identity("`(log Z)′ = λ`", derivative(sympy.log(Z)), ratio)
-    proof.identity("`(log Z)′′ = −λ(λ + u)`", derivative(ratio), -ratio * (ratio + u))
 
 
 @claim(
     "The fall over a belief",
-    """For a step `−ηsx` with a random slope `s`, the mean fall in `‖w − θ‖²` is that at the mean
-    of `w` and of `s`, plus `2η Cov(s, wᵀx) − η²n Var s`.""",
+    """With a random error `w` and a random slope `s`, the mean fall is
+    `E[f] = f[w ← e, s ← m] + 2η·Cov(s, wᵀx) − η²‖x‖²Var(s)`.""",
+    notation=NO_NOTATION,
+    letters="""numbers `s`, `m`; positive numbers `η`, `V`; vectors `x`, `e`, `k`, `w⊥`;
+    symmetric matrix `C`""",
+    where="`s ∼ (m, V)`, `w⊥ ∼ (0, C)`, `w = e + k(s − m) + w⊥`, `f = ‖w‖² − ‖w − ηsx‖²`",
 )
 def fall(proof):
-    eta, variance = sympy.symbols("η V", positive=True)
-    s, mean = sympy.symbols("s m", real=True)
-    x, e, k, rest = vector("x"), vector("e"), vector("k"), vector("w⊥")
-
-    def E(expression):
-        """w is its regression on s, with the coefficients k, plus a rest that is uncorrelated."""
-        inner = expectation(expression, s, mean=mean, covariance=variance)
-        return expectation(inner, rest, mean=0, covariance=matrix("C⊥", symmetric=True))
-
-    def gain(error, slope):
-        return squared_norm(error) - squared_norm(error - eta * slope * x)
-
-    error = e + k * (s - mean) + rest
-    together = E((s - mean) * (error.T @ x))
-    proof.identity(
-        "Expand",
-        E(gain(error, s)),
-        gain(e, mean) + 2 * eta * together - eta**2 * (x.T @ x) * variance,
-    )
+    proof.check("The error is its regression on the slope plus a rest, and `E[w] = e`")
 
 
 if __name__ == "__main__":

@@ -1,36 +1,30 @@
 """A whole class on one sequence of examples, and feedback that comes late."""
 
-import sympy
-
-from mtcontrol.symbolic import expectation, matrix, squared_norm, substitute, vector
 from proofs import kalman_update
 from proofs.ledger import claim, main
-from proofs.smtl_model import C, E, F, mu, mu_predicted, n, next_state, state, tau, theta, x, y
 
 
 @claim(
     "A classroom's objective",
-    """A member's expected squared error falls by `2U − nV`, where `U = τ[xᵀCx + eᵀx(μᵀx − y)]` and
-    `V = τ²[xᵀCx + (μᵀx − y)²]` are quadratic in the example. So the sum over a class has the same
-    form, with `U` and `V` summed.""",
+    """A member's expected squared error falls by `f = 2U − nV`, where `U` and `V` are quadratic in
+    the example. The sum over a class has the same form: `f + f′ = 2(U + U′) − n(V + V′)`.""",
+    letters="positive number `τ′`; vector `μ′`; symmetric matrix `C′`",
+    where="""`f = M − M⁻`, `U = τ[xᵀCx + eᵀx(μᵀx − y)]`, `V = τ²[xᵀCx + (μᵀx − y)²]`, and for
+    another member `f′ = f[τ ← τ′, μ ← μ′, C ← C′]`, `U′ = U[τ ← τ′, μ ← μ′, C ← C′]`,
+    `V′ = V[τ ← τ′, μ ← μ′, C ← C′]`""",
 )
 def classroom(proof):
-    fall = E(squared_norm(state - theta) - squared_norm(next_state - theta))
-    U = tau * (x.T @ C @ x + ((mu - theta).T @ x) * (mu.T @ x - y))
-    V = tau**2 * (x.T @ C @ x + (mu.T @ x - y) ** 2)
-    proof.identity("One member", fall, 2 * U - n * V)
-    other = {tau: sympy.Symbol("τ₂"), mu: vector("μ₂"), C: matrix("C₂", symmetric=True)}
-    proof.identity(
-        "With another, of its own rate and belief",
-        fall + substitute(fall, other),
-        2 * (U + substitute(U, other)) - n * (V + substitute(V, other)),
-    )
+    proof.check("`f = τT`")
 
 
 @claim(
     "Late feedback",
-    """Filter up to the last step whose score has arrived, and predict over the examples since. The
-    result is the posterior on all the scores that have arrived.""",
+    """Filter up to the last step whose score has arrived, and predict over each example since, by
+    `E[θ̂₊ + v] = Fμ + τyx` and `Cov(θ̂₊ + v) = FCF + Σ`. The result is the posterior on all the
+    scores that have arrived.""",
+    letters="vector `v`; symmetric matrix `Σ`",
+    where="`v ∼ (0, Σ)`",
+    given="a Gaussian prior and Gaussian noise",
 )
 def delay(proof):
     proof.uses(kalman_update.best_gain)
@@ -39,14 +33,6 @@ def delay(proof):
         "The later noise is independent of those scores, and the later examples are chosen from "
         "them alone. So the later state depends on the scores only through the filtered one",
     )
-    v, Sigma = vector("v"), matrix("Σ", symmetric=True)
-    deviation = next_state + v - mu_predicted
-    proof.identity(
-        "Each pending example moves the covariance to `FCF + Σ`",
-        E(expectation(deviation @ deviation.T, v, mean=0, covariance=Sigma)),
-        F @ C @ F + Sigma,
-    )
-    proof.identity("And the mean to `Fμ + τyx`", E(next_state), F @ mu + tau * y * x)
 
 
 if __name__ == "__main__":

@@ -1,73 +1,47 @@
 """Corollary 3.4: a rate below 2P/3 does not make the greedy teacher converge."""
 
-from sympy import Matrix, Rational
-
-from mtcontrol.symbolic import evaluate_exactly
-from proofs.intervals import is_negative, peaks_at_zero, u
 from proofs.ledger import claim, main
-from proofs.smtl_model import C, C_predicted, M, T, mu, mu_predicted, tau, theta, x, y
 
-STALLED = {tau: Rational(1, 2), theta: [1, 2], mu: [1, 2], C: [[0, 0], [0, Rational(1, 4)]]}
-FLIPPING = {tau: 2, theta: [1], mu: [1], C: [[1]], x: [1]}
+HYPOTHESIS = {
+    "letters": "number `u`; positive number `P`",
+    "given": "`0 < τ < 2P/3`, `‖θ‖² ≤ P` and `‖θ̂‖² ≤ P`",
+}
 
 
-def belief_is_fixed(proof, statement, case, error):
-    """The example of ``case`` leaves the belief as it was, so it is chosen again for ever."""
-    proof.exact(
-        statement,
-        [evaluate_exactly(part, case) for part in (mu_predicted, C_predicted, M)],
-        [Matrix(case[mu]), Matrix(case[C]), error],
-    )
-    proof.refute("The error never falls", evaluate_exactly(M - tau * T, case) < error)
+def stand_still(proof):
+    proof.check("That example leaves the belief as it was: `μ⁻ = μ` and `C⁻ = C`")
+    proof.textbook("induction", "So the same example is chosen for ever")
+    proof.example("So `M₀ = M`, and `Mᵢ = M⁻` at every step")
+    proof.refute()
 
 
 @claim(
     "Corollary 3.4",
-    """If `0 < τ < 2P/3`, where `P` bounds `‖θ‖²` and `‖θ̂‖²`, the greedy teacher without feedback
-    converges exponentially.""",
-    instead="""R1, which needs examples with `θᵀx = ±1` that span the space. Here `x = (1, 0)` is
-    the only one.""",
+    "The greedy teacher without feedback converges exponentially, so sooner or later `Mᵢ < M₀`.",
+    **HYPOTHESIS,
+    instead="""R1, which needs examples with `θᵀx = ±1` that span the space. Here there is only
+    one.""",
 )
 def stalls(proof):
-    P = Matrix([1, Rational(5, 2)]).norm() ** 2
-    proof.exact(
-        "Take `θ = (1, 2)`, `θ̂₀ = (1, 2 ± 1/2)` with equal probability, and `τ = 1/2 < 2P/3`",
-        STALLED[tau] < 2 * P / 3,
-    )
-    admissible = Rational(-3, 4), Rational(3, 4)  # 1 + u² ≤ 25/16
-    gain = evaluate_exactly(T, STALLED | {x: [1, u]})
-    proof.exact(
-        "On the pinned ball with `Pₓ = 25/16`, `T < 0` except at `x = (1, 0)`, `y = 1`",
-        peaks_at_zero(gain.subs(y, 1), *admissible) and is_negative(gain.subs(y, -1), *admissible),
-    )
-    belief_is_fixed(
-        proof,
-        "That example leaves `μ` and `C` as they were, with `M = 1/4`",
-        STALLED | {x: [1, 0], y: 1},
-        Rational(1, 4),
-    )
+    proof.example("Take `θ = (1, 2)`, `μ = θ`, `C = ((0, 0), (0, 1/4))` and `τ = 1/2`")
+    proof.example("Of two equally likely states the longer is `θ̂ = (1, 5/2)`, so `P = 29/4`")
+    proof.example("The examples are the pinned ball `x = (1, u)`, `−3/4 ≤ u ≤ 3/4`")
+    proof.check("All but one do harm: `T[y ← 1]/u² < 0` and `T[y ← −1] < 0`")
+    proof.example("So the teacher shows `x = (1, 0)`, `y = 1`")
+    stand_still(proof)
 
 
 @claim(
     "Corollary 3.4, its range of rates",
-    "`τ < 2P/3` is a safe range of rates, at least where examples with `θᵀx = ±1` span the space.",
-    instead="R1 asks for `τPₓ < 2`, a bound by the examples' norm and not by the states'.",
+    "Sooner or later `Mᵢ < M₀`, at least where examples that the target fits span the space.",
+    **HYPOTHESIS,
+    instead="R1 bounds the rate by the examples' norm, and not by the states'.",
 )
 def flips(proof):
-    P = 4
-    proof.exact(
-        "Take `d = 1`, `x = 1`, `θ = 1`, `θ̂₀ = 1 ± 1` with equal probability, `P = 4` and "
-        "`τ = 2 < 2P/3`",
-        FLIPPING[tau] < Rational(2, 3) * P,
-    )
-    proof.exact(
-        "The label `+1` has `T = 0`, and `−1` has `T = −8`",
-        [evaluate_exactly(T, FLIPPING | {y: sign}) for sign in (1, -1)],
-        [0, -8],
-    )
-    belief_is_fixed(
-        proof, "The better one swaps the states 0 and 2, with `M = 1`", FLIPPING | {y: 1}, 1
-    )
+    proof.example("Take `x = 1`, `y = 1`, `θ = 1`, `μ = 1`, `C = 1` and `τ = 2`")
+    proof.example("Of two equally likely states the longer is `θ̂ = 2`, so `P = 4`")
+    proof.check("The target fits, `θᵀx = y`, and the other label is worse: `T[y ← −1] < T`")
+    stand_still(proof)
 
 
 if __name__ == "__main__":

@@ -1,66 +1,42 @@
 """The greedy objective 2U − ‖x‖²V, averaged over a disturbed example."""
 
-import sympy
-from sympy import exp
-
-from mtcontrol.symbolic import expectation, identity, matrix, trace, vector
-from proofs.ledger import claim, main
-
-v = sympy.Symbol("v", positive=True)
+from proofs.ledger import NO_NOTATION, claim, main
 
 
 @claim(
     "A noisy rotation",
-    """If `ξ` becomes `Mξ` with `M = I + (cos z − 1)A + sin z·B` and `z ~ N(0, v)`, a quadratic form
-    `U` becomes on average `NᵀUN + (1 − exp(−v))²·AᵀUA/2 + (1 − exp(−2v))·BᵀUB/2`, where
-    `N = I + (exp(−v/2) − 1)A`.""",
+    """Under a rotation `M` by a normal angle of variance `v`, with the cosine `c` and the sine `s`,
+    a quadratic form has `E[MᵀUM] = NᵀUN + (1 − exp(−v))²AᵀUA/2 + (1 − exp(−2v))BᵀUB/2`.""",
+    notation=NO_NOTATION,
+    letters="numbers `c`, `s`; positive number `v`; matrices `A`, `B`; symmetric matrix `U`",
+    where="""`M = I + (c − 1)A + sB`, `N = I + (exp(−v/2) − 1)A`,
+    `c ∼ (exp(−v/2), (1 + exp(−2v))/2 − exp(−v))`, `s ∼ (0, (1 − exp(−2v))/2)`""",
 )
 def rotation(proof):
-    cos, sin = sympy.symbols("cos sin", real=True)
-    A, B, U = matrix("A"), matrix("B"), matrix("U", symmetric=True)
     proof.textbook(
         "the normal characteristic function",
-        "`E cos kz = exp(−k²v/2)`, and whatever is odd in `z` has the mean 0. So `cos z` and "
-        "`sin z` are uncorrelated, and their squares follow from `cos 2z`",
+        "For the angle `z`, `E[cos kz] = exp(−k²v/2)`, and whatever is odd has the mean 0. So `c` "
+        "and `s` are uncorrelated, and have these moments",
     )
-    # Every exponential is a power of this one.
-    g = sympy.Symbol("g", positive=True)
-    proof.identity("With `g = exp(−v/2)`, `E cos 2z = g⁴`", exp(-v / 2) ** 4, exp(-2 * v))
-    M, mean = identity() + (cos - 1) * A + sin * B, identity() + (g - 1) * A
-    inner = expectation(M.T @ U @ M, sin, mean=0, covariance=(1 - g**4) / 2)
-    proof.identity(
-        "Average over both",
-        expectation(inner, cos, mean=g, covariance=(1 + g**4) / 2 - g**2),
-        mean.T @ U @ mean + (1 - g**2) ** 2 / 2 * A.T @ U @ A + (1 - g**4) / 2 * B.T @ U @ B,
-    )
+    proof.check("`E[M] = N`")
 
 
 @claim(
     "Noise on the example",
-    """Let `ε ~ N(0, Σ)` change `U` by `2bᵀε + εᵀZε`, and `V` by `2aᵀε + εᵀWε`. Then `2U − nV` gains
-    on average `−tr Σ·V − n tr WΣ − 4xᵀΣa`, and the constant
-    `2 tr ZΣ − tr Σ tr WΣ − 2 tr ΣWΣ`.""",
+    """The disturbed objective has `E[f] = E[h] − tr Σ·tr(WΣ) − 2tr(ΣWΣ)`, with
+    `E[h] = 2U − ‖x‖²V − V·tr Σ − ‖x‖²tr(WΣ) − 4xᵀΣa + 2tr(ZΣ)`.""",
+    notation=NO_NOTATION,
+    letters="numbers `U`, `V`; vectors `x`, `a`, `b`, `ε`; symmetric matrices `Z`, `W`, `Σ`",
+    where="""`ε ∼ (0, Σ)`, `f = 2(U + 2bᵀε + εᵀZε) − ‖x + ε‖²(V + 2aᵀε + εᵀWε)`,
+    `h = (f + f[ε ← −ε])/2 + ‖ε‖²εᵀWε`""",
+    given="Gaussian noise `ε`",
 )
 def additive_noise(proof):
-    U, V, s = sympy.symbols("U V s", real=True)
-    x, a, b, eps = vector("x"), vector("a"), vector("b"), vector("ε")
-    Z, W, Sigma = (matrix(name, symmetric=True) for name in ("Z", "W", "Σ"))
-    n = x.T @ x
-    # The factor s on ε tells the degrees apart.
-    disturbed = 2 * (U + 2 * s * (b.T @ eps) + s**2 * (eps.T @ Z @ eps)) - (
-        (x + s * eps).T @ (x + s * eps)
-    ) * (V + 2 * s * (a.T @ eps) + s**2 * (eps.T @ W @ eps))
-    degree = sympy.Poly(sympy.expand(disturbed), s).all_coeffs()[::-1]
-    proof.identity("The part without `ε` is `2U − nV`", degree[0], 2 * U - n * V)
-    proof.identity(
-        "The mean of the part of degree 2",
-        expectation(degree[2], eps, mean=0, covariance=Sigma),
-        2 * trace(Z @ Sigma) - trace(Sigma) * V - n * trace(W @ Sigma) - 4 * (x.T @ Sigma @ a),
-    )
-    proof.identity("The part of degree 4", degree[4], -(eps.T @ eps) * (eps.T @ W @ eps))
+    proof.check("Without noise, `f[ε ← 0ε] = 2U − ‖x‖²V`")
     proof.textbook(
         "Isserlis's theorem",
-        "The odd degrees have the mean 0, and `E εᵀε·εᵀWε = tr Σ tr WΣ + 2 tr ΣWΣ`",
+        "The odd part of `f` has the mean 0, and `E[‖ε‖²εᵀWε] = tr Σ·tr(WΣ) + 2tr(ΣWΣ)`. So "
+        "`E[f] = E[h] − tr Σ·tr(WΣ) − 2tr(ΣWΣ)`",
     )
 
 

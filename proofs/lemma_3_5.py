@@ -1,82 +1,61 @@
 """Lemma 3.5: teaching is invariant under an orthonormal map, but the printed bound fails."""
 
-import sympy
-from sympy import Matrix, Rational
-
-from mtcontrol.symbolic import evaluate_exactly, matrix, squared_norm, substitute
 from proofs import theorem_3_3
-from proofs.intervals import peaks_at_zero, u
 from proofs.ledger import claim, main
-from proofs.smtl_model import C, E, M, T, mu, next_state, state, tau, theta, x, y
 
-G = matrix("G", orthogonal=True)
-next_mapped = substitute(next_state, {x: G @ x})  # the learner sees Gx
+MAPPED_STEP = "`w₊ = w − τ(wᵀGx − y)Gx`"
 
 
 @claim(
     "Lemma 3.5, invariance and (3.10)",
-    """If the learner sees `Gx` for an orthonormal `G`, then `θ̃ = Gᵀθ̂` steps, answers and errs as
-    a learner that sees `x`. So `E‖θ̂₊ − Gθ‖² = M − τT` if `μ` and `C` are the moments of `θ̃`.""",
+    """A learner `w` behind a map `G` steps, answers and errs as a learner `θ̂` without one:
+    `Gᵀw₊ = θ̂₊`, `wᵀGx = θ̂ᵀx` and `‖w − Gθ‖² = ‖θ̂ − θ‖²`. So `E‖w₊ − Gθ‖² = M − τT`. Here `θ̂` is
+    the paper's `θ̃`, the learner as the teacher sees it.""",
+    letters="orthogonal matrix `G`",
+    where=f"`w = Gθ̂`, {MAPPED_STEP}",
 )
 def invariance(proof):
-    proof.identity(
-        "`Gᵀθ̂₊ = θ̃ − τ(θ̃ᵀx − y)x`", G.T @ next_mapped, substitute(next_state, {state: G.T @ state})
-    )
-    proof.identity("`θ̂ᵀ(Gx) = θ̃ᵀx`", state.T @ (G @ x), (G.T @ state).T @ x)
-    proof.identity(
-        "`‖θ̂ − Gθ‖² = ‖θ̃ − θ‖²`", squared_norm(state - G @ theta), squared_norm(G.T @ state - theta)
-    )
-    error = substitute(squared_norm(next_mapped - G @ theta), {state: G @ state})
-    proof.identity("Over the law of `θ̃`, `E‖θ̂₊ − Gθ‖² = M − τT`", E(error), M - tau * T)
+    proof.check("`GᵀG = I`")
 
 
 @claim(
     "Lemma 3.5, the bound",
-    "Under (3.3) and an unknown orthonormal `G`, `E‖θ̃ᵢ − θ‖² ≤ (τγν)²⁽ⁱ⁺¹⁾E‖θ̃₀ − θ‖²`.",
+    "Under an unknown orthonormal map, `Mᵢ ≤ (τγν)²⁽ⁱ⁺¹⁾M₀`. The identity is such a map.",
+    **theorem_3_3.HYPOTHESIS,
     instead="R4, together with R1.",
 )
 def bound(proof):
-    theorem_3_3.hypothesis_holds(proof)
-    start, after = theorem_3_3.pinned_errors(1)
-    proof.refute(
-        "With `G = I` the pinned counterexample to Theorem 3.3 applies: the error goes from 0 to "
-        "`1/16`",
-        after <= theorem_3_3.contraction**2 * start,
-    )
+    theorem_3_3.leave_the_target(proof)
+    proof.refute()
 
 
 @claim(
     "Lemma 3.5, with the prior not mapped",
-    """With a prior on `θ̂₀`, as in §2, the teacher's `M` is the learner's expected squared error,
-    whatever `G` is. The printed proof relies on this.""",
-    instead="""The prior must be the law of `Gᵀθ̂₀`, not of `θ̂₀`. R4 bounds the error where it is
-    not.""",
+    "The teacher knows the learner's error: `M⁻ = ‖w₊ − Gθ‖²`. The printed proof relies on this.",
+    letters="orthogonal matrix `G`; vector `w`; number `u`",
+    where=MAPPED_STEP,
+    given="the prior is on the learner's own weights, as in §2, and exact: `μ = w` and `C = 0`",
+    instead="The prior must be the law of `Gᵀw`, not of `w`. R4 bounds the error where it is not.",
 )
 def wrong_prior(proof):
-    half = Rational(1, 2)
-    case = {tau: half, G: [[-1]], theta: [half], mu: [half], state: [half], C: [[0]]}
-    gain = evaluate_exactly(T, case | {x: [u]})
-    proof.exact(
-        "Take `d = 1`, `|x| ≤ 1`, `τ = 1/2`, `G = −1`, `θ = μ = θ̂₀ = 1/2` and `C = 0`. The teacher "
-        "shows `x = 0` for ever",
-        all(peaks_at_zero(gain.subs(y, sign), -1, 1) for sign in (1, -1)),
-    )
-    believed = evaluate_exactly(M - tau * T, case | {x: [0]})
-    true = evaluate_exactly(squared_norm(next_mapped - G @ theta), case | {x: [0]})
-    proof.exact("It believes that the error is 0, and the error is 1", (believed, true), (0, 1))
-    proof.refute("The belief is no guide to the error", sympy.Eq(believed, true))
+    proof.example("Take `τ = 1/2`, `G = −1`, `θ = 1/2`, `μ = θ`, `w = θ` and `C = 0`")
+    proof.example("The examples are `x = u` with `−1 ≤ u ≤ 1`")
+    proof.check("All but the origin seem harmful: `T[y ← 1]/u² < 0` and `T[y ← −1]/u² < 0`")
+    proof.example("So the teacher shows `x = 0`")
+    proof.refute()
 
 
 @claim(
     "Lemma 3.5, with a pinned coordinate",
-    "The learner's examples `Gx` are pinned as the teacher's are, for any orthonormal `G`.",
+    "The learner's examples are pinned as the teacher's are: `hᵀGx = 1`.",
+    letters="orthogonal matrix `G`; vector `h`",
+    given="`hᵀx = 1` for the first axis `h`",
     instead="""`G` must fix the pinned coordinate for the learner's first weight to be an offset.
     The invariance itself does not need that.""",
 )
 def moved_pin(proof):
-    seen = evaluate_exactly(G @ x, {G: [[0, 1], [1, 0]], x: [1, 0]})
-    proof.exact("The swap of two coordinates takes `(1, 0)` to `(0, 1)`", seen, Matrix([0, 1]))
-    proof.refute("That example is not pinned", sympy.Eq(seen[0], 1))
+    proof.example("Take `h = (1, 0)`, `x = (1, 0)` and the swap `G = ((0, 1), (1, 0))`")
+    proof.refute()
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from proofs.ledger.claims import Claim, Verdict, claim
 from proofs.ledger.command import main
+from proofs.ledger.notation import NO_NOTATION, Notation
 from proofs.ledger.steps import Proof
 
-__all__ = ["Claim", "Proof", "Verdict", "claim", "main"]
+__all__ = ["NO_NOTATION", "Claim", "Notation", "Proof", "Verdict", "claim", "main"]

@@ -57,6 +57,8 @@ SECTIONS = {
         "answers",
         "classes_and_delay",
     ],
+    "Estimation and control": ["textbook"],
+    "The library against the formulas": ["library_smtl", "library_amt"],
 }
 SCRIPTS = [name for names in SECTIONS.values() for name in names]
 

@@ -7,7 +7,9 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from proofs.ledger.steps import Kind, Proof, Step, StepError
+from proofs.ledger.formulas import FormulaError
+from proofs.ledger.notation import Notation
+from proofs.ledger.steps import Kind, Proof, Statement, Step, StepError
 
 
 class Verdict(enum.Enum):
@@ -42,10 +44,11 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """The steps that checked, and the failure that ended them, if any."""
+    """The steps that checked, the failure that ended them, and what they assumed not to be 0."""
 
     steps: tuple[Step, ...]
     failure: str = ""
+    divisors: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -81,31 +84,48 @@ class Claim:
     """A statement with its derivation. ``instead`` says what holds where it is refuted."""
 
     title: str
-    statement: str
+    statement: Statement
     instead: str
     derive: Callable[[Proof], None]
 
     @functools.cached_property
     def outcome(self) -> Outcome:
-        proof = Proof()
+        proof = Proof(self.statement)
         try:
+            proof.begin(assuming=not self.instead)
             self.derive(proof)
-            self._require_complete(proof.steps)
-        except StepError as error:
+            self._finish(proof)
+            return Outcome(tuple(proof.steps), divisors=proof.assumed_divisors())
+        except (StepError, FormulaError) as error:
             return Outcome(tuple(proof.steps), str(error))
         except Exception as error:  # A broken script fails its own row, and the rest still run.
             return Outcome(tuple(proof.steps), f"{type(error).__name__}: {error}")
-        return Outcome(tuple(proof.steps))
 
-    def _require_complete(self, steps: list[Step]) -> None:
-        if all(step.kind is Kind.TEXTBOOK for step in steps):
-            raise StepError("the derivation checks nothing")
-        if (Outcome(tuple(steps)).verdict is Verdict.REFUTED) != bool(self.instead):
+    def _finish(self, proof: Proof) -> None:
+        kinds = {step.kind for step in proof.steps}
+        if bool(kinds & {Kind.REFUTATION, Kind.SHAPE}) != bool(self.instead):
             raise StepError("a claim has instead= if, and only if, its derivation refutes it")
+        if not self.instead and Kind.UNCHECKED not in kinds:
+            proof.conclude()
+        if all(step.kind in (Kind.TEXTBOOK, Kind.EXAMPLE) for step in proof.steps):
+            raise StepError("the derivation checks nothing")
 
 
 def claim(
-    title: str, statement: str, *, instead: str = ""
+    title: str,
+    statement: str,
+    *,
+    notation: Notation | None = None,
+    letters: str = "",
+    where: str = "",
+    given: str = "",
+    instead: str = "",
 ) -> Callable[[Callable[[Proof], None]], Claim]:
-    """Make a function of a `Proof` into the derivation of a row of the ledger."""
-    return functools.partial(Claim, title, " ".join(statement.split()), " ".join(instead.split()))
+    """Make a function of a `Proof` into the derivation of a row of the ledger.
+
+    The notation is the SMTL paper's unless another is named.
+    """
+    from proofs.smtl_model import SMTL
+
+    *sentences, instead = (" ".join(s.split()) for s in (statement, letters, where, given, instead))
+    return functools.partial(Claim, title, Statement(notation or SMTL, *sentences), instead)

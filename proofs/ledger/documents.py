@@ -11,7 +11,9 @@ from pathlib import Path
 from mtcontrol.symbolic import latex
 from proofs.ledger.catalogue import Entry
 from proofs.ledger.claims import Claim
-from proofs.ledger.terminal import sentence, shown_form, tally
+from proofs.ledger.notation import Notation
+from proofs.ledger.steps import Kind
+from proofs.ledger.terminal import notations, premises, sentence, tally
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
@@ -28,6 +30,8 @@ _TEXT_ESCAPES = {
 def as_markdown(entries: Sequence[Entry]) -> str:
     introduction = Path(__file__).with_name("introduction.md").read_text(encoding="utf-8")
     blocks = [introduction.strip().replace("{tally}", tally([entry.claim for entry in entries]))]
+    for notation in notations(entries):
+        blocks += [f"## {notation.title}", "\n".join(_markdown_notation(notation))]
     for section, group in itertools.groupby(entries, key=lambda entry: entry.section):
         members = list(group)
         blocks += [f"## {section}", "\n".join(_markdown_table(members))]
@@ -38,6 +42,9 @@ def as_markdown(entries: Sequence[Entry]) -> str:
 
 def as_latex(entries: Sequence[Entry]) -> str:
     lines = [_PREAMBLE]
+    for notation in notations(entries):
+        lines.append(rf"\section*{{{_typeset(notation.title)}}}")
+        lines += [rf"{_typeset(f'{row}: {words}')}.\par" for row, words in _rows(notation)]
     for section, group in itertools.groupby(entries, key=lambda entry: entry.section):
         lines.append(rf"\section*{{{_typeset(section)}}}")
         for _, _, claim in group:
@@ -53,15 +60,31 @@ def _markdown_table(entries: Sequence[Entry]) -> Iterator[str]:
         yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
+def _rows(notation: Notation) -> list[tuple[str, str]]:
+    return [*notation.rows.items(), *[(notation.given, "Given throughout")] * bool(notation.given)]
+
+
+def _markdown_notation(notation: Notation) -> Iterator[str]:
+    yield "| Letters | Meaning |"
+    yield "|---|---|"
+    yield from (f"| {row} | {meaning} |" for row, meaning in _rows(notation))
+
+
 def _markdown_statement(claim: Claim) -> Iterator[str]:
-    yield f"**Claim** ({claim.outcome.verdict.value}). {claim.statement}"
+    steps = claim.outcome.steps
+    yield f"**Claim** ({claim.outcome.verdict.value}). {claim.statement.words}"
+    if parts := [f"*{heading.capitalize()}* {words}." for heading, words in premises(claim)]:
+        yield " ".join(parts)
+    for heading, kinds in (
+        ("Why not", (Kind.SHAPE, Kind.EXAMPLE, Kind.EXACT, Kind.REFUTATION)),
+        ("Compared", (Kind.NUMERICAL,)),
+        ("Argued, and not checked", (Kind.TEXTBOOK,)),
+        ("Rests on", (Kind.CITATION,)),
+    ):
+        if sentences := [sentence(step) + "." for step in steps if step.kind in kinds]:
+            yield f"**{heading}.** {' '.join(sentences)}"
     if claim.instead:
-        yield f"**Why not.** {_counterexample(claim)}"
         yield f"**Instead.** {claim.instead}"
-
-
-def _counterexample(claim: Claim) -> str:
-    return " ".join(step.statement + "." for step in claim.outcome.steps if not step.cited)
 
 
 def _wrapped(paragraph: str) -> str:
@@ -73,12 +96,12 @@ def _wrapped(paragraph: str) -> str:
 
 def _latex_derivation(claim: Claim) -> Iterator[str]:
     yield rf"\subsection*{{{_typeset(claim.title)}}}"
-    yield rf"\textbf{{Claim}} ({claim.outcome.verdict.value}). {_typeset(claim.statement)}"
+    yield rf"\textbf{{Claim}} ({claim.outcome.verdict.value}). {_typeset(claim.statement.words)}"
+    for heading, words in premises(claim):
+        yield rf"\par\textbf{{{heading.capitalize()}}} {_typeset(words)}."
     yield r"\begin{enumerate}"
     for step in claim.outcome.steps:
         yield rf"\item \emph{{{step.kind.value.capitalize()}.}} {_typeset(sentence(step))}."
-        if (form := shown_form(step)) is not None:
-            yield rf"Both sides are \[{latex(form)}\]"
     yield r"\end{enumerate}"
     if claim.instead:
         yield rf"\textbf{{Instead.}} {_typeset(claim.instead)}"

@@ -1,16 +1,29 @@
-"""The steps that a derivation can take. Each one is checked as it is taken."""
+"""The steps that a derivation can take. Each formula is checked as it is displayed."""
 
 from __future__ import annotations
 
+import contextlib
 import enum
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import sympy
 
-from mtcontrol.symbolic import Expression, ShapeError, residual, text
+from mtcontrol.symbolic import ShapeError, residual, text
+from proofs.ledger import examples
+from proofs.ledger.formulas import FormulaError, Link
+from proofs.ledger.notation import (
+    Notation,
+    asserted,
+    declaring,
+    defining,
+    formulas,
+    relation,
+    supposing,
+)
+from proofs.ledger.relations import Sign, fails, gap, holds, knowing, sign
+from proofs.ledger.scope import NoValue
 
 if TYPE_CHECKING:
     from proofs.ledger.claims import Claim
@@ -23,6 +36,7 @@ class StepError(Exception):
 class Kind(enum.Enum):
     IDENTITY = "identity"
     SIGN = "sign"
+    EXAMPLE = "example"
     EXACT = "exact"
     REFUTATION = "refutation"
     SHAPE = "shape"
@@ -36,97 +50,160 @@ class Kind(enum.Enum):
 class Step:
     kind: Kind
     statement: str
-    normal_form: Any = None
     name: str = ""  # of a textbook step
     cited: Claim | None = None
 
 
+class Statement(NamedTuple):
+    """What a claim says, with its own declarations, definitions and hypotheses."""
+
+    notation: Notation
+    words: str
+    letters: str
+    where: str
+    given: str
+
+
 class Proof:
-    """Checks and records a derivation. In a statement, formulas stand between backticks."""
+    """Checks and records a derivation. In a sentence, formulas stand between backticks."""
 
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
+    def __init__(self, statement: Statement) -> None:
+        self.statement, self.steps = statement, list[Step]()
+        self.granted = set(formulas(statement.given))
 
-    def identity(self, statement: str, left: Any, right: Any) -> None:
-        """Both sides have one normal form, so they are equal for every d."""
-        difference = residual(left, right)
-        self._take(
-            Step(Kind.IDENTITY, statement, normal_form=left),
-            difference == 0,
-            f"left − right = {text(difference)}",
-        )
+    def begin(self, *, assuming: bool) -> None:
+        """Read the claim's letters. A counterexample must meet the hypotheses, not assume them."""
+        notation, _, letters, where, given = self.statement
+        scope = replace(notation.scope, divisors=[], values={})
+        scope = defining(where, declaring(letters, scope))
+        self.scope = self.start = supposing(f"{notation.given} {given * assuming}", scope)
 
-    def nonnegative(self, statement: str, value: sympy.Expr) -> None:
-        """A scalar is ≥ 0 by the signs that its symbols were declared with."""
-        self._sign(statement, value, lambda form: form.is_nonnegative)
+    def check(self, words: str) -> None:
+        """Each relation follows from what is known, for every d or in the current example."""
+        found = asserted(words)
+        if not found:
+            raise StepError(f"{words}: there is no relation to check")
+        for formula in found:
+            self._require(formula)
+        equations = all(link.relation == "=" for each in found for link in relation(each))
+        kind = Kind.EXACT if self.scope.example else Kind.IDENTITY if equations else Kind.SIGN
+        self.steps.append(Step(kind, words))
 
-    def positive(self, statement: str, value: sympy.Expr) -> None:
-        """A scalar is > 0 by the signs that its symbols were declared with."""
-        self._sign(statement, value, lambda form: form.is_positive)
+    def identity(self, words: str, left: Any, right: Any) -> None:
+        """Two expressions that were built in Python are equal. They are printed after the words."""
+        if (difference := residual(left, right)) != 0:
+            raise StepError(f"{words}: left − right = {text(difference)}")
+        for formula in asserted(words):
+            self._require(formula)
+        self.steps.append(Step(Kind.IDENTITY, f"{words}: `{text(left)} = {text(right)}`"))
 
-    def exact(self, statement: str, computed: Any, expected: Any = True) -> None:
-        """A fact about one example, in exact arithmetic."""
-        parts = computed if isinstance(computed, list | tuple) else [computed]
-        exact = not sympy.Tuple(*parts).has(sympy.Float)
-        self._take(
-            Step(Kind.EXACT, statement),
-            exact and computed == expected,
-            f"computed {computed}, expected exactly {expected}",
-        )
+    def example(self, words: str) -> None:
+        """Give letters exact values, or ranges. The steps that follow are about this example."""
+        self.scope = examples.setting(words, self.scope, self.start)
+        self.steps.append(Step(Kind.EXAMPLE, words))
 
-    def refute(self, statement: str, printed: Any) -> None:
-        """What the claim says of an example, as a sympy relation, is decidedly false."""
-        self._take(
-            Step(Kind.REFUTATION, statement),
-            printed is sympy.false,
-            f"the claim evaluates to {printed!r}, not to sympy's false",
-        )
+    def refute(self) -> None:
+        """The example meets every hypothesis, and each formula of the claim is false in it."""
+        if not self.scope.example:
+            raise StepError("a refutation needs an example")
+        for formula in asserted(self.statement.notation.given):
+            with contextlib.suppress(NoValue):  # The example need not use every shared letter.
+                self._require(formula)
+        for formula in asserted(self.statement.given):
+            self._require(formula)
+        readings = [self._false_link(formula) for formula in self._claimed()]
+        words = f"The hypotheses hold, and the claim reads {' and '.join(readings)}"
+        self.steps.append(Step(Kind.REFUTATION, words))
 
-    def ill_shaped(self, statement: str, printed: Callable[[], Expression]) -> None:
-        """A printed formula cannot even be formed, because its shapes do not fit."""
-        try:
-            printed()
-        except ShapeError:
-            self.steps.append(Step(Kind.SHAPE, statement))
-        else:
-            raise StepError(f"{statement}: the shapes do fit")
+    def ill_shaped(self) -> None:
+        """No formula of the claim can even be formed, because its shapes do not fit."""
+        for formula in self._claimed():
+            with contextlib.suppress(ShapeError):
+                [gap(link, self.start) for link in relation(formula)]
+                raise StepError(f"the shapes of `{formula}` do fit")
+        self.steps.append(Step(Kind.SHAPE, "The shapes do not fit"))
 
-    def numerical(self, statement: str, computed: Any, expected: Any, *, tolerance: float) -> None:
+    def value(self, term: str, case: Mapping[str, Any]) -> Any:
+        """A term in floating point, where its letters have these values."""
+        return examples.in_floats(term, case, self.start)
+
+    def computes(self, what: str, term: str, shipped: Any, cases: Sequence[Mapping]) -> None:
+        """What the library computed in each case is the value of a term."""
+        expected = [self.value(term, case) for case in cases]
+        self.numerical(f"{what}: `{term}`", shipped, expected, tolerance=1e-9)
+
+    def numerical(self, words: str, computed: Any, expected: Any, *, tolerance: float) -> None:
         """Two arrays of floats agree, relative to the largest expected entry."""
         if np.shape(computed) != np.shape(expected):
-            raise StepError(f"{statement}: shapes {np.shape(computed)} and {np.shape(expected)}")
-        gap = np.max(np.abs(np.subtract(computed, expected)))
-        self._take(
-            Step(Kind.NUMERICAL, statement),
-            gap <= tolerance * np.max(np.abs(expected)),
-            f"they differ by {gap:.3g}",
-        )
+            raise StepError(f"{words}: shapes {np.shape(computed)} and {np.shape(expected)}")
+        largest = np.max(np.abs(np.subtract(computed, expected)))
+        if not largest <= tolerance * np.max(np.abs(expected)):
+            raise StepError(f"{words}: they differ by {largest:.3g}")
+        self.steps.append(Step(Kind.NUMERICAL, words))
 
-    def textbook(self, name: str, statement: str) -> None:
-        """A step that the machine does not check. The ledger names it."""
-        self.steps.append(Step(Kind.TEXTBOOK, statement, name=name))
+    def textbook(self, name: str, words: str) -> None:
+        """A step that is argued and not checked. The ledger names it, and grants its formulas."""
+        for formula in formulas(words):
+            self.granted.add(formula)
+            with contextlib.suppress(FormulaError):  # It may be about what has no value here.
+                self.scope = knowing(relation(formula), self.scope)
+        self.steps.append(Step(Kind.TEXTBOOK, words, name=name))
 
     def unchecked(self, reason: str) -> None:
         """Nothing could be established, for this reason."""
         self.steps.append(Step(Kind.UNCHECKED, reason))
 
     def uses(self, other: Claim) -> None:
-        """Rely on another claim, and inherit whatever it leaves unchecked."""
-        self._take(
-            Step(Kind.CITATION, other.title, cited=other),
-            other.outcome.stands,
-            f"it cannot be relied on, since its verdict is '{other.outcome.verdict.value}'",
+        """Rely on a claim whose hypotheses hold here, and inherit what it leaves unchecked."""
+        if not other.outcome.stands:
+            verdict = other.outcome.verdict.value
+            raise StepError(f"{other.title} cannot be relied on: its verdict is '{verdict}'")
+        self._establish(other.statement.given)
+        argued = [step.statement for step in other.outcome.steps if step.kind is Kind.TEXTBOOK]
+        self.granted |= {*formulas(other.statement.words)} & {*formulas(" ".join(argued))}
+        self.steps.append(Step(Kind.CITATION, other.title, cited=other))
+
+    def conclude(self) -> None:
+        """Each formula of the claim checks, or is word for word what a textbook step gave."""
+        if self.scope.example:
+            raise StepError("an example proves nothing: end it with refute()")
+        if checked := self._establish(self.statement.words):
+            self.check("So " + ", ".join(f"`{formula}`" for formula in checked))
+
+    def assumed_divisors(self) -> tuple[str, ...]:
+        """What was divided by or inverted, and is not known to be positive or invertible."""
+        met = {node.text: (node, scope) for node, scope in self.start.divisors if not scope.example}
+        return tuple(
+            typed
+            for typed, (node, scope) in met.items()
+            if sign(node, replace(scope, facts=self.start.facts)) is not Sign.POSITIVE
         )
 
-    def _sign(self, statement: str, value: sympy.Expr, has_sign: Callable[[Any], Any]) -> None:
-        value = sympy.sympify(value, strict=True)
-        self._take(
-            Step(Kind.SIGN, statement),
-            has_sign(value) or has_sign(sympy.factor(value)),
-            f"the sign of {text(value)} does not follow",
-        )
+    def _claimed(self) -> list[str]:
+        if not (found := asserted(self.statement.words)):
+            raise StepError("the claim has no formula to refute")
+        return found
 
-    def _take(self, step: Step, holds: Any, otherwise: str) -> None:
-        if not holds:
-            raise StepError(f"{step.statement}: {otherwise}")
-        self.steps.append(step)
+    def _establish(self, words: str) -> list[str]:
+        checked = [formula for formula in asserted(words) if formula not in self.granted]
+        for formula in checked:
+            self._require(formula)
+        return checked
+
+    def _require(self, formula: str) -> None:
+        for link in relation(formula):
+            if not holds(link, self.scope):
+                raise StepError(f"`{link}` does not follow: {self._reason(link)}")
+        self.scope = knowing(relation(formula), self.scope)
+
+    def _reason(self, link: Link) -> str:
+        difference = gap(link, self.scope)
+        shown = examples.shown(difference) if self.scope.example else text(difference)
+        return f"left − right = {shown}"
+
+    def _false_link(self, formula: str) -> str:
+        for link in relation(formula):
+            if fails(link, self.scope):
+                left, right = (examples.shown(self.scope.value(side)) for side in link[::2])
+                return f"`{left} {link.relation} {right}`"
+        raise StepError(f"`{formula}` is not false in the example")

@@ -6,20 +6,17 @@ import collections
 import itertools
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from mtcontrol.symbolic import text
 from proofs.ledger.catalogue import Entry
 from proofs.ledger.claims import Claim, Verdict
-from proofs.ledger.steps import Kind, Step
-
-# A shorter normal form repeats the statement, and a longer one overflows the line.
-_FORM_LENGTHS = range(20, 70)
+from proofs.ledger.notation import Notation
+from proofs.ledger.steps import Step
 
 
 def report(entries: Sequence[Entry], *, verbose: bool) -> str:
     claims = [entry.claim for entry in entries]
-    lines = [line for claim in claims for line in _derivation(claim)] if verbose else []
+    lines = [line for each in notations(entries) for line in _notation(each)] if verbose else []
+    lines += [line for claim in claims for line in _derivation(claim)] if verbose else []
     return "\n".join([*lines, *_table(entries), "", tally(claims)])
 
 
@@ -29,16 +26,27 @@ def tally(claims: Sequence[Claim]) -> str:
     return f"{len(claims)} claim{'s' * (len(claims) != 1)}: {parts}."
 
 
+def notations(entries: Sequence[Entry]) -> list[Notation]:
+    found = dict.fromkeys(entry.claim.statement.notation for entry in entries)
+    return [notation for notation in found if notation.rows]
+
+
 def sentence(step: Step) -> str:
     return f"{step.statement} ({step.name})" if step.name else step.statement
 
 
-def shown_form(step: Step) -> Any:
-    """The normal form that the sides of a matrix identity share, where it is worth showing."""
-    if step.kind is not Kind.IDENTITY:
-        return None
-    form = text(step.normal_form)
-    return step.normal_form if "ᵀ" in form and len(form) in _FORM_LENGTHS else None
+def premises(claim: Claim) -> Iterator[tuple[str, str]]:
+    """What a claim declares, defines and assumes, each under its heading."""
+    divisors = ", ".join(f"`{each}`" for each in claim.outcome.divisors)
+    statement = claim.statement
+    for heading, words in (
+        ("letters", statement.letters),
+        ("where", statement.where),
+        ("given", statement.given),
+        ("divides by", divisors),
+    ):
+        if words:
+            yield heading, words
 
 
 def _table(entries: Sequence[Entry]) -> Iterator[str]:
@@ -55,13 +63,21 @@ def _table(entries: Sequence[Entry]) -> Iterator[str]:
             yield row(claim.title, claim.outcome.verdict.value, claim.outcome.method)
 
 
+def _notation(notation: Notation) -> Iterator[str]:
+    yield notation.title
+    for row, meaning in notation.rows.items():
+        yield _labelled("notation", f"{row}: {meaning}")
+    if notation.given:
+        yield _labelled("given", notation.given)
+    yield ""
+
+
 def _derivation(claim: Claim) -> Iterator[str]:
     yield f"{claim.title}: {claim.outcome.verdict.value}"
-    yield _labelled("claim", claim.statement)
+    yield _labelled("claim", claim.statement.words)
+    yield from itertools.starmap(_labelled, premises(claim))
     for step in claim.outcome.steps:
         yield _labelled(step.kind.value, sentence(step))
-        if (form := shown_form(step)) is not None:
-            yield _labelled("", f"both sides: {text(form)}")
     if claim.outcome.failure:
         yield _labelled("FAILED", claim.outcome.failure)
     elif claim.instead:
