@@ -14,6 +14,7 @@ import numpy as np
 import sympy
 
 import mtcontrol as mt
+from mtcontrol.course.checks import proving as check
 from mtcontrol.symbolic import (
     IdentityError,
     ShapeError,
@@ -21,6 +22,7 @@ from mtcontrol.symbolic import (
     evaluate_exactly,
     expectation,
     identity,
+    inverse,
     matrix,
     prove,
     residual,
@@ -64,7 +66,8 @@ print("C₊ =", C_next)
 #
 # In the preprint text of Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching under Learner
 # Uncertainty*, the last term is printed as $\tau^2 x^\top C x x^\top C$. Its shape gives it away.
-# A slip that keeps the shape, such as a dropped $\tau$, leaves a residual that points to the term.
+# A slip that keeps the shape, such as a dropped $\tau$, gets a counterexample, and a residual that
+# points to the term.
 
 # %%
 first_terms = C - tau * C @ x @ x.T - tau * x @ x.T @ C
@@ -136,59 +139,88 @@ lesson.tell()
 assert np.allclose(lesson.belief.covariance, evaluate(C_next, values | {x: shown}))
 
 # %% [markdown]
+# ## Inverses
+#
+# With several measurements at once, $z = H\hat\theta + w$ with $\operatorname{Cov} w = R$, the
+# Kalman gain holds the inverse of a sum. `prove` returns what it had to assume.
+
+# %%
+H, R = matrix("H", rows="m", columns="d"), matrix("R", rows="m", symmetric=True)
+K = C @ H.T @ inverse(H @ C @ H.T + R)
+C_corrected = (Id - K @ H) @ C
+print(prove(C_corrected, (Id - K @ H) @ C @ (Id - K @ H).T + K @ R @ K.T))
+
+# %% [markdown]
 # ## Exercise 1
 #
 # An example lowers the total variance by $\operatorname{tr} C - \operatorname{tr} C_+ =
-# k \cdot x^\top C x$. Find the scalar $k$ and prove it. Along a given direction, which
-# $n = \|x\|^2$ lowers it most?
-
-# %% [markdown]
-# ### Solution
+# k \cdot x^\top C x$. Define the scalar `k`, in terms of `tau` and `n`. Along a given direction,
+# which $n = \|x\|^2$ lowers the total variance most? Define it as `best_n`.
 
 # %%
-k = tau * (2 - tau * n)
-assert residual(trace(C) - trace(C_next), k * x.T @ C @ x) == 0
-# Along a direction xᵀCx is proportional to n. The fall peaks at τn = 1, where F is singular.
-assert sympy.solve(sympy.diff(n * k, n), n) == [1 / tau]
+### BEGIN SOLUTION
+k = sympy.factor((trace(C) - trace(C_next)) / (x.T @ C @ x))
+# Along a direction xᵀCx is proportional to n. The fall peaks where F is singular.
+(best_n,) = sympy.solve(sympy.diff(n * k, n), n)
+### END SOLUTION
+
+# %% points=2
+check.gives_the_fall_in_variance(k, best_n)
 
 # %% [markdown]
 # ## Exercise 2
 #
 # Does the order of two examples matter? With $F_u = I - \tau uu^\top$, look at the residual of
-# $F F_u = F_u F$, and read from it when the two commute. Then give an exact counterexample.
-
-# %% [markdown]
-# ### Solution
+# $F F_u = F_u F$, and read from it when the two commute. Define two pairs $(x, u)$ of vectors of
+# whole numbers: `commuting`, of two that commute but are not parallel, and `not_commuting`.
 
 # %%
+### BEGIN SOLUTION
 u = vector("u")
 F_u = Id - tau * u @ u.T
-gap = residual(F @ F_u, F_u @ F)
-print("F·F_u − F_u·F =", gap)
+print(residual(F @ F_u, F_u @ F))  # It vanishes for orthogonal or parallel examples alone.
+commuting, not_commuting = ([1, 0], [0, 1]), ([1, 0], [1, 1])
+### END SOLUTION
 
-# It vanishes where the examples are orthogonal or parallel, and nowhere else.
-assert gap == tau**2 * (x.T @ u) * (x @ u.T - u @ x.T)
-assert evaluate_exactly(gap, {x: [1, 0], u: [1, 1], tau: 1}) == sympy.Matrix([[0, 1], [-1, 0]])
+# %% points=1
+check.tells_when_order_matters(commuting, not_commuting)
 
 # %% [markdown]
 # ## Exercise 3
 #
 # Prove what the circle in the figure shows: $\|C_+\| \le \|C\|$ if $\tau n \le 2$. The prover knows
-# no inequalities, so look for a certificate. With $c = \|C\|$, the matrix $cI - C$ is positive
-# semidefinite, and so is $F(cI - C)F$. What must be added to that to make $cI - C_+$?
+# no inequalities, so look for a certificate. If $c = \|C\|$, then $cI - C$ is positive
+# semidefinite. Define `certificate(c)`, which returns a matrix $B$, a scalar $a$ and a vector $b$
+# with $cI - C_+ = B(cI - C)B^\top + a\,bb^\top$, where $a \ge 0$ whenever $c \ge 0$ and
+# $0 \le \tau n \le 2$.
 
-# %% [markdown]
-# ### Solution
 
 # %%
-c = sympy.Symbol("c")
-missing = residual(c * Id - C_next, F @ (c * Id - C) @ F)
-print("What is missing:", missing)
+def certificate(c):
+    ### BEGIN SOLUTION
+    # residual(c * Id - C_next, F @ (c * Id - C) @ F) shows what is missing.
+    return F, c * tau * (2 - tau * n), x
+    ### END SOLUTION
 
-# A nonnegative multiple of xxᵀ while τn ≤ 2. So cI − C₊ is positive semidefinite too.
-assert missing == c * tau * (2 - tau * n) * x @ x.T
+
+# %% points=2
+check.certifies_the_norm(certificate)
 
 # %% [markdown]
-# With one more term for the feedback, this is the certificate R5 of the ledger. From the root of
-# the repository, `python proofs/r5_certificate.py` shows it. `python -m proofs` checks every
-# claim.
+# ## Exercise 4
+#
+# In terms of the information $C^{-1}$, a measurement is a mere sum. Define `gained`, the matrix
+# that it adds, so that the inverse of `C_corrected` is `C**-1 + gained`. Write it without `C`.
+
+# %%
+### BEGIN SOLUTION
+gained = H.T @ R**-1 @ H
+print(prove(C_corrected**-1, C**-1 + gained))
+### END SOLUTION
+
+# %% points=2
+check.is_the_information_gained(gained)
+
+# %% [markdown]
+# With one more term for the feedback, exercise 3 is the certificate R5 of the ledger.
+# `mtcontrol prove r5_certificate --verbose` shows it, and `mtcontrol prove` checks every claim.

@@ -2,11 +2,13 @@
 
 from proofs.ledger import claim, main
 
+THREE_TERMS = "(2 − τn)xᵀCx + 2(y − μᵀx)(θ − μ)ᵀx − τn(y − μᵀx)²"
+
 
 @claim(
     "Lemma 3.1",
-    """`T = (2 − τn)xᵀCx + 2(y − μᵀx)(θ − μ)ᵀx − τn(y − μᵀx)²`, for every distribution of `θ̂`. The
-    terms of (3.2) are exploration, exploitation and regularisation.""",
+    f"""`T = {THREE_TERMS}`, for every distribution of `θ̂`. The terms of (3.2) are exploration,
+    exploitation and regularisation.""",
 )
 def three_terms(proof):
     proof.check("`E[(θ̂ᵀx − y)²] = (y − μᵀx)² + xᵀCx`")

@@ -5,11 +5,12 @@ import numpy as np
 import mtcontrol as mt
 from proofs import r3_limit, r4_any_prior
 from proofs.ledger import claim, main
+from proofs.lemma_3_1 import THREE_TERMS
 from proofs.lemma_3_5 import MAPPED_STEP
 from proofs.process_noise import NOISY
 
 RATE, NOISE, RADIUS, DIM = 0.15, 0.2, 2.0, 3
-METHODS = ("filterpy", "rank-one")
+METHODS = ("textbook", "filterpy", "rank-one")
 BALL = mt.Ball(RADIUS, DIM)
 
 
@@ -89,7 +90,8 @@ def searches(proof):
         moves = np.vstack([np.eye(DIM) / 100, -np.eye(DIM) / 100, 2 * rng.normal(size=(4, DIM))])
         others = [{"x": nearest(shown.x + move), "y": y} for move in moves for y in (1, -1)]
         scores = [
-            proof.value("T", start | each) for each in [{"x": shown.x, "y": shown.y}, *others]
+            proof.value(THREE_TERMS, start | each)
+            for each in [{"x": shown.x, "y": shown.y}, *others]
         ]
         proof.numerical(f"The greatest `T` on {name}", scores[0], max(scores), tolerance=1e-9)
 

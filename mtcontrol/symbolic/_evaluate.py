@@ -191,7 +191,10 @@ class Exact(_Floats):
     def invert(self, matrix: Array) -> Array:
         square = sympy.Matrix(matrix)
         if not all(entry.is_Rational for entry in square):
-            determinant = square.det(method="berkowitz")
+            # Placeholders keep sympy from simplifying the entries, which can take minutes.
+            blank = sympy.Matrix(*square.shape, lambda *_: sympy.Dummy())
+            entries = dict(zip(blank, square, strict=True))
+            determinant = blank.det(method="berkowitz").xreplace(entries)
             if determinant.is_number and not is_nonzero(determinant):
                 raise ValueError("singular")
         return np.array(square.inv(), dtype=object)

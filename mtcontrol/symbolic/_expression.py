@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import sympy
 
 from mtcontrol import _checks
+from mtcontrol.symbolic import _recursion
 from mtcontrol.symbolic._printing import sum_as_latex, sum_as_text
 from mtcontrol.symbolic._reals import denominators
 from mtcontrol.symbolic._scalars import cancel, real, scalar
@@ -73,15 +74,11 @@ class Expression:
 
     def inv(self) -> Expression:
         """The inverse, as :func:`inverse` gives it."""
-        from mtcontrol.symbolic._inverse import inverse
-
-        return inverse(self)
+        return _recursion.inverse(self)
 
     def diff(self, *symbols: sympy.Symbol) -> Expression:
         """The derivative by each scalar symbol in turn. ``sympy.diff`` calls this."""
-        from mtcontrol.symbolic._calculus import derivative
-
-        return derivative(self, symbols)
+        return _recursion.derivative(self, symbols)
 
     def __add__(self, other: Any) -> Expression:
         other = operand("a term of a sum", other)
@@ -138,11 +135,11 @@ class Expression:
         return power
 
     def __eq__(self, other: object) -> bool:
-        from mtcontrol.symbolic._reduction import reduced
-
         if isinstance(other, Expression):
-            return self.shape == other.shape and not reduced(self - other)._terms
-        return other == 0 and not reduced(self)._terms
+            if self._terms.keys() != other._terms.keys() and not inverted_sums(self, other):
+                return False
+            return self.shape == other.shape and not _recursion.reduced(self - other)._terms
+        return other == 0 and not _recursion.reduced(self)._terms
 
     def __hash__(self) -> int:
         if inverted_sums(self):
@@ -194,9 +191,9 @@ def divisors_of(*values: Any) -> frozenset[Any]:
     return frozenset(found)
 
 
-def inverted_sums(value: Any) -> set[Letter]:
-    """The letters of a value, at any depth, that stand for the inverse of a sum."""
-    letters = ingredients(terms_of(value))
+def inverted_sums(*values: Any) -> set[Letter]:
+    """The letters, at any depth, that stand for the inverse of a sum."""
+    letters = ingredients(term for value in values for term in terms_of(value))
     return {each for each in letters if isinstance(each, Letter) and each.of.terms}
 
 

@@ -19,7 +19,7 @@ _SIGNS = {
     "‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle ", "⊙": r"\odot ", "∇": r"\nabla ",
     "∂": r"\partial ", "∈": r"\in ", "→": r"\to ", "←": r"\leftarrow ", "√": r"\surd ",
     "∑": r"\sum ", "ℓ": r"\ell ", "∞": r"\infty ", "%": r"\%", "#": r"\#",
-    "&": r"\&", "$": r"\$",
+    "∼": r"\sim ", "⊥": r"\perp ", "≺": r"\prec ", "&": r"\&", "$": r"\$",
 }  # fmt: skip
 _SUPERSCRIPTS = {"ᵀ": r"\top ", "⋆": r"\star "}
 _ACCENTS = {"\N{COMBINING CIRCUMFLEX ACCENT}": "hat", "\N{COMBINING TILDE}": "tilde"}

@@ -63,6 +63,7 @@ def defined(value: sympy.Expr) -> sympy.Expr:
     return value
 
 
+@functools.lru_cache(maxsize=8192)
 def cancel(value: sympy.Expr) -> sympy.Expr:
     """One expanded polynomial over another, with no common factor.
 

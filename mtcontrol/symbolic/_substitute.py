@@ -66,7 +66,7 @@ def refuse_namesakes(expression: Any, variables: Collection[Any]) -> None:
 
 def replace(expression: Any, new: Mapping[Any, Any]) -> Any:
     """`substitute` without its checks. The keys are letters, symbols or contractions."""
-    terms, divisors = [], set()
+    terms, divisors = [], set[Any]()
     for word, coefficient in terms_of(expression):
         factor = _replace_in_scalar(coefficient, new)
         product = replace_letters(word, new) if word else sympy.Integer(1)

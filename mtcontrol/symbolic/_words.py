@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from mtcontrol.symbolic import _recursion
+
 # A size is the name of a dimension. This one is the short side of a vector.
 ONE = "1"
 
@@ -99,21 +101,17 @@ class Parametric(sympy.Function):
 
     @classmethod
     def eval(cls, symbol: Contraction, *scalars: sympy.Expr) -> sympy.Expr | None:
-        from mtcontrol.symbolic._substitute import replace
-
         before = _scalars_under_inverses(symbol.word)
         if list(scalars) == before:
             return None
-        return replace(cls(symbol, *before), dict(zip(before, scalars, strict=True)))
+        return _recursion.replace(cls(symbol, *before), dict(zip(before, scalars, strict=True)))
 
     @property
     def word(self) -> Word:
         return self.args[0].word
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
-        from mtcontrol.symbolic._calculus import differential
-
-        return differential(self, symbol, sympy.Integer(1))
+        return _recursion.differential(self, symbol, sympy.Integer(1))
 
     def _sympystr(self, printer: Any) -> str:
         return printer.doprint(self.args[0])

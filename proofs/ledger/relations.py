@@ -95,6 +95,8 @@ def _larger_first(link: Link) -> tuple[Node, Node]:
 def _equal(a: Any, b: Any) -> bool:
     if getattr(a, "shape", ()) != getattr(b, "shape", ()):
         return False
+    if isinstance(a, Expression):
+        return a == b
     difference = add(a, -b)
     # Most comparisons fail, and simplifying each of them would be slow.
     return is_zero(difference) if not is_scalar(a) or is_rational(difference) else a == b

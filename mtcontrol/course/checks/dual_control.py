@@ -18,7 +18,7 @@ def predicts_the_squared_error(next_error: Any, problem: mt.Problem) -> None:
     for spread, y in product([0.0, 1.0], [1.0, -1.0]):
         root, (mean, x) = spread * rng.normal(size=(3, 3)), rng.normal(size=(2, 3))
         starts = mean + np.sqrt(3) * np.concatenate([root, -root])
-        after = problem.learner.step(problem.learner.init(starts), x, y).weights
+        after = problem.learner.step(problem.learner.init(starts), x, np.array(y)).weights
         true = np.square(after - problem.target).sum(axis=1).mean()
         part = "the uncertainty" if spread else "the known offset: it fails even for C = 0"
         given = number("the error", answer(mean, root.T @ root, x, y))

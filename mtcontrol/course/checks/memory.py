@@ -66,8 +66,9 @@ def _filtered(problem: mt.Problem, rng: np.random.Generator) -> tuple[list[Array
     state, unaided = learner.init(rng.normal(size=d)), learner.init(np.array(lesson.belief.mean))
     for _ in range(6):
         example = lesson.ask()
-        assert example.y is not None
-        state, unaided = (learner.step(each, example.x, example.y) for each in (state, unaided))
+        state, unaided = (
+            learner.step(each, example.x, np.asarray(example.y)) for each in (state, unaided)
+        )
         rows.append((example.x, example.y, state.weights @ example.x + 0.3 * rng.normal()))
         lesson.tell(rows[-1][2])
     record = [np.array(column) for column in zip(*rows, strict=True)]

@@ -15,7 +15,7 @@ from mtcontrol.course.marking import array, check, close, function, number, requ
 def reaches_the_edge_of_stability(greatest_rate: Any) -> None:
     """The poles are found at every corner."""
     answer = function("greatest_rate", greatest_rate)
-    for low, high in [([1, -2.5, -2.5], [1, 2.5, 2.5]), ([-3, 0.5], [1, 2]), ([-0.4], [-0.1])]:
+    for low, high in [([1, -2.5, -2.5], [1, 2.5, 2.5]), ([-3, 0.5], [1, 2.0]), ([-0.4], [-0.1])]:
         rate = number("the rate", answer(np.array(low, float), np.array(high, float)))
         pole = min(1 - rate * np.dot(x, x) for x in product(*zip(low, high, strict=True)))
         box = f"from {low} to {high}"
@@ -24,7 +24,7 @@ def reaches_the_edge_of_stability(greatest_rate: Any) -> None:
 
 
 @check
-def hides_a_direction(blind_examples: Any, hidden: Any, problem: mt.Problem) -> None:
+def hides_a_direction(blind_examples: Any, hidden: Any, problem: Any) -> None:
     """Any three points on any line will do."""
     rows, direction = array("blind_examples", blind_examples, (3, 3)), array("hidden", hidden, (3,))
     for row in rows:
