@@ -89,6 +89,21 @@ class Model:
         return None if self.least_squares else self._objection("dynamics", self._dense_system)
 
     @property
+    def declares_dynamics(self) -> bool:
+        """Whether it says that it is a linear system, rightly or not."""
+        return self.least_squares or any(
+            self._objection(method, system) != self._undeclared
+            for method, system in (
+                ("least_squares", self._least_squares_system),
+                ("dynamics", self._dense_system),
+            )
+        )
+
+    @property
+    def _undeclared(self) -> str:
+        return f"{self.learner} declares no linear dynamics"
+
+    @property
     def why_not_plain(self) -> str | None:
         """Why the learner is not the paper's plain one, or None if it is."""
         if self.rate is not None:
@@ -199,16 +214,15 @@ class Model:
 
     def _objection(self, method: str, system: Callable[[Any, Array], LinearSystem]) -> str | None:
         """Why the declaration in this method cannot be used, or None if it can."""
-        undeclared = f"{self.learner} declares no linear dynamics"
         if not hasattr(self.learner, method) or self.labels.shape:
-            return undeclared
+            return self._undeclared
         declare, fresh = getattr(self.learner, method), self.fresh
         arguments = (fresh, np.zeros(fresh.weights.shape)) if method == "dynamics" else (fresh,)
         try:
             if not getattr(self.learner, "batched", True):
                 arguments = select(arguments, 0)
             if declare(*arguments) is None:
-                return undeclared
+                return self._undeclared
             obeyed = self._in_all_trials(lambda trial: trial.obeys(system))
             if self.has_memory and not self._in_all_trials(lambda t: t.counts_blindly(self._twin)):
                 return f"a counter of {self.learner} depends on its weights or on the label"

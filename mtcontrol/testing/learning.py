@@ -1,0 +1,147 @@
+"""The contracts of a loss, an optimiser and a learner."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from mtcontrol import _checks
+from mtcontrol._checks import Array
+from mtcontrol.learners import GradientLearner, Learner
+from mtcontrol.learners.dynamics import state_vector
+from mtcontrol.learners.losses import Loss, Quadratic
+from mtcontrol.learners.model import Model
+from mtcontrol.learners.optimisers import Optimiser
+from mtcontrol.learners.protocol import first_state, next_state, weights_shape
+from mtcontrol.signals.labels import Labels
+from mtcontrol.testing.calls import agree, called, require_runs_apart, require_shape
+from mtcontrol.testing.search import Case, require, search
+from mtcontrol.testing.strategies import arrays, dimensions, label_sets, label_values
+
+_STEPS = 3
+_NUDGE = 1e-6
+
+
+def check_loss(loss: Loss, *, cases: int = 30) -> None:
+    """Test a loss. Its slope must be that of its ``value``, and o − y if it says ``quadratic``.
+
+    Parameters
+    ----------
+    loss : Loss
+    cases : int
+        How many random cases to try.
+    """
+    _checks.instance("loss", loss, Loss, "an object with slope()")
+    search(loss, _test_loss, _outputs(getattr(loss, "labels", None)), cases)
+
+
+def check_optimiser(optimiser: Optimiser, *, dim: int | None = None, cases: int = 30) -> None:
+    """Test an optimiser on the quadratic loss. A ``recursion`` must be that of its updates.
+
+    Parameters
+    ----------
+    optimiser : Optimiser
+    dim, cases
+        As for :func:`check_learner`.
+    """
+    _checks.instance("optimiser", optimiser, Optimiser, "an object with init() and update()")
+    lessons = _lessons(GradientLearner(Quadratic(), optimiser), dim, None)
+    search(optimiser, _test_optimiser, lessons, cases)
+
+
+def check_learner(
+    learner: Learner, *, dim: int | None = None, labels: Labels | None = None, cases: int = 30
+) -> None:
+    """Test a learner over a few steps. Its ``dynamics`` must be those of its ``step``.
+
+    Parameters
+    ----------
+    learner : Learner
+    dim : int, optional
+        The dimension, if it serves only one. By default, from 1 to 4.
+    labels : Labels, optional
+        By default, each kind that it says it takes, or binary and real ones.
+    cases : int
+        How many random cases to try.
+    """
+    _checks.instance("learner", learner, Learner, "an object with init() and step()")
+    search(learner, _test_learner, _lessons(learner, dim, labels), cases)
+
+
+@st.composite
+def _outputs(draw: st.DrawFn, kinds: Any) -> Case:
+    labels, runs = draw(label_sets(None, kinds)), draw(st.sampled_from([2, 4]))
+    y = np.array([draw(label_values(labels)) for _ in range(runs)])
+    # The shift keeps an output off the kinks of losses such as the hinge.
+    outputs = draw(arrays(runs, *labels.shape)) * draw(st.sampled_from([1, 10])) + 0.13
+    return {"outputs": outputs, "y": y}
+
+
+@st.composite
+def _lessons(draw: st.DrawFn, learner: Any, dim: int | None, labels: Labels | None) -> Case:
+    d, labels = (
+        draw(dimensions(dim)),
+        draw(label_sets(labels, getattr(learner, "label_kinds", None))),
+    )
+    runs = 3 if d == 2 else 2  # Never d, so that a missing axis is not broadcast away.
+    return {
+        "labels": labels,
+        "weights": draw(arrays(runs, *weights_shape(learner, labels, d))),
+        "x": draw(arrays(runs, d)),
+        "y": np.array([draw(label_values(labels)) for _ in range(runs)]),
+    }
+
+
+def _test_loss(loss: Any, outputs: Array, y: Array) -> None:
+    name = type(loss).__name__
+    slope = called(f"{name}.slope", loss.slope, outputs=outputs, y=y)
+    require_shape(f"the value of {name}.slope", slope, outputs.shape)
+    require_runs_apart(f"{name}.slope", loss.slope, len(y), outputs, y)
+    if getattr(loss, "quadratic", False):
+        require(agree(slope, outputs - y), "dynamics", f"{name} says quadratic, but is not")
+    if hasattr(loss, "value"):
+        value = called(f"{name}.value", loss.value, outputs=outputs, y=y)
+        require_shape(f"the value of {name}.value", value, y.shape)
+        move = _NUDGE * np.cos(np.arange(outputs.size)).reshape(outputs.shape)
+        rise = (loss.value(outputs + move, y) - loss.value(outputs - move, y)) / 2
+        along = (slope * move).reshape(len(y), -1).sum(axis=1)
+        fits = agree(rise / _NUDGE, along / _NUDGE, 1e-4)
+        require(fits, "values", f"{name}.slope is not the derivative of {name}.value")
+
+
+def _test_optimiser(optimiser: Any, labels: Labels, weights: Array, x: Array, y: Array) -> None:
+    name = f"{type(optimiser).__name__}.update"
+    w, g = (weights, x) if getattr(optimiser, "batched", True) else (weights[0], x[0])
+    arguments = {"gradient": g, "state": optimiser.init(w.copy()), "weights": w}
+    change, _ = called(name, optimiser.update, may_change=("gradient", "state"), **arguments)
+    require_shape(f"the first value of {name}", change, w.shape)
+    _test_learner(GradientLearner(Quadratic(), optimiser), labels, weights, x, y, name)
+
+
+def _test_learner(
+    learner: Any, labels: Labels, weights: Array, x: Array, y: Array, name: str = ""
+) -> None:
+    name, step = name or f"{type(learner).__name__}.step", partial(next_state, learner)
+    model = Model(learner, x.shape[1], float(np.square(x).sum(axis=1).max()), labels)
+    start = partial(first_state, learner)
+    state = called(f"{type(learner).__name__}.init", start, weights=weights)
+    require(agree(state.weights, weights), "values", "init must keep the weights that it is given")
+    require_runs_apart(f"{type(learner).__name__}.init", start, len(x), weights)
+    for _ in range(_STEPS):
+        after = called(name, step, state=state, x=x, y=y)
+        require_runs_apart(name, step, len(x), state, x, y)
+        _require_declared_dynamics(model, state, after, x, y)
+        state = after
+
+
+def _require_declared_dynamics(model: Model, state: Any, after: Any, x: Array, y: Array) -> None:
+    if not model.declares_dynamics:
+        return
+    model.require_runs_apart()
+    require(not model.why_not_linear, "dynamics", str(model.why_not_linear))
+    declared, found = model.system(state, x).advance(state_vector(state), y), state_vector(after)
+    words = f"Fz + By + c is {declared.tolist()}, but the step gives {found.tolist()}"
+    require(agree(declared, found), "dynamics", words)

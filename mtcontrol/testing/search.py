@@ -1,0 +1,125 @@
+"""Looking for a small case on which a block breaks its contract."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import functools
+import hashlib
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import cloudpickle
+import hypothesis
+import numpy as np
+
+from mtcontrol import _checks
+from mtcontrol._fingerprint import fingerprint
+
+Case = dict[str, Any]
+_SHRINKS = 60
+# What the loop's own refusals say, for the faults that it meets before a check can.
+_PHRASES = {"read-only": "mutation", "mixes the rows": "independence", "shape": "shapes"}
+
+
+class ContractError(AssertionError):
+    """A block breaks its contract.
+
+    Attributes
+    ----------
+    fault : str
+        ``"shapes"``, ``"mutation"``, ``"independence"``, ``"repeatability"``, ``"dynamics"``,
+        ``"consistency"``, ``"values"``, or ``"error"`` for any other exception.
+    case : dict
+        The inputs on which it does, by name.
+    """
+
+    def __init__(self, fault: str, words: str) -> None:
+        super().__init__(fault, words)
+        self.fault, self.case = fault, Case()
+
+    def __str__(self) -> str:
+        inputs = "".join(f"\n    {name} = {_source(each)}" for name, each in self.case.items())
+        return f"{self.fault}: {self.args[1]}" + (f"\n  A small case:{inputs}" if inputs else "")
+
+
+class Unfit(Exception):
+    """The block refused this case in ``init``, as it may."""
+
+
+def require(holds: Any, fault: str, words: str) -> None:
+    """Fail with this fault, unless the condition holds."""
+    if not holds:
+        raise ContractError(fault, words)
+
+
+def search(block: Any, test: Callable[..., None], inputs: Any, cases: int) -> None:
+    """Run ``test(block, **case)`` on fresh copies of a block, and raise for the least failure."""
+    outcomes: dict[str, Exception | None] = {}
+
+    def fails(case: Case) -> bool:
+        # A remembered outcome keeps a block that draws its own numbers from looking flaky.
+        key, known = _source(case), [isinstance(each, ContractError) for each in outcomes.values()]
+        if key not in outcomes and (True not in known or known[::-1].index(True) < _SHRINKS):
+            outcomes[key] = _outcome(copy.deepcopy(block), test, case)
+        return isinstance(outcomes.get(key), ContractError)
+
+    settings = hypothesis.settings(
+        max_examples=_checks.integer("cases", cases),
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+    )
+    with suppress(hypothesis.errors.NoSuchExample):
+        raise outcomes[_source(hypothesis.find(inputs, fails, settings=settings))]  # type: ignore[misc]
+    if all(outcomes.values()):
+        raise ValueError(
+            f"{type(block).__name__} refused every problem, so nothing was tested; give problem=. "
+            f"It said: {next(iter(outcomes.values()))}"
+        )
+
+
+def _outcome(block: Any, test: Callable[..., None], case: Case) -> Exception | None:
+    name, before = type(block).__name__, _attributes(block)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            test(block, **case)
+        failure = None
+    except Unfit as refusal:
+        return refusal
+    except ContractError as error:
+        failure = error
+    except Exception as error:
+        fault = next((kind for words, kind in _PHRASES.items() if words in str(error)), "error")
+        failure = ContractError(fault, f"trying {name} raised {type(error).__name__}: {error}")
+        failure.__cause__ = error
+    if changed := sorted({key for key, _ in before.items() ^ _attributes(block).items()}):
+        words = f"{name} changed self.{changed[0]}, which all runs share; keep it in the state"
+        failure = ContractError("mutation", words)
+    if failure:
+        failure.case = case
+    return failure
+
+
+def _attributes(block: Any) -> dict[str, str]:
+    return {
+        name: fingerprint(value, lambda part: hashlib.sha256(cloudpickle.dumps(part)).hexdigest())
+        for name, value in getattr(block, "__dict__", {}).items()
+        if not isinstance(getattr(type(block), name, None), functools.cached_property)
+    }
+
+
+def _source(value: Any) -> str:
+    """A value as it would be typed, without the fields that are at their defaults."""
+    if isinstance(value, np.ndarray):
+        return str(value.tolist()) if value.size < 500 else f"<array of shape {value.shape}>"
+    if isinstance(value, dict):
+        return str({name: _source(each) for name, each in value.items()})
+    if not dataclasses.is_dataclass(value):
+        return repr(value)
+    fields = [(field, getattr(value, field.name)) for field in dataclasses.fields(value)]
+    given = (f"{f.name}={_source(v)}" for f, v in fields if f.init and repr(v) != repr(f.default))
+    return f"{type(value).__name__}({', '.join(given)})"
