@@ -124,10 +124,12 @@ def test_importing_the_package_loads_no_heavy_library():
     heavy = {
         "control",
         "filterpy",
+        "hypothesis",
         "joblib",
         "matplotlib",
         "numba",
         "pandas",
+        "panel",
         "scipy",
         "sklearn",
         "sympy",

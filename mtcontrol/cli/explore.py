@@ -1,2 +1,40 @@
-def add_arguments(parser): ...
-def run(arguments): ...
+"""``mtcontrol explore``: the loop with sliders, on synth2."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+_SYNTH2 = """X, y = mt.datasets.synth2(rng=0)
+problem = mt.Problem(
+    mt.QuadraticLearner(rate=0.01),
+    target=np.linalg.lstsq(X, y)[0],
+    examples=mt.Box(-2.5, 2.5, dim=3, bias=True),
+    prior=mt.Gaussian(np.zeros(3), np.eye(3) / 3),
+    channel=mt.Channel(noise_variance=0.001),
+)"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("--port", type=int, default=0, help="on 127.0.0.1; by default, any that is free")
+    add("--no-browser", action="store_true", help="print the address, and open nothing")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Serve the page until interrupted."""
+    synth2_explorer().serve(port=arguments.port, browser=not arguments.no_browser)
+
+
+def synth2_explorer() -> Any:
+    """The explorer of the SMTL paper's first problem."""
+    from mtcontrol.experiments.synth2 import setting
+    from mtcontrol.explorer.bench import Bench
+    from mtcontrol.explorer.explorer import Explorer
+    from mtcontrol.explorer.expression import Expression
+    from mtcontrol.explorer.knobs import knobs
+
+    problem = setting(runs=1, seed=0)[0]
+    bench = Bench(Expression(problem, "problem"), None, knobs(problem, 100, 0), _SYNTH2)
+    return Explorer(bench)

@@ -1,1 +1,5 @@
-def explore(problem): """."""
+"""The loop with sliders, in a notebook or a browser. The page needs the extra ``explore``."""
+
+from mtcontrol.explorer.explorer import Explorer, explore
+
+__all__ = ["Explorer", "explore"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -64,6 +65,33 @@ def belief_ellipse(result: Result, run: int, step: int, pair: list[int]) -> Arra
     angles = np.linspace(0, 2 * np.pi, 121)
     root = square_root(_ELLIPSE_LEVEL * result.covariances[run, step][np.ix_(pair, pair)])
     return result.means[run, step][pair, None] + root @ np.array([np.cos(angles), np.sin(angles)])
+
+
+def boundaries(weights: Array, reach: float) -> Array:
+    """Where a classifier in the plane changes its answer: the ends of segments, (count, 2, 2).
+
+    The weights are (2,), or (3,) with a bias first, or have a row for each class. Two classes meet
+    where their outputs are equal and no other is greater. The segments span the square ±``reach``.
+    """
+    rows = np.array([weights, 0 * weights]) if weights.ndim == 1 else weights
+    offsets, normals = rows[:, 0] * (rows.shape[1] == 3), rows[:, -2:]
+    segments = []
+    for j, k in combinations(range(len(rows)), 2):
+        normal = normals[j] - normals[k]
+        if not (length := np.linalg.norm(normal)) > 0:
+            continue
+        nearest = (offsets[k] - offsets[j]) * normal / length**2
+        along = np.array([-normal[1], normal[0]]) / length
+        # At nearest + t·along, class j is ahead of each other class by lead + t·slope.
+        lead, slope = (
+            np.delete(each[j] - each, [j, k])
+            for each in (offsets + normals @ nearest, normals @ along)
+        )
+        low = np.max(-lead[slope > 0] / slope[slope > 0], initial=-2 * reach)
+        high = np.min(-lead[slope < 0] / slope[slope < 0], initial=2 * reach)
+        if low < high and (lead[slope == 0] >= 0).all():
+            segments.append(nearest + np.outer([low, high], along))
+    return np.reshape(segments, (-1, 2, 2))
 
 
 def run_length(result: Result, run: int) -> int:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mtcontrol import _checks
 from mtcontrol._checks import Array
 from mtcontrol.drawing import style
-from mtcontrol.plots.geometry import mark, run_length, snapshots
+from mtcontrol.plots.geometry import boundaries, mark, run_length, snapshots
 from mtcontrol.results import Result
 from mtcontrol.signals.labels import BINARY, Classes
 
@@ -128,30 +128,6 @@ def _scatter_shown(ax: Axes, shown: Array, labels: Array, result: Result) -> Non
 
 
 def _boundary(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
-    """The line weightsᵀx = 0, which weights without a direction do not have."""
-    if weights.ndim > 1:
-        _class_boundaries(ax, weights, reach, **look)
-        return
-    normal, offset = weights[-2:], weights[0] if len(weights) == 3 else 0.0
-    length = np.linalg.norm(normal)
-    if length > 0:
-        along = np.array([-normal[1], normal[0]]) / length
-        ends = -offset * normal / length**2 + 2 * reach * np.outer([-1, 1], along)
+    for ends in boundaries(weights, reach):
         ax.plot(*ends.T, **look)
-
-
-def _class_boundaries(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
-    """Where each class's output equals the greatest of the others."""
-    grid = np.linspace(-reach, reach, 301)
-    points = np.stack([np.ones((301, 301)), *np.meshgrid(grid, grid)], axis=-1)
-    outputs = points[..., -weights.shape[1] :] @ weights.T
-    for k in range(1, len(weights)):
-        # Each border is drawn once, by the later of its two classes.
-        lead = outputs[..., k] - outputs[..., :k].max(axis=-1)
-        lead = np.ma.masked_where(outputs.argmax(axis=-1) > k, lead)
-        if lead.count() and lead.min() < 0 < lead.max():
-            ax.contour(
-                grid, grid, lead, [0], colors=look["color"], linestyles=look.get("linestyle")
-            )
-    if "label" in look:
-        ax.plot([], [], **look)
+        look.pop("label", None)
