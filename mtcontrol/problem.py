@@ -167,5 +167,5 @@ def _why_unstable(learner: Learner, space: Space) -> str | None:
         return f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"
     return (
         f"rate × ‖x‖² reaches {model.rate * longest:.3g}, above 2, so the learner can diverge; "
-        f"a rate of at most {2 / longest:.3g} is stable"
+        f"a rate of at most {2 / longest:.3g} is stable in Lyapunov's sense"
     )

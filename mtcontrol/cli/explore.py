@@ -31,10 +31,10 @@ def synth2_explorer() -> Any:
     """The explorer of the SMTL paper's first problem."""
     from mtcontrol.experiments.synth2 import setting
     from mtcontrol.explorer.bench import Bench
-    from mtcontrol.explorer.explorer import Explorer
+    from mtcontrol.explorer.explorer import STEPS, Explorer
     from mtcontrol.explorer.expression import Expression
     from mtcontrol.explorer.knobs import knobs
 
     problem = setting(runs=1, seed=0)[0]
-    bench = Bench(Expression(problem, "problem"), None, knobs(problem, 100, 0), _SYNTH2)
+    bench = Bench(Expression(problem, "problem"), None, knobs(problem, STEPS, 0), _SYNTH2)
     return Explorer(bench)

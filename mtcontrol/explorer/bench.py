@@ -148,7 +148,8 @@ def _standard(maker: str, problem: Expression, assumed: Expression | None) -> Ex
     if maker == "adaptive":
         if not (own := rates((assumed or problem.part("learner")).value)):
             raise ValueError("it estimates a constant rate, and this learner has none")
-        options["rate"] = (float(f"{min(own) / 10:g}"), float(f"{max(own) * 10:g}"))
+        highest = min(max(own) * 10, 1.9 / problem.value.examples.max_squared_norm)
+        options["rate"] = (float(f"{min(*own, highest) / 10:.2g}"), float(f"{highest:.2g}"))
     return public(f"teachers.{maker}", **options)
 
 

@@ -62,7 +62,7 @@ class Canvas:
             axis.update(major_label_text_font_size="12px", minor_tick_line_alpha=0)
         for axis in plot.xaxis if log else plot.axis:
             axis.formatter = models.CustomJSTickFormatter(code=_TICKS)
-            axis.ticker.desired_num_ticks = 4 if square else 6
+            axis.ticker.desired_num_ticks = 3 if square else 6
         self.heading, self.caption, self.reason = (_text(kind) for kind in ("h", "c", "reason"))
         self.layout = models.Column(
             children=[self.heading, self.reason, plot, self.caption], sizing_mode="stretch_both"

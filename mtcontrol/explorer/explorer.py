@@ -15,6 +15,7 @@ from mtcontrol.problem import Problem
 from mtcontrol.results import Comparison
 from mtcontrol.teachers import Teacher
 
+STEPS = 50
 _FIRST_CHOICES = (("SMTL-F", "SMTL", "random"), ("random", "omniscient"))
 
 
@@ -22,7 +23,7 @@ def explore(
     problem: Problem,
     teachers: Mapping[str, Teacher] | None = None,
     *,
-    steps: int = 50,
+    steps: int = STEPS,
     seed: int = 0,
     coordinates: Sequence[int] = (-2, -1),
 ) -> Explorer:

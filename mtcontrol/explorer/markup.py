@@ -22,10 +22,3 @@ def notice(messages: list[str]) -> str:
     """What there is to say of a setting."""
     box = "background:#fff4e5;border-left:4px solid #D55E00;padding:6px 10px;font-size:14px"
     return f'<div role="status" style="{box}">{"<br>".join(map(escape, messages))}</div>'
-
-
-def listing(code: str) -> str:
-    """The Python, which one click selects."""
-    box = "background:#f4f5f7;padding:10px;white-space:pre-wrap;user-select:all;font-size:13px"
-    heading = '<b style="font-size:15px">The Python that gives these runs</b>'
-    return f'{heading}<pre style="{box}">{escape(code)}</pre>'

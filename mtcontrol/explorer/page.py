@@ -15,6 +15,7 @@ from mtcontrol.explorer.pictures import PANELS, heading, pictures
 
 _WIDE = {"sizing_mode": "stretch_width"}
 _FRAME_MILLISECONDS = 150
+_CODE = "label { font-size: 15px; font-weight: 600; } textarea.bk-input { font: 13px monospace; }"
 _COLUMNS = ".bk-input-group { display: grid; grid-template-columns: auto auto; }"
 
 
@@ -49,8 +50,17 @@ class Page:
             height=70,
             **_WIDE,
         )
-        self.key, self.messages, self.code = (
-            models.Div(disable_math=True, margin=(4, 14), **_WIDE) for _ in range(3)
+        self.key, self.messages = (
+            models.Div(disable_math=True, margin=(4, 14), **_WIDE) for _ in range(2)
+        )
+        # New text in an input, unlike that in a Div, does not make the browser redo the layout.
+        self.code = models.TextAreaInput(
+            title="The Python that gives these runs",
+            rows=24,
+            max_length=None,
+            stylesheets=[_CODE],
+            margin=(4, 14),
+            **_WIDE,
         )
         self.canvases = {
             name: Canvas(square=k < 3, log=name == "Error") for k, name in enumerate(PANELS)
@@ -66,7 +76,7 @@ class Page:
             models.Row(children=part, styles={"flex": f"{share} 0 0"}, **_WIDE)
             for part, share in ((each[:3], 6), (each[3:], 5))
         ]
-        size = {"height": "calc(100vh - 16px)", "min-height": "640px"}
+        size = {"aspect-ratio": "1.35", "min-height": "600px", "max-height": "max(97vh, 600px)"}
         figures = models.Column(children=[self.key, self.messages, *rows], styles=size, **_WIDE)
         self._pane = pn.pane.Bokeh(models.Column(children=[figures, self.code], **_WIDE), **_WIDE)
         fixed = "This learner has no constant rate that a slider could set."
@@ -117,7 +127,7 @@ class Page:
         self.messages.update(
             text=markup.notice(self.outcome.messages), visible=bool(self.outcome.messages)
         )
-        self.code.text = markup.listing(self.outcome.code)
+        self.code.value = self.outcome.code
         self._draw()
 
     def _draw(self) -> None:
@@ -131,9 +141,12 @@ class Page:
 
 def _slider(knob: Knob, setting: Any) -> Any:
     """Its value is a stop's place, so that each stop can have a label."""
-    options = {label: place for place, label in enumerate(knob.labels)}
-    start = knob.stops.index(setting)
-    return pn.widgets.DiscreteSlider(name=knob.title, options=options, value=start, **_WIDE)
+    labels = models.CustomJSTickFormatter(args={"labels": knob.labels}, code="return labels[tick]")
+    ends = {"start": 0, "end": max(len(knob.stops) - 1, 1), "disabled": len(knob.stops) < 2}
+    place = knob.stops.index(setting)
+    return pn.widgets.IntSlider(
+        name=knob.title, value=place, format=labels, tooltips=False, **ends, **_WIDE
+    )
 
 
 def _label(words: str, weight: int = 600) -> Any:

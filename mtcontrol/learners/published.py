@@ -73,7 +73,7 @@ class QuadraticLearner(_Published):
     Parameters
     ----------
     rate : float
-        The learning rate τ > 0. A step is stable while τ‖x‖² ≤ 2.
+        The learning rate τ > 0. A step is Lyapunov stable while τ‖x‖² ≤ 2.
 
     Examples
     --------

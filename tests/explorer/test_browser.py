@@ -1,6 +1,7 @@
 """The page in headless Chromium: from the command, from a script, and in JupyterLab."""
 
 import hashlib
+import re
 
 import nbformat
 import psutil
@@ -10,7 +11,7 @@ from tests.support.browser import server, visit
 
 pytestmark = pytest.mark.installed
 PROBLEM = """import mtcontrol as mt
-problem = mt.Problem(mt.QuadraticLearner(0.05), [1, -1], mt.Ball(2, dim=2), channel=mt.Channel(0.01))
+problem = mt.Problem(mt.QuadraticLearner(0.05), [1, -1], mt.Ball(2, 2), channel=mt.Channel(0.01))
 """
 
 
@@ -21,6 +22,11 @@ def drawn(page):
     return {hashlib.sha256(image.encode()).hexdigest() for image in images}
 
 
+def wait_for_code(page, words):
+    listing = page.locator("textarea.bk-input").element_handle()
+    page.wait_for_function("([code, words]) => code.value.includes(words)", arg=[listing, words])
+
+
 def test_the_commands_page_follows_its_widgets_without_a_network(tmp_path):
     command = ("-m", "mtcontrol", "explore", "--no-browser")
     with server(*command, folder=tmp_path) as (process, address), visit(address) as (page, faults):
@@ -28,19 +34,19 @@ def test_the_commands_page_follows_its_widgets_without_a_network(tmp_path):
             c for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"
         ]
         assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
-        page.get_by_text("After 100 examples").wait_for()
+        page.get_by_text("After 50 examples").wait_for()
         before = drawn(page)
 
         page.get_by_role("slider").nth(2).press("ArrowRight")
-        page.get_by_text("noise_variance=0.002").wait_for()
+        wait_for_code(page, "noise_variance=0.002")
         assert len(drawn(page) - before) == 5
 
         page.get_by_role("checkbox").nth(3).check()
-        page.get_by_text("mt.teachers.omniscient(").wait_for()
+        wait_for_code(page, "mt.teachers.omniscient(")
         page.get_by_role("slider").last.fill("7")
         page.get_by_text("After 7 examples").wait_for()
         page.locator("button.play").click()
-        page.get_by_text("After 12 examples").wait_for()
+        page.get_by_text(re.compile(r"After [1-9]\d examples")).wait_for()
         page.locator("button.pause").click()
 
         page.get_by_role("slider").first.press("End")
@@ -86,7 +92,7 @@ def test_a_slider_works_in_jupyterlab(tmp_path, monkeypatch):
         page.get_by_text("After 50 examples").wait_for()
         before = drawn(page)
         page.locator(".noUi-handle").nth(2).press("ArrowRight")
-        page.get_by_text("noise_variance=0.02").wait_for()
+        wait_for_code(page, "noise_variance=0.02")
         assert drawn(page) != before
-        page.screenshot(path=tmp_path / "lab.png")
+        page.screenshot(path=tmp_path / "page.png")
         assert [fault for fault in faults if fault.startswith("http")] == []

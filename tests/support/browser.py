@@ -19,7 +19,7 @@ FLAGS = [
 
 @contextmanager
 def server(*arguments, folder=None):
-    """Run Python with these arguments until it prints its address, and give the process and that."""
+    """Run Python with these arguments until it prints an address. Give the process and that."""
     command = [sys.executable, *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
@@ -51,7 +51,7 @@ def visit(address, path=""):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_page(viewport={"width": 1400, "height": 860})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.route(lambda url: not url.startswith(address), refuse)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(address + path)
