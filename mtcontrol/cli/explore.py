@@ -5,6 +5,10 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+import numpy as np
+
+import mtcontrol as mt
+
 _SYNTH2 = """X, y = mt.datasets.synth2(rng=0)
 problem = mt.Problem(
     mt.QuadraticLearner(rate=0.01),
@@ -29,12 +33,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def synth2_explorer() -> Any:
     """The explorer of the SMTL paper's first problem."""
-    from mtcontrol.experiments.synth2 import setting
     from mtcontrol.explorer.bench import Bench
     from mtcontrol.explorer.explorer import STEPS, Explorer
     from mtcontrol.explorer.expression import Expression
     from mtcontrol.explorer.knobs import knobs
 
-    problem = setting(runs=1, seed=0)[0]
+    names: dict[str, Any] = {"mt": mt, "np": np}
+    exec(_SYNTH2, names)  # The page shows this text, so it cannot differ from what is run.
+    problem = names["problem"]
     bench = Bench(Expression(problem, "problem"), None, knobs(problem, STEPS, 0), _SYNTH2)
     return Explorer(bench)

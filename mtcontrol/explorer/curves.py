@@ -55,4 +55,5 @@ def _limits(curves: list[np.ndarray]) -> tuple[float, float]:
     curves = [curve for curve in curves if curve.size] or [np.ones(1)]
     lowest, high = sorted(curve.min() for curve in curves), max(curve.max() for curve in curves)
     floor = min(lowest[1] / 10, 1e-4 * curves[0][0]) if len(lowest) > 1 else 0
-    return max(lowest[0] / 2, floor), 2 * high
+    # With less than two decades, the axis would get evenly spaced ticks that miss its lower half.
+    return min(max(lowest[0] / 2, floor), high / 60), 2 * high
