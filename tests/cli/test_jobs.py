@@ -27,6 +27,7 @@ def workers_of(process):
 
 
 @pytest.mark.parametrize("name", ["synth2", "mixture"])
+@pytest.mark.thorough
 def test_every_file_is_the_same_for_any_count(name, tmp_path):
     before = workers_of(psutil.Process())
     for jobs in "13":
@@ -64,6 +65,7 @@ def test_there_is_one_progress_bar(monkeypatch):
 @pytest.mark.parametrize(
     ("stop", "after"), [(signal.SIGINT, 0.0), (signal.SIGINT, 3.0), (signal.SIGKILL, 3.0)]
 )
+@pytest.mark.thorough
 def test_ctrl_c_or_a_kill_leaves_no_worker_and_no_file(stop, after, tmp_path):
     # Left alone, this would run for many minutes.
     argv = ["run", "rotation", "--steps", "300000", "--runs", "1", "--jobs", "2"]

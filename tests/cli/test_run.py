@@ -42,6 +42,7 @@ def test_synth2_prints_a_table_and_writes_the_curves_that_it_simulated(tmp_path,
     assert [float(row["mean"]) for row in rows] == expected.tolist()
 
 
+@pytest.mark.thorough
 def test_rotation_runs_with_and_without_process_noise(tmp_path, capsys):
     assert status("run", "rotation", "--steps", 4, "--runs", 1, "--out", tmp_path) == 0
     printed = capsys.readouterr().out
@@ -56,6 +57,7 @@ def test_rotation_runs_with_and_without_process_noise(tmp_path, capsys):
         ("classroom", ["--members", 3], "classroom", "each in turn"),
     ],
 )
+@pytest.mark.thorough
 def test_the_experiments_on_unknown_learners_run(name, flags, figure, row, tmp_path, capsys):
     assert status("run", name, "--steps", 4, "--runs", 2, *flags, "--out", tmp_path) == 0
     assert row in capsys.readouterr().out

@@ -37,6 +37,7 @@ def cancer():
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.thorough
 def test_every_form_of_a_table_writes_the_same_curriculum(cancer, form, tmp_path, monkeypatch):
     monkeypatch.setattr(Figure, "savefig", lambda _, path, **options: path.touch())
     frame, order = cancer

@@ -26,6 +26,7 @@ def assert_as_good(value, best, rtol=1e-8):
 @pytest.mark.parametrize(("error", "gain"), ERRORS_AND_GAINS)
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize("kind", ["box", "ball"])
+@pytest.mark.thorough
 def test_the_choice_in_the_plane_equals_a_dense_search(kind, bias, error, gain):
     rng = np.random.default_rng([len(kind), bias, ERRORS_AND_GAINS.index((error, gain))])
     problem = random_plane_problem(rng, kind, bias, error, gain)

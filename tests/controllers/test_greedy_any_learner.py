@@ -129,6 +129,7 @@ def expected_errors(problem, result, step, X, y):
     ids=repr,
 )
 @pytest.mark.parametrize("name", LINEAR)
+@pytest.mark.thorough
 def test_an_uncertain_linear_learner_gets_the_least_expected_error(name, space):
     problem = replace(problem_on(space, LINEAR[name]), channel=mt.Channel(1.0))
     result, X = mt.simulate(problem, mt.teachers.smtl_f(), 3, rng=0), offered_in(space)

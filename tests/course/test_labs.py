@@ -95,7 +95,6 @@ def try_out(exercise, others, given):
         assert mark(exercise, "", given, **dict.fromkeys(exercise.asked, junk))
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 @each_lab
 def test_each_check_passes_two_right_answers_and_fails_a_wrong_one(lab, tmp_path, monkeypatch):

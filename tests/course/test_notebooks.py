@@ -1,6 +1,7 @@
 """`mtcontrol labs`, and real nbgrader on what it writes."""
 
 import csv
+import shutil
 import subprocess
 import sys
 
@@ -48,33 +49,41 @@ def run(folder, *command):
     return done.stderr
 
 
-@pytest.mark.installed
-@pytest.mark.parametrize("name", [lab.stem for lab in notebooks.labs()])
-def test_nbgrader_gives_the_solutions_full_marks_and_the_blanks_none(name, tmp_path):
-    run(tmp_path, "mtcontrol", "labs", "handed-out")
-    run(tmp_path, "mtcontrol", "labs", ".", "--instructor")
-    run(tmp_path, "nbgrader", "generate_assignment", name)
+def hand_in(folder, name):
+    """Submit the notebook as it was handed out, and with the solutions. Return its points."""
     blank, solved, source, released = (
-        nbformat.read(tmp_path / folder / f"{name}.ipynb", 4)
-        for folder in ("handed-out", "handed-out", f"source/{name}", f"release/{name}")
+        nbformat.read(folder / place / f"{name}.ipynb", 4)
+        for place in ("handed-out", "handed-out", f"source/{name}", f"release/{name}")
     )
     assert [cell.source for cell in blank.cells] == [cell.source for cell in released.cells]
     for cell, worked in zip(solved.cells, source.cells, strict=True):
         cell.source = worked.source
     for student, book in {"blank": blank, "solved": solved}.items():
-        (tmp_path / "submitted" / student / name).mkdir(parents=True)
-        nbformat.write(book, tmp_path / "submitted" / student / name / f"{name}.ipynb")
+        (folder / "submitted" / student / name).mkdir(parents=True)
+        nbformat.write(book, folder / "submitted" / student / name / f"{name}.ipynb")
+    return sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells)
 
-    log = run(tmp_path, "nbgrader", "autograde", name)
+
+@pytest.mark.installed
+@pytest.mark.parametrize("part", range(4))
+def test_nbgrader_gives_the_solutions_full_marks_and_the_blanks_none(part, tmp_path):
+    run(tmp_path, "mtcontrol", "labs", "handed-out")
+    run(tmp_path, "mtcontrol", "labs", ".", "--instructor")
+    for k, other in enumerate(sorted((tmp_path / "source").iterdir())):
+        if k % 4 != part:
+            shutil.rmtree(other)
+    run(tmp_path, "nbgrader", "generate_assignment", "*")
+    full = {lab.stem: hand_in(tmp_path, lab.stem) for lab in notebooks.labs()[part::4]}
+    assert min(full.values()) > 0
+
+    log = run(tmp_path, "nbgrader", "autograde", "*")
     run(tmp_path, "nbgrader", "export")
     with (tmp_path / "grades.csv").open() as file:
-        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-    full = sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells)
-    assert scores == {"blank": 0, "solved": full} and full > 0, log
-
+        rows = list(csv.DictReader(file))
     for student, raising in {"blank": ("answer", "check"), "solved": ()}.items():
-        for cell in nbformat.read(
-            tmp_path / "autograded" / student / name / f"{name}.ipynb", 4
-        ).cells:
-            errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
-            assert not errors or cell.id.startswith(raising), errors
+        scores = {r["assignment"]: float(r["score"]) for r in rows if r["student_id"] == student}
+        assert scores == (full if student == "solved" else dict.fromkeys(full, 0)), log
+        for path in (tmp_path / "autograded" / student).glob("*/*.ipynb"):
+            for cell in nbformat.read(path, 4).cells:
+                errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
+                assert not errors or cell.id.startswith(raising), errors

@@ -16,6 +16,7 @@ from tests.support.logistic import ATTENTIVE, pool_problem
 from tests.support.tweets import WORDS, invented_tweets
 
 
+@pytest.mark.thorough
 def test_on_100_dimensions_each_teacher_needs_under_a_fifth_of_sgds_examples():
     trials = gaussians.trials(100, runs=7, seed=0)
 
@@ -67,6 +68,7 @@ def test_the_matched_rate_is_the_rate_times_the_stretch():
         ("black-box", {"figure8"}, "Bayesian, 10% wrong answers"),
     ],
 )
+@pytest.mark.thorough
 def test_each_experiment_reports_and_quotes_no_tweet(tmp_path, name, figures, row):
     options = {}
     if name not in ("mixture", "gaussians"):

@@ -30,7 +30,6 @@ def reference(data_folder):
     return problem, data["initial"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("observer", "horizon", "required"),
     [(OpenLoop(), 150, 0.075), (OpenLoop(), 250, 0.002), (Kalman(), 60, 0.030)],

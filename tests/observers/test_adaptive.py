@@ -102,6 +102,7 @@ def test_on_synth2_it_is_nearly_as_good_as_knowing_the_rate_and_is_honest(rate):
 
 
 @pytest.mark.parametrize(("variance", "q"), [(1e-3, 1e-4), (0.1, 0)])
+@pytest.mark.thorough
 def test_on_synth2_it_is_nearly_as_good_as_knowing_the_noise(variance, q):
     problem, _, _, initial = setting(runs=40, seed=0)
     ours = adaptive(noise_variance=(1e-4, 1), process_noise=(0, 1e-2))

@@ -114,6 +114,7 @@ def test_a_sparse_pool_gives_the_same_lesson():
 
 
 @pytest.mark.parametrize("flip", [0, 0.1])
+@pytest.mark.thorough
 def test_on_the_gaussians_it_is_well_above_black_box_amt_and_is_honest(flip):
     trial = replace(trials(10, 1, 0)[0], channel=mt.Channel(flip_probability=flip))
     teachers = {"ours": bayesian(), "theirs": mt.teachers.black_box_amt()}

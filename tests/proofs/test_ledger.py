@@ -19,7 +19,6 @@ def command(capsys, *arguments):
     return stopped.value.code, *capsys.readouterr()
 
 
-@pytest.mark.slow
 def test_every_check_passes_and_the_documents_show_it(capsys, tmp_path):
     code, ledger, _ = command(capsys)
     assert code == 0, ledger

@@ -16,6 +16,7 @@ seeds = st.integers(0, 2**32)
 
 
 @pytest.mark.parametrize("first", range(0, COUNT, 100))
+@pytest.mark.thorough
 def test_the_bounds_hold_on_a_thousand_seeded_problems(first):
     for seed in range(first, first + 100):
         found = ratios(seed, steps=2)

@@ -66,6 +66,7 @@ def python(code, folder=ROOT, **environment):
     [("sys.modules['numba'] = None", {}), ("pass", {"NUMBA_DISABLE_JIT": "1"})],
     ids=["absent", "switched off"],
 )
+@pytest.mark.thorough
 def test_without_numba_the_same_source_gives_the_same_numbers(before, environment):
     code = f"import json, sys; {before}; import tests.search.test_compiled as t; "
     done = python(code + "print(json.dumps(t.outcomes()))", **environment)
@@ -92,6 +93,7 @@ def copy(tmp_path):
     return tmp_path
 
 
+@pytest.mark.thorough
 def test_a_first_call_says_that_it_compiles_and_an_edit_to_a_callee_is_noticed(copy):
     def run():
         done = python(CHOOSE, copy, NUMBA_CACHE_DIR=str(copy / "cache"))
@@ -104,6 +106,7 @@ def test_a_first_call_says_that_it_compiles_and_an_edit_to_a_callee_is_noticed(c
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder in Linux's way")
+@pytest.mark.thorough
 def test_the_cache_is_the_users_and_a_user_without_one_can_still_work(copy):
     home = {"XDG_CACHE_HOME": str(copy / "cache")}
     assert ["compiling" in python(CHOOSE, copy, **home).stderr for _ in range(2)] == [True, False]

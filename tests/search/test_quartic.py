@@ -61,6 +61,7 @@ def test_the_ideal_label_is_the_vertex_in_y():
 
 
 @pytest.mark.parametrize(("kind", "bias"), PLANES)
+@pytest.mark.thorough
 def test_where_the_choice_jumps_the_two_peaks_are_equally_high(kind, bias):
     """The maximum is continuous in the belief, so a peak that is missed shows as a step in it."""
     jumps = 0
@@ -76,6 +77,7 @@ def test_where_the_choice_jumps_the_two_peaks_are_equally_high(kind, bias):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("kind", "bias"), PLANES)
+@pytest.mark.thorough
 def test_of_twin_peaks_that_have_just_split_the_higher_is_found(kind, bias, seed):
     problem = near_ties.twin_peaks(np.random.default_rng(seed), kind, bias)
     best = dense_search.dense_maximum(problem)

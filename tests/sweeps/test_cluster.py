@@ -8,7 +8,6 @@ from mtcontrol.sweeps import execution
 from tests.support.studies import STUDY, assert_equal_sweeps, study
 
 dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
-pytestmark = pytest.mark.slow
 DEADLY = STUDY.replace('os.environ.get("DIE_AT")', '"0.01 1"')
 
 
@@ -23,6 +22,7 @@ def cluster_of(folder, **options):
         yield cluster, client
 
 
+@pytest.mark.thorough
 def test_one_thread_that_is_still_starting_runs_every_cell(tmp_path, monkeypatch):
     monkeypatch.setattr(execution, "PATIENCE_SECONDS", 2.0)
     with cluster_of(tmp_path, n_workers=0) as (cluster, client):
@@ -33,6 +33,7 @@ def test_one_thread_that_is_still_starting_runs_every_cell(tmp_path, monkeypatch
     assert_equal_sweeps(on_cluster, study())
 
 
+@pytest.mark.thorough
 def test_a_task_that_kills_its_worker_loses_only_its_cell(tmp_path):
     with (
         cluster_of(tmp_path, n_workers=1, threads_per_worker=2) as (_, client),

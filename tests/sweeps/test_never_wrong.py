@@ -61,7 +61,6 @@ def edited(tmp_path, monkeypatch):
     sys.modules.pop("homework")
 
 
-@pytest.mark.slow
 def test_workers_run_the_module_as_it_is_now(edited, tmp_path):
     for row in (1, 2):
         teacher = mt.Teacher(controller=edited(row).Fixed())

@@ -34,7 +34,6 @@ def test_a_cell_is_a_plain_simulation(serial):
         serial.result("SMTL-F", 1)
 
 
-@pytest.mark.slow
 def test_a_sweep_killed_halfway_resumes_to_the_same_results(serial, tmp_path):
     killed = subprocess.run(
         [sys.executable, "-c", STUDY + f"study(folder={str(tmp_path)!r})"],
@@ -47,7 +46,6 @@ def test_a_sweep_killed_halfway_resumes_to_the_same_results(serial, tmp_path):
     assert_equal_sweeps(resumed, serial)
 
 
-@pytest.mark.slow
 def test_a_worker_that_dies_loses_only_its_cell(serial):
     with pytest.warns(UserWarning, match="1 of 8 cells failed"):
         crashed = study(STUDY.replace('os.environ.get("DIE_AT")', '"0.01 1"'), jobs=2)

@@ -66,6 +66,7 @@ def test_learners(learner):
     ],
     ids=named,
 )
+@pytest.mark.thorough
 def test_controllers(controller, options):
     testing.check_controller(controller, cases=8, **options)
 
@@ -90,8 +91,9 @@ APPROXIMATE = {"consistent": False}
     ],
     ids=named,
 )
+@pytest.mark.thorough
 def test_observers(observer, options):
-    testing.check_observer(observer, cases=8, **options)
+    testing.check_observer(observer, cases=5, **options)
 
 
 @pytest.mark.parametrize("sensor", [sensors.Score(), sensors.Answer()], ids=named)

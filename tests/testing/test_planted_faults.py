@@ -146,6 +146,7 @@ def test_the_sound_block_passes(kind):
 
 
 @pytest.mark.parametrize(("kind", "fault", "name", "value"), FAULTS)
+@pytest.mark.thorough
 def test_a_planted_fault_is_named(kind, fault, name, value):
     with pytest.raises(ContractError) as caught:
         CHECKS[kind](type("Planted", (kind,), {name: value})())
