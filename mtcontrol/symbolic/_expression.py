@@ -76,6 +76,10 @@ class Expression:
         """The inverse, as :func:`inverse` gives it."""
         return _recursion.inverse(self)
 
+    def subs(self, *_: Any) -> NoReturn:
+        """Say what to write in place of sympy's method."""
+        raise TypeError("write substitute(expression, {old: new}), from mtcontrol.symbolic")
+
     def diff(self, *symbols: sympy.Symbol) -> Expression:
         """The derivative by each scalar symbol in turn. ``sympy.diff`` calls this."""
         return _recursion.derivative(self, symbols)
@@ -85,7 +89,9 @@ class Expression:
         if not isinstance(other, Expression) and other == 0:
             return self
         if shape_of(other) != self.shape:
-            raise ShapeError(f"cannot add or compare {describe(self)} and {describe(other)}")
+            lone = self.shape[0] == self.shape[1] and not isinstance(other, Expression)
+            hint = "; write c * identity() for a multiple of I" * lone
+            raise ShapeError(f"cannot add or compare {describe(self)} and {describe(other)}{hint}")
         return Expression(self.shape, terms_of(self) + terms_of(other), divisors_of(self, other))
 
     __radd__ = __add__

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from mtcontrol.symbolic._expression import from_terms, operand, square_shape, terms_of
+from mtcontrol.symbolic._reals import can_be_complex
 from mtcontrol.symbolic._words import ONE, word_trace
 
 
@@ -40,6 +41,12 @@ def squared_norm(expression: Any) -> sympy.Expr:
     sympy.Expr
     """
     expression = operand("expression", expression)
+    for _, coefficient in terms_of(expression):
+        if can_be_complex(coefficient):
+            raise ValueError(
+                f"expression must be real, but its factor {coefficient} can be complex: declare "
+                'the sign of what is under a root, as in Symbol("a", positive=True)'
+            )
     if isinstance(expression, sympy.Expr):
         return expression**2
     return trace(expression.T @ expression)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import random
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -57,6 +58,16 @@ def _trials(value: sympy.Expr) -> Iterator[dict[Any, sympy.Expr]]:
 def has_real_value(value: sympy.Expr) -> bool:
     """Whether some real numbers were found at which it is defined."""
     return not value.has(sympy.I) and any(is_defined(value, each) for each in _trials(value))
+
+
+def can_be_complex(value: sympy.Expr) -> bool:
+    """Whether some real numbers were found at which a root or a function in it is not real."""
+    roots = [p for p in _parts(value) if p.is_Function or (p.is_Pow and not p.exp.is_Integer)]
+    return any(
+        root.xreplace(numbers).evalf().as_real_imag()[1].is_nonzero
+        for root in roots
+        for numbers in itertools.islice(_trials(root), 40)
+    )
 
 
 def is_defined(value: sympy.Expr, numbers: Mapping[Any, sympy.Expr]) -> bool:

@@ -71,7 +71,7 @@ def test_workers_run_the_module_as_it_is_now(edited, tmp_path):
     assert rows == [2] and done.cells[0].reused
 
 
-@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("jobs", [1, 2])
 def test_a_factory_may_set_a_global_or_change_a_shared_object(edited, jobs):
     module, shared = edited(0), Showing(None)
 

@@ -163,6 +163,8 @@ def test_shapes_are_checked(build):
         (lambda: x / ((tau + 1) ** 2 - tau**2 - 2 * tau - 1), ValueError, "divides by zero"),
         (lambda: x * (1 / ((tau + 1) ** 2 - tau**2 - 2 * tau - 1)), ValueError, "divides by zero"),
         (lambda: A**0.5, TypeError, "exponent"),
+        (lambda: 1 + A, ShapeError, r"write c \* identity"),
+        (lambda: A.subs(tau, 1), TypeError, "write substitute"),
         (lambda: 1 / A, TypeError, r"write inverse\(A\)"),
         (lambda: vector("x y"), ValueError, "one name"),
         (lambda: vector("x", dim=3), TypeError, "dim must be the name"),

@@ -70,7 +70,14 @@ def test_a_denominator_that_is_always_zero_is_refused(build):
     assert not isinstance(caught.value, IdentityError)
 
 
+@pytest.mark.parametrize("factor", [sqrt(a), log(a), 1 / sqrt(x.T @ C @ x)], ids=str)
+def test_a_norm_refuses_what_is_complex_anywhere(factor):
+    with pytest.raises(ValueError, match="can be complex"):
+        squared_norm(factor * x)
+
+
 def test_what_is_real_somewhere_is_taken():
+    prove(squared_norm(sqrt(p) * exp(a) * x), p * exp(2 * a) * x.T @ x)
     prove(squared_norm(x / sqrt(x.T @ x)), 1)
     prove(sqrt(a - 100) ** 2 * x, (a - 100) * x)
     f = sympy.Function("f")(a)
