@@ -19,7 +19,7 @@ def test_it_adds_no_other_top_level_name():
     [
         (["prove"], "claims:"),
         (["prove", "lemma_3_1", "--markdown"], "# Ledger of proofs"),
-        (["run", "synth2", "--steps", "10", "--runs", "2"], "SMTL-F"),
+        (["run", "synth2", "--steps", "10", "--runs", "2", "--jobs", "1"], "SMTL-F"),
     ],
 )
 def test_a_command_runs(command, said, tmp_path):

@@ -5,6 +5,7 @@
 """
 
 import ast
+import contextlib
 import re
 import sys
 import types
@@ -84,6 +85,8 @@ def mark(exercise, answer, given, **replaced):
 
 def try_out(exercise, others, given):
     assert mark(exercise, exercise.solution, given) is None
+    with contextlib.suppress(NotImplementedError):
+        assert mark(exercise, exercise.blank, given)
     assert {"wrong" in cell.metadata for cell in others} == {True, False}
     for cell in others:
         message = mark(exercise, cell.source, given)

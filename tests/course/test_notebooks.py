@@ -49,8 +49,8 @@ def run(folder, *command):
     return done.stderr
 
 
-def hand_in(folder, name):
-    """Submit the notebook as it was handed out, and with the solutions. Return its points."""
+def hand_in(folder, name, students):
+    """Submit the notebook as it was handed out, or with the solutions. Return its points."""
     blank, solved, source, released = (
         nbformat.read(folder / place / f"{name}.ipynb", 4)
         for place in ("handed-out", "handed-out", f"source/{name}", f"release/{name}")
@@ -58,7 +58,8 @@ def hand_in(folder, name):
     assert [cell.source for cell in blank.cells] == [cell.source for cell in released.cells]
     for cell, worked in zip(solved.cells, source.cells, strict=True):
         cell.source = worked.source
-    for student, book in {"blank": blank, "solved": solved}.items():
+    for student in students:
+        book = blank if student == "blank" else solved
         (folder / "submitted" / student / name).mkdir(parents=True)
         nbformat.write(book, folder / "submitted" / student / name / f"{name}.ipynb")
     return sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells)
@@ -67,20 +68,22 @@ def hand_in(folder, name):
 @pytest.mark.installed
 @pytest.mark.parametrize("part", range(4))
 def test_nbgrader_gives_the_solutions_full_marks_and_the_blanks_none(part, tmp_path):
+    """A blank takes as long as a solution, so one part has them. `test_labs` marks every blank."""
+    students = {"solved": ()} | ({"blank": ("answer", "check")} if part == 1 else {})
     run(tmp_path, "mtcontrol", "labs", "handed-out")
     run(tmp_path, "mtcontrol", "labs", ".", "--instructor")
     for k, other in enumerate(sorted((tmp_path / "source").iterdir())):
         if k % 4 != part:
             shutil.rmtree(other)
     run(tmp_path, "nbgrader", "generate_assignment", "*")
-    full = {lab.stem: hand_in(tmp_path, lab.stem) for lab in notebooks.labs()[part::4]}
+    full = {lab.stem: hand_in(tmp_path, lab.stem, students) for lab in notebooks.labs()[part::4]}
     assert min(full.values()) > 0
 
     log = run(tmp_path, "nbgrader", "autograde", "*")
     run(tmp_path, "nbgrader", "export")
     with (tmp_path / "grades.csv").open() as file:
         rows = list(csv.DictReader(file))
-    for student, raising in {"blank": ("answer", "check"), "solved": ()}.items():
+    for student, raising in students.items():
         scores = {r["assignment"]: float(r["score"]) for r in rows if r["student_id"] == student}
         assert scores == (full if student == "solved" else dict.fromkeys(full, 0)), log
         for path in (tmp_path / "autograded" / student).glob("*/*.ipynb"):

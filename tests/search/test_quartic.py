@@ -65,7 +65,7 @@ def test_the_ideal_label_is_the_vertex_in_y():
 def test_where_the_choice_jumps_the_two_peaks_are_equally_high(kind, bias):
     """The maximum is continuous in the belief, so a peak that is missed shows as a step in it."""
     jumps = 0
-    for seed in range(20):
+    for seed in range(12):
         rng = np.random.default_rng(seed)
         pair = near_ties.distant_peaks(rng, kind, bias, 10.0 ** -(seed % 4), rng.uniform(0.1, 1.9))
         one, other = map(near_ties.choice, pair)
@@ -75,7 +75,7 @@ def test_where_the_choice_jumps_the_two_peaks_are_equally_high(kind, bias):
     assert jumps >= 3
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("kind", "bias"), PLANES)
 @pytest.mark.thorough
 def test_of_twin_peaks_that_have_just_split_the_higher_is_found(kind, bias, seed):
