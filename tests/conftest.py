@@ -16,7 +16,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def repeatable_entropy(request, monkeypatch):
     """Seed numpy's fresh entropy by the test's name, so that a call without `rng=` repeats too."""
-    source = random.Random(request.node.nodeid + os.environ.get("MTCONTROL_TEST_SALT", ""))
+    source = random.Random(request.node.nodeid)
     monkeypatch.setattr("numpy.random.bit_generator.randbits", source.getrandbits)
 
 

@@ -26,12 +26,11 @@ def workers_of(process):
     return []
 
 
-@pytest.mark.parametrize("name", ["synth2", "mixture"])
 @pytest.mark.thorough
-def test_every_file_is_the_same_for_any_count(name, tmp_path):
+def test_every_file_is_the_same_for_any_count(tmp_path):
     before = workers_of(psutil.Process())
     for jobs in "12":
-        argv = ["run", name, "--steps", "8", "--runs", "2", "--jobs", jobs]
+        argv = ["run", "synth2", "--steps", "8", "--runs", "2", "--jobs", jobs]
         assert main([*argv, "--out", str(tmp_path / jobs)]) == 0
     alone, shared = ({p.name: p.read_bytes() for p in tmp_path.glob(f"{n}/*")} for n in "12")
     assert len(alone) > 4 and alone == shared

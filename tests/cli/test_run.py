@@ -57,7 +57,6 @@ def test_rotation_runs_with_and_without_process_noise(tmp_path, capsys):
         ("classroom", ["--members", 3], "classroom", "each in turn"),
     ],
 )
-@pytest.mark.thorough
 def test_the_experiments_on_unknown_learners_run(name, flags, figure, row, tmp_path, capsys):
     assert status("run", name, "--steps", 4, "--runs", 2, *flags, "--out", tmp_path) == 0
     assert row in capsys.readouterr().out
