@@ -1,0 +1,37 @@
+"""Files that an earlier release wrote still open, and its lessons go on as they would have."""
+
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+import mtcontrol as mt
+from tests.stored.cases import CASES, SAVED_AT, SEED, STEPS, feedback
+
+FOLDER = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def results():
+    return mt.load(FOLDER / "results-format-2.npz")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_lesson_of_format_1_goes_on(name, results):
+    (problem, teacher), result = CASES[name], results[name]
+    lesson = teacher.resume(problem, FOLDER / "lessons-format-1" / f"{name}.npz")
+    assert lesson.step == SAVED_AT
+    for step in range(SAVED_AT, STEPS):
+        assert_allclose(lesson.ask().x, result.examples[0, step], atol=1e-6)
+        lesson.tell(feedback(name, result, step))
+    if result.means is not None:
+        assert_allclose(lesson.belief.mean, result.means[0, -1], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_seed_gives_the_stored_result(name, results):
+    stored, now = results[name], mt.simulate(*CASES[name], STEPS, rng=SEED)
+    for field in ("states", "error", "examples", "labels", "feedback", "means", "covariances"):
+        if getattr(stored, field) is not None:
+            assert_allclose(getattr(now, field), getattr(stored, field), atol=1e-6, err_msg=field)
+    assert now.dynamics.keys() == stored.dynamics.keys()
