@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Stream, generator
-from mtcontrol.search.arrays import square_root
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, square_root
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.signals import Batch
 from mtcontrol.signals.state import for_each_run
 
@@ -42,9 +41,9 @@ class NoisyRotation:
     angle: float | None = None
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, variance=_checks.number("variance", self.variance, at_least=0))
+        checks.set_fields(self, variance=checks.number("variance", self.variance, at_least=0))
         if self.angle is not None:
-            _checks.set_fields(self, angle=_checks.number("angle", self.angle))
+            checks.set_fields(self, angle=checks.number("angle", self.angle))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,22 +101,22 @@ class Channel:
     delay: int = 0
 
     def __post_init__(self) -> None:
-        loss = _checks.number("loss_probability", self.loss_probability, at_least=0, at_most=1)
-        flip = _checks.number("flip_probability", self.flip_probability, at_least=0, at_most=1)
-        _checks.set_fields(
+        loss = checks.number("loss_probability", self.loss_probability, at_least=0, at_most=1)
+        flip = checks.number("flip_probability", self.flip_probability, at_least=0, at_most=1)
+        checks.set_fields(
             self,
-            noise_variance=_checks.number("noise_variance", self.noise_variance, at_least=0),
+            noise_variance=checks.number("noise_variance", self.noise_variance, at_least=0),
             loss_probability=loss,
-            process_noise=_checks.variance_or_covariance("process_noise", self.process_noise),
+            process_noise=checks.variance_or_covariance("process_noise", self.process_noise),
             map=None if self.map is None else _orthonormal("map", self.map),
-            example_noise=_checks.variance_or_covariance("example_noise", self.example_noise),
+            example_noise=checks.variance_or_covariance("example_noise", self.example_noise),
             flip_probability=flip,
-            delay=_checks.integer("delay", self.delay, at_least=0),
+            delay=checks.integer("delay", self.delay, at_least=0),
         )
         if self.delay > _LONGEST_DELAY:
             raise ValueError(f"delay must be at most {_LONGEST_DELAY:,} steps, got {self.delay:,}")
         if self.rotation is not None:
-            _checks.instance("rotation", self.rotation, NoisyRotation, "a NoisyRotation")
+            checks.instance("rotation", self.rotation, NoisyRotation, "a NoisyRotation")
 
     @property
     def angle_variance(self) -> float:
@@ -241,7 +240,7 @@ def rotate(x: Array, angle: Array) -> Array:
 
 
 def _orthonormal(name: str, value: Array) -> Array:
-    matrix = _checks.square(name, value)
+    matrix = checks.square(name, value)
     deviation = np.abs(matrix.T @ matrix - np.eye(len(matrix))).max()
     if deviation > _ORTHONORMAL_TO:
         raise ValueError(f"{name} must be orthonormal, but GᵀG is off I by {deviation:.2g}")

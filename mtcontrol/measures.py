@@ -8,8 +8,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.results import Result
 
 __all__ = ["accuracy", "error", "examples_to"]
@@ -24,7 +24,7 @@ def error(step: int | None = None) -> Measure:
 
 def examples_to(tolerance: float) -> Measure:
     """The examples until ‖θ̂ − θ‖ ≤ ``tolerance``; infinity for a run that never arrives."""
-    tolerance = _checks.number("tolerance", tolerance, at_least=0)
+    tolerance = checks.number("tolerance", tolerance, at_least=0)
     return _named(f"examples to {tolerance:g}", lambda result: result.examples_to(tolerance))
 
 
@@ -41,7 +41,7 @@ def accuracy(X: Any, y: ArrayLike, *, step: int | None = None, **options: Any) -
 
 
 def _at_step(name: str, step: int | None, value: Callable[[Result, int], Array]) -> Measure:
-    at = -1 if step is None else _checks.integer("step", step, at_least=0)
+    at = -1 if step is None else checks.integer("step", step, at_least=0)
 
     def measure(result: Result) -> Array:
         if at > result.steps:

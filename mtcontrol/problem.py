@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.channel import Channel
 from mtcontrol.learners import Learner
 from mtcontrol.learners.classroom import naming_member
@@ -71,17 +71,17 @@ class Problem:
     learner_target: Array | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        _checks.instance("learner", self.learner, Learner, "a learner, such as QuadraticLearner")
-        _checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
+        checks.instance("learner", self.learner, Learner, "a learner, such as QuadraticLearner")
+        checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
         check_labels(self.learner, self.examples)
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            target=_checks.array("target", self.target, (*self.examples.labels.shape, self.dim)),
+            target=checks.array("target", self.target, (*self.examples.labels.shape, self.dim)),
         )
         if self.prior is None:
-            _checks.set_fields(self, prior=standard_normal(self.dim))
+            checks.set_fields(self, prior=standard_normal(self.dim))
         if self.channel is None:
-            _checks.set_fields(self, channel=Channel())
+            checks.set_fields(self, channel=Channel())
         check_prior(self.prior, self.dim)
         self._check_channel()
         self._check_learner_target()
@@ -103,10 +103,10 @@ class Problem:
         return weights_shape(self.learner, self.examples.labels, self.learner_dim)
 
     def _check_channel(self) -> None:
-        channel = _checks.instance("channel", self.channel, Channel, "a Channel")
+        channel = checks.instance("channel", self.channel, Channel, "a Channel")
         for name in ("map", "process_noise", "example_noise"):
             if np.ndim(getattr(channel, name)):
-                _checks.square(f"the channel's {name}", getattr(channel, name), self.learner_dim)
+                checks.square(f"the channel's {name}", getattr(channel, name), self.learner_dim)
         if self.examples.translates and (channel.map is not None or channel.rotation):
             raise ValueError("channel must have no map or rotation: a paired pool translates")
         free = getattr(self.examples, "free_dim", self.dim)
@@ -118,15 +118,15 @@ class Problem:
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:
             shape = (*self.examples.labels.shape, self.learner_dim)
-            clean = _checks.array("learner_target", self.learner_target, shape)
-            _checks.set_fields(self, learner_target=clean)
+            clean = checks.array("learner_target", self.learner_target, shape)
+            checks.set_fields(self, learner_target=clean)
         elif self.examples.translates:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
 
 
 def check_prior(prior: Gaussian, dim: int) -> None:
     """Refuse a prior that is no Gaussian on the teacher's space."""
-    _checks.instance("prior", prior, Gaussian, "a Gaussian")
+    checks.instance("prior", prior, Gaussian, "a Gaussian")
     if prior.dim != dim:
         raise ValueError(f"prior must have the examples' dimension {dim}, got {prior.dim}")
 
@@ -161,7 +161,7 @@ def _why_unstable(learner: Learner, space: Space) -> str | None:
     if not model.least_squares or not (recursion := model.recursion(model.fresh)).constant:
         return None
     along_x = recursion.A[0] + longest * np.outer(recursion.b[0], np.eye(1, recursion.b.shape[1]))
-    if (pole := np.abs(np.linalg.eigvals(along_x)).max()) <= 1 + 2 * _checks.ROUND_OFF:
+    if (pole := np.abs(np.linalg.eigvals(along_x)).max()) <= 1 + 2 * checks.ROUND_OFF:
         return None
     if model.rate is None:
         return f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"

@@ -7,8 +7,8 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.labels import BINARY, Labels
 
 __all__ = ["Sensor"]
@@ -88,8 +88,8 @@ NAMES = ("nothing", "score", "answer", "outputs", "weights")
 def checked(name: str, measures: Any) -> Any:
     """One of the names of the built-in sensors, or a sensor."""
     if isinstance(measures, str):
-        return _checks.one_of(name, measures, NAMES)
-    return _checks.instance(name, measures, Sensor, f"one of {list(NAMES)}, or a sensor")
+        return checks.one_of(name, measures, NAMES)
+    return checks.instance(name, measures, Sensor, f"one of {list(NAMES)}, or a sensor")
 
 
 def sensor_for(measures: Any, space: Any, who: str, classroom: bool) -> Any:
@@ -126,8 +126,8 @@ def delay_of(sensor: Any, channel: Any) -> int:
 def measured(sensor: Any, before: Array, after: Array, x: Array, noise: Array) -> Array:
     """A sensor's measurement for each run, with NaN where it is masked."""
     name = f"the value of {type(sensor).__name__}.measure"
-    arrays = map(_checks.read_only, (before, after, x, noise))
-    values = _checks.with_gaps(name, sensor.measure(*arrays))
+    arrays = map(checks.read_only, (before, after, x, noise))
+    values = checks.with_gaps(name, sensor.measure(*arrays))
     if values.shape[:1] != (len(x),):
         raise ValueError(f"{name} must have a leading axis of runs, got shape {values.shape}")
     if np.count_nonzero(np.isinf(values)) and np.isfinite(after).all():

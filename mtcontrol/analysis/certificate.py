@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import hypotheses
 from mtcontrol.analysis.margins import margin_examples, most_exciting_weights
 from mtcontrol.analysis.wording import certificate_text, require
@@ -103,7 +103,7 @@ class Certificate:
         (steps + 1,) or (runs, steps + 1) array
         """
         prior, bound = self.problem.prior, self.upper_bound(steps)
-        offset = _checks.vectors("start", start, prior.dim) - prior.mean
+        offset = checks.vectors("start", start, prior.dim) - prior.mean
         if hypotheses.is_singular(prior.covariance):
             raise ValueError("R4 needs a prior whose covariance is not singular")
         whitened = np.linalg.solve(prior.covariance, offset[..., None])[..., 0]
@@ -173,13 +173,13 @@ def certify(
     -------
     Certificate
     """
-    _checks.instance("problem", problem, Problem, "a Problem")
+    checks.instance("problem", problem, Problem, "a Problem")
     if tolerance is not None:
-        tolerance = _checks.number("tolerance", tolerance, above=0)
+        tolerance = checks.number("tolerance", tolerance, above=0)
     space, gain = problem.examples, hypotheses.largest_gain(problem)
     reasons = list(hypotheses.against_rate(problem, gain))
     if teacher is not None:
-        _checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
+        checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         reasons += hypotheses.against_teacher(problem, teacher)
     x, y, weights, excitation = np.empty((0, problem.dim)), np.empty(0), np.empty(0), None
     if space.margin_points is not None and space.labels.kind == "binary":
@@ -191,9 +191,9 @@ def certify(
         gain=gain,
         contraction=None if reasons else _contraction(gain, excitation, space.max_squared_norm),
         excitation=excitation,
-        examples=_checks.read_only(x),
-        labels=_checks.read_only(y),
-        probabilities=_checks.read_only(weights),
+        examples=checks.read_only(x),
+        labels=checks.read_only(y),
+        probabilities=checks.read_only(weights),
         why_no_guarantee=tuple(reasons),
         why_no_limit=tuple(hypotheses.against_limit(problem, gain)),
         problem=problem,
@@ -202,7 +202,7 @@ def certify(
 
 
 def _stable(problem: Problem, gain: float | None) -> bool | None:
-    if gain is not None and gain > 2 * (1 + _checks.ROUND_OFF):
+    if gain is not None and gain > 2 * (1 + checks.ROUND_OFF):
         return False
     unbounded = problem.examples.norm_is_estimated or np.any(problem.channel.example_noise)
     return None if gain is None or unbounded else True
@@ -214,12 +214,12 @@ def _contraction(gain: float | None, excitation: float | None, max_squared_norm:
 
 
 def _geometric(start: float, factor: float, steps: int) -> Array:
-    return start * factor ** np.arange(_checks.integer("steps", steps, at_least=0) + 1)
+    return start * factor ** np.arange(checks.integer("steps", steps, at_least=0) + 1)
 
 
 def _steps_to(start: float, factor: float, tolerance: float) -> int:
     """The least i with start·factorⁱ ≤ tolerance²."""
-    tolerance = _checks.number("tolerance", tolerance, above=0)
+    tolerance = checks.number("tolerance", tolerance, above=0)
     if math.sqrt(start) <= tolerance:
         return 0
     if factor == 0:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading, round_off
 from mtcontrol.analysis.innovations import normalised
 from mtcontrol.drawing import filtering
@@ -180,7 +180,7 @@ def _consistency(
         values=np.where(degrees > 0, values, np.nan),
         degrees=degrees,
         steps=first + np.arange(values.shape[1]),
-        confidence=_checks.number("confidence", confidence, above=0, below=1),
+        confidence=checks.number("confidence", confidence, above=0, below=1),
     )
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import bounds, filtering
 from mtcontrol.results import Result
@@ -104,7 +104,7 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
         The fit uses the errors after ``start`` to ``stop`` examples, both included. It ends by
         default where the first run stopped, and always before the error sinks into round-off.
     """
-    _checks.instance("result", result, Result, "a single Result")
+    checks.instance("result", result, Result, "a single Result")
     span = reading.within(int(result.lengths.min()), "every run", start, stop)
     steps = np.arange(span.start, span.stop + 1)
     squared = np.square(result.error[:, steps]).mean(axis=0)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import matrices, reading
 from mtcontrol.drawing import system
 from mtcontrol.results import Result
@@ -48,7 +48,7 @@ class Poles:
         Frozen poles do not in general decide a time-varying system's stability. Here each F is
         symmetric, so they give ‖F‖₂ ≤ 1, and the same for any product.
         """
-        return bool((self.moving >= -1 - 2 * _checks.ROUND_OFF).all())
+        return bool((self.moving >= -1 - 2 * checks.ROUND_OFF).all())
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the moving pole, step by step, against the stable interval."""

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import matrices, reading
 from mtcontrol.drawing import system
 from mtcontrol.results import Result
@@ -159,7 +159,7 @@ def controllability(
 
 def _scored(result: Result, run: int, span: slice, every_step: bool) -> Array:
     """The examples along which the learner was measured, and 0 where it was not."""
-    if _checks.flag("every_step", every_step):
+    if checks.flag("every_step", every_step):
         return result.examples[run, span]
     if result.settings["measures"] != "score":
         raise ValueError(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.channel import draw_maps
 from mtcontrol.controllers import Greedy
 from mtcontrol.learners.model import Model

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading, round_off
 from mtcontrol.results import Result
 
@@ -26,7 +26,7 @@ def normalised(result: Any, innovations: Any, variances: Any) -> Array:
         return _of_result(source)[..., None]
     if variances is None:
         raise TypeError("variances must be given with innovations: the S that the filter predicted")
-    nu, S = _checks.with_gaps("innovations", source), _checks.with_gaps("variances", variances)
+    nu, S = checks.with_gaps("innovations", source), checks.with_gaps("variances", variances)
     if np.isinf(nu).any() or np.isnan(nu).all():
         raise ValueError("innovations must be finite, or NaN where lost, and not all lost")
     return whitened(*_by_run_and_step(nu, S), "variances")

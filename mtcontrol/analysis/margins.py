@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.spaces import Space
 
 # An eigenvalue of E[xxᵀ] below this share of the largest cannot be told from 0.

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 
 
@@ -22,7 +22,7 @@ def sequences(
         stacks[name] = _beside(stacks["A"], name, value)
     lengths = {name: len(stack) for name, stack in stacks.items() if stack.ndim == 3}
     if steps is not None:
-        lengths["steps"] = _checks.integer("steps", steps, at_least=0)
+        lengths["steps"] = checks.integer("steps", steps, at_least=0)
     if not lengths:
         raise TypeError("matrices that do not change need a horizon: pass steps=")
     if len(set(lengths.values())) > 1:
@@ -50,18 +50,18 @@ def _state_space(system: Any, other: dict[str, Any]) -> tuple[Array, dict[str, A
 
 
 def _state_matrices(value: Any) -> Array:
-    A = _checks.numeric("A", value)
+    A = checks.numeric("A", value)
     A = A.reshape(1, 1) if A.ndim == 0 else A
     if A.ndim not in (2, 3) or A.shape[-1] != A.shape[-2]:
         raise ValueError(f"A must have shape (n, n) or (steps, n, n), got {A.shape}")
-    return _checks.array("A", A, A.shape)
+    return checks.array("A", A, A.shape)
 
 
 def _beside(A: Array, name: str, value: Any) -> Array:
     """B or C, as one matrix or a stack. A vector is B's only column, or C's only row."""
     if value is None:
         raise TypeError(f"{name} must be given with A")
-    M, n = np.atleast_1d(_checks.numeric(name, value)), A.shape[-1]
+    M, n = np.atleast_1d(checks.numeric(name, value)), A.shape[-1]
     # The axis that counts the inputs or the outputs, and the one that counts the states.
     signals, states = (-1, -2) if name == "B" else (-2, -1)
     given, vector_each_step = M.shape, A.ndim == 3 and M.shape == (len(A), n)
@@ -77,4 +77,4 @@ def _beside(A: Array, name: str, value: Any) -> Array:
     if M.ndim > 3 or M.shape[states] != n:
         shape = f"{n}, inputs" if name == "B" else f"outputs, {n}"
         raise ValueError(f"{name} must have shape ({shape}) or (steps, {shape}), got {given}")
-    return _checks.array(name, M, M.shape)
+    return checks.array(name, M, M.shape)

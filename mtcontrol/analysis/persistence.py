@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import system
 from mtcontrol.results import Result
@@ -67,7 +67,7 @@ def excitation(result: Result, window: int, *, run: int = 0) -> Excitation:
     """
     steps = reading.span(result, run)
     x = reading.taught(result, run)[steps]
-    if _checks.integer("window", window) > len(x):
+    if checks.integer("window", window) > len(x):
         raise ValueError(f"window must be at most the {len(x)} steps of run {run}, got {window}")
     windows = (x[first : first + window] for first in range(len(x) - window + 1))
     values = np.array([reading.spectrum(rows.T @ rows / window) for rows in windows])

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import LinearSystem
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import state_size, system_at
@@ -19,7 +19,7 @@ NEGLIGIBLE = 1e-12
 
 def single(result: Result) -> Result:
     """One teacher's result for one learner: no comparison, and no classroom."""
-    _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
     return result.of_one_learner()
 
 
@@ -41,7 +41,7 @@ def left_out(beside: str, **given: bool) -> None:
 
 def run_among(runs: int, run: int) -> int:
     """The index of one of so many runs."""
-    if _checks.integer("run", run, at_least=0) >= runs:
+    if checks.integer("run", run, at_least=0) >= runs:
         raise ValueError(f"run must be below the result's {runs} runs, got {run}")
     return int(run)
 
@@ -54,8 +54,8 @@ def span(result: Result, run: int, start: int = 0, stop: int | None = None) -> s
 
 def within(length: int, whose: str, start: int, stop: int | None) -> slice:
     """The steps from ``start`` up to ``stop``, of the ``length`` that were taken."""
-    start = _checks.integer("start", start, at_least=0)
-    stop = length if stop is None else _checks.integer("stop", stop, at_least=start)
+    start = checks.integer("start", start, at_least=0)
+    stop = length if stop is None else checks.integer("stop", stop, at_least=start)
     for name, step in (("start", start), ("stop", stop)):
         if step > length:
             raise ValueError(f"{name} must be at most the {length} steps of {whose}, got {step}")
@@ -69,7 +69,7 @@ def taught(result: Result, runs: int | slice) -> Array:
 
 def dynamics_of(result: Result, assumed: bool) -> dict[str, Array]:
     """The linear dynamics that the teacher assumed, or the true ones if its examples are known."""
-    assumed, problem = _checks.flag("assumed", assumed), result.settings["problem"]
+    assumed, problem = checks.flag("assumed", assumed), result.settings["problem"]
     rotation, noise = problem["channel"]["rotation"], problem["channel"].get("example_noise")
     if not assumed and (result.translated or (rotation and rotation["variance"]) or np.any(noise)):
         raise ValueError(

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners import Learner
 from mtcontrol.learners.model import Model
 
@@ -57,18 +57,18 @@ def steady_state(
     noise_variance : float
         σ², which may be 0.
     """
-    _checks.instance("learner", learner, Learner, "a QuadraticLearner")
-    x = _checks.array("x", x, ("d",))
+    checks.instance("learner", learner, Learner, "a QuadraticLearner")
+    x = checks.array("x", x, ("d",))
     if not x.any():
         raise ValueError("x must not be zero, which excites no mode")
     model = Model(learner, len(x), float(x @ x))
     if model.rate is None:
         raise TypeError(f"learner must be a QuadraticLearner, but {model.why_not_plain}")
-    spread = _checks.variance_or_covariance("process_noise", process_noise)
+    spread = checks.variance_or_covariance("process_noise", process_noise)
     if np.ndim(spread):
-        _checks.square("process_noise", spread, len(x))
+        checks.square("process_noise", spread, len(x))
     q = max(float(np.dot(x, spread) @ x), 0.0)
-    r = _checks.number("noise_variance", noise_variance, at_least=0)
+    r = checks.number("noise_variance", noise_variance, at_least=0)
     a = float(1 - model.rate * (x @ x))
     predicted = _predicted_variance(a, q, r)
     # dlqe's own gain is the predictor's, aK, from which K is lost where a = 0.

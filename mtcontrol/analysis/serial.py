@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 from mtcontrol.analysis.innovations import normalised, whitened
 from mtcontrol.drawing import filtering
@@ -118,7 +118,7 @@ def whiteness(
     >>> mt.analysis.whiteness(noise[1:] + noise[:-1], 2.0).white
     False
     """
-    confidence = _checks.number("confidence", confidence, above=0, below=1)
+    confidence = checks.number("confidence", confidence, above=0, below=1)
     e = normalised(result, innovations, variances)
     lags = _greatest_lag(lags, e)
     e = _of_unit_size(e)
@@ -144,7 +144,7 @@ def _greatest_lag(lags: int | None, e: Array) -> int:
         raise ValueError("whiteness needs innovations at two steps or more")
     if lags is None:
         return min(max(steps // _STEPS_FOR_A_LAG, 1), _MOST_LAGS)
-    if _checks.integer("lags", lags) >= steps:
+    if checks.integer("lags", lags) >= steps:
         raise ValueError(f"lags must be below the {steps} steps that have innovations, got {lags}")
     return int(lags)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import filtering
 from mtcontrol.learners.dynamics import LinearSystem, on_weights

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 
 if TYPE_CHECKING:
     from mtcontrol.analysis.certificate import Certificate
@@ -48,7 +48,7 @@ def _stability(certificate: Certificate) -> Iterator[str]:
         yield f"τPₓ = {gain:.3g}, so the poles of F leave [−1, 1]"
     else:
         yield f"τPₓ = {gain:.3g}, so no example moves two learners apart"
-        yield _ON_THE_EDGE if gain >= 2 * (1 - _checks.ROUND_OFF) else _INSIDE
+        yield _ON_THE_EDGE if gain >= 2 * (1 - checks.ROUND_OFF) else _INSIDE
 
 
 def _rate(certificate: Certificate) -> Iterator[str]:

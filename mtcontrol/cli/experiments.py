@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mtcontrol._files import check_folder
+from mtcontrol._plumbing.files import check_folder
 from mtcontrol.experiments import EXPERIMENTS, runner
 from mtcontrol.experiments.workers import working
 

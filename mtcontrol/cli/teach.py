@@ -45,14 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Teach the table, write the folder and print the summary."""
-    from mtcontrol import _checks
-    from mtcontrol._files import check_folder
+    from mtcontrol._plumbing import checks
+    from mtcontrol._plumbing.files import check_folder
     from mtcontrol.curriculum import teach
 
     check_folder(arguments.out)
     names = [*_OPTIONS, *_COLUMNS, "header"]
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    seed = _checks.integer("seed", arguments.seed, at_least=0)
+    seed = checks.integer("seed", arguments.seed, at_least=0)
     curriculum = teach(arguments.table, arguments.label, rng=seed, **given)
     written = curriculum.write(arguments.out)
     print(curriculum)

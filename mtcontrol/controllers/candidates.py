@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Batch, Context, Examples
 from mtcontrol.signals.labels import best_option

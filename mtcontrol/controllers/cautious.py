@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.channel import example_covariance
 from mtcontrol.controllers.fall import Fall
 from mtcontrol.controllers.greedy import Greedy
@@ -45,7 +45,7 @@ class Cautious(Greedy):
 
     def __post_init__(self) -> None:
         if self.repeats is not None:
-            _checks.set_fields(self, repeats=_checks.flag("repeats", self.repeats))
+            checks.set_fields(self, repeats=checks.flag("repeats", self.repeats))
 
     def source(self, space: Any) -> Any:
         """The problem's examples, without repeats where those are not wanted."""

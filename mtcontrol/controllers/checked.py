@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.signals import Belief, Context, Example, Examples
 from mtcontrol.signals.state import check, copied, protected, select, stack
 from mtcontrol.spaces import Space
@@ -56,7 +56,7 @@ class CheckedController:
             if context.space.admits_own_rows or context.space.holds(examples):
                 return examples, memory
         else:
-            frozen, own = belief.map(_checks.read_only), protected(memory)
+            frozen, own = belief.map(checks.read_only), protected(memory)
             examples, memory = self._pair(self._controller.step(frozen, own, context))
             check(f"the memory of {self._name}", memory, len(context.run))
         return self._all_admitted(examples, context), memory
@@ -85,10 +85,10 @@ class CheckedController:
         return memory
 
     def _all_admitted(self, examples: Examples, context: Context) -> Examples:
-        _checks.instance(f"the examples of {self._name}", examples, Examples, "Examples")
+        checks.instance(f"the examples of {self._name}", examples, Examples, "Examples")
         runs, space = len(context.run), context.space
-        x = _checks.array(f"the x of {self._name}", examples.x, (runs, space.dim))
-        y, index = _checks.numeric(f"the y of {self._name}", examples.y), np.asarray(examples.index)
+        x = checks.array(f"the x of {self._name}", examples.x, (runs, space.dim))
+        y, index = checks.numeric(f"the y of {self._name}", examples.y), np.asarray(examples.index)
         if y.shape != (runs,) or index.shape != (runs,) or index.dtype.kind != "i":
             raise ValueError(f"{self._name} must give a label and a whole index for each run")
         examples = Examples(x, y, index)
@@ -100,11 +100,11 @@ class CheckedController:
         return Examples.stack(each)
 
     def _admitted(self, example: Example, context: Context) -> Example:
-        _checks.instance(f"the value of {self._name}", example, Example, "an Example")
+        checks.instance(f"the value of {self._name}", example, Example, "an Example")
         try:
             example = context.space.admit(example)
-            _checks.instance("the value of the space's admit", example, Example, "an Example")
-            _checks.array("x", example.x, (context.space.dim,))
+            checks.instance("the value of the space's admit", example, Example, "an Example")
+            checks.array("x", example.x, (context.space.dim,))
             if not example.probe:
                 context.space.labels.checked("y", example.y)
         except ValueError as error:
@@ -127,5 +127,5 @@ def _has_other_init(controller: Any) -> bool:
 
 
 def _runs(belief: Belief, context: Context) -> list[tuple[Belief, Context]]:
-    frozen = belief.map(_checks.read_only)
+    frozen = belief.map(checks.read_only)
     return [(frozen.select(run), context.select(run)) for run in range(len(context.run))]

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
 from mtcontrol.learners.gains import row_blocks
 from mtcontrol.search.interval import best_in_interval, best_on_parabola
@@ -119,4 +119,4 @@ def maximised(space: Any, objective: Objective) -> Array:
     if (dim := objective.guesses.shape[-1]) != space.dim:
         raise ValueError(f"the belief must have the space's dimension {space.dim}, got {dim}")
     name = f"the value of {type(space).__name__}.maximise"
-    return _checks.array(name, space.maximise(objective), (len(objective), space.dim))
+    return checks.array(name, space.maximise(objective), (len(objective), space.dim))

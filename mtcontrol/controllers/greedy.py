@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import least_squares
 from mtcontrol.controllers.candidates import Candidates
 from mtcontrol.controllers.fall import Fall, Sum
@@ -55,7 +55,7 @@ class Greedy(BatchController):
             raise ValueError(
                 "Lemma 3.1's terms need a plain quadratic learner and a labelled example"
             )
-        x = _checks.array("example.x", example.x, (context.space.dim,))
+        x = checks.array("example.x", example.x, (context.space.dim,))
         mean, C = beliefs.mean[0], beliefs.covariance[0]
         rate = rate if beliefs.rate is None else float(beliefs.rate[0])
         parts = terms(rate, x @ x, x @ C @ x, (mean - context.target) @ x, mean @ x - example.y)

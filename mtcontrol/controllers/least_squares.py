@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
 from mtcontrol.controllers.fall import maximised
 from mtcontrol.learners.dynamics import state_vector

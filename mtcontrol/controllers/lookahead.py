@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.fall import Fall
 from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.gains import gain, row_blocks

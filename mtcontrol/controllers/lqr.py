@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.protocol import BatchController, require_one_learner
 from mtcontrol.learners.dynamics import LinearSystem, on_weights, state_vector
 from mtcontrol.learners.model import Model
@@ -67,16 +67,16 @@ class LQR(BatchController):
     final_weight: float | Array | None = None
 
     def __post_init__(self) -> None:
-        rows = _checks.numeric("examples", self.examples).ndim == 1
-        _checks.set_fields(
+        rows = checks.numeric("examples", self.examples).ndim == 1
+        checks.set_fields(
             self,
-            examples=_checks.array("examples", self.examples, ("N",) if rows else ("N", "d")),
-            error_weight=_checks.variance_or_covariance("error_weight", self.error_weight),
-            label_weight=_checks.number("label_weight", self.label_weight, at_least=0),
+            examples=checks.array("examples", self.examples, ("N",) if rows else ("N", "d")),
+            error_weight=checks.variance_or_covariance("error_weight", self.error_weight),
+            label_weight=checks.number("label_weight", self.label_weight, at_least=0),
         )
         if self.final_weight is not None:
-            final = _checks.variance_or_covariance("final_weight", self.final_weight)
-            _checks.set_fields(self, final_weight=final)
+            final = checks.variance_or_covariance("final_weight", self.final_weight)
+            checks.set_fields(self, final_weight=final)
 
     @property
     def max_steps(self) -> int:
@@ -171,5 +171,5 @@ def _along(model: Model, examples: Array) -> list[LinearSystem]:
 
 def _on_state(name: str, weight: float | Array, model: Model) -> Array:
     if np.ndim(weight):
-        _checks.square(name, weight, model.dim)
+        checks.square(name, weight, model.dim)
     return on_weights(weight, model.dim, model.size)

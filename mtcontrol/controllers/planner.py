@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Stream, generator
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.controllers.greedy import Greedy
 from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.controllers.rollout import (
@@ -69,7 +69,7 @@ class Planner(BatchController):
     horizon: int
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, horizon=_checks.integer("horizon", self.horizon))
+        checks.set_fields(self, horizon=checks.integer("horizon", self.horizon))
 
     def init(self, belief: Belief, context: Context) -> _Memory:
         """An empty plan for each run."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.fall import Fall
 from mtcontrol.controllers.least_squares import best_example
 from mtcontrol.learners.model import Model

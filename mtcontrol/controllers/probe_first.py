@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.fall import maximised
 from mtcontrol.controllers.greedy import Greedy
 from mtcontrol.controllers.protocol import BatchController, require_one_learner, vouched
@@ -44,7 +44,7 @@ class ProbeFirst(BatchController):
     feedback_while_teaching: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, threshold=_checks.number("threshold", self.threshold, above=0))
+        checks.set_fields(self, threshold=checks.number("threshold", self.threshold, above=0))
 
     def init(self, belief: Belief, context: Context) -> _Phase:
         """Every run starts by probing."""

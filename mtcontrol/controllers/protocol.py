@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.learners.protocol import weights_shape
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 
@@ -77,20 +77,20 @@ class BatchController(ABC):
 def checked_controller(controller: Any) -> Any:
     """A controller of either kind."""
     expected = "an object with choose() or step()"
-    return _checks.instance("controller", controller, (Controller, StatefulController), expected)
+    return checks.instance("controller", controller, (Controller, StatefulController), expected)
 
 
 def as_batch(belief: Belief | Gaussian, context: Context) -> tuple[Belief, Context]:
     """The belief and the context of one run, as a batch of one."""
     if isinstance(belief, Gaussian):
         belief = Belief(belief.mean, belief.covariance)
-    _checks.instance("belief", belief, Belief, "a Belief or a Gaussian")
-    _checks.instance("context", context, Context, "a Context, such as lesson.context")
+    checks.instance("belief", belief, Belief, "a Belief or a Gaussian")
+    checks.instance("context", context, Context, "a Context, such as lesson.context")
     shape = weights_shape(context.learner, context.space.labels, context.space.dim)
     if belief.mean is not None:
-        belief = belief.replaced(mean=_checks.array("the belief's mean", belief.mean, shape))
+        belief = belief.replaced(mean=checks.array("the belief's mean", belief.mean, shape))
     if belief.covariance is not None and not belief.certain:
-        matrix = _checks.array("the belief's covariance", belief.covariance, (*shape, shape[-1]))
+        matrix = checks.array("the belief's covariance", belief.covariance, (*shape, shape[-1]))
         belief = belief.replaced(covariance=matrix)
     return belief.as_batch(), context.select(None)
 

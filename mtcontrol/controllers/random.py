@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.sensors import outputs
 from mtcontrol.signals import Belief, Context, Examples
@@ -33,9 +33,9 @@ class Random(BatchController):
 
     def __post_init__(self) -> None:
         if isinstance(self.data, tuple | list) and len(self.data) == 2:
-            _checks.set_fields(self, data=_pool(*self.data))
+            checks.set_fields(self, data=_pool(*self.data))
         elif self.data is not None:
-            _checks.instance("data", self.data, Pool, "a Pool or a pair (X, y)")
+            checks.instance("data", self.data, Pool, "a Pool or a pair (X, y)")
 
     def source(self, space: Space) -> Space:
         """The data set with the labels of the problem's space, or else that space."""
@@ -72,7 +72,7 @@ def draw_examples(space: Any, context: Context) -> Examples:
 
 def _pool(X: Any, y: Any) -> Pool:
     """Which labels are allowed is not known until the data meet a problem."""
-    if y is None or BINARY.contains(_checks.numeric("y", y)).all():
+    if y is None or BINARY.contains(checks.numeric("y", y)).all():
         return Pool(X, y)
     most = np.finfo(float).max
     return Pool(X, y, labels=Real(-most, most))

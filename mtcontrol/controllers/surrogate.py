@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.candidates import Candidates, with_best_label
 from mtcontrol.controllers.protocol import BatchController, as_batch, require_one_learner, vouched
 from mtcontrol.controllers.random import draw_examples
@@ -42,11 +42,11 @@ class Surrogate(BatchController):
     explore_until: int | None = None
 
     def __post_init__(self) -> None:
-        chance = _checks.number("exploration", self.exploration, at_least=0, at_most=1)
-        _checks.set_fields(self, exploration=chance)
+        chance = checks.number("exploration", self.exploration, at_least=0, at_most=1)
+        checks.set_fields(self, exploration=chance)
         if self.explore_until is not None:
-            last = _checks.integer("explore_until", self.explore_until, at_least=0)
-            _checks.set_fields(self, explore_until=last)
+            last = checks.integer("explore_until", self.explore_until, at_least=0)
+            checks.set_fields(self, explore_until=last)
 
     def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
         """The surrogate score of every row of the pool, with the label that earns it."""
@@ -66,7 +66,7 @@ class Surrogate(BatchController):
         if not pool.fixed_rows:
             raise ValueError(f"controller Surrogate needs a Pool of fixed rows, got {pool}")
         if belief.outputs is not None:
-            _checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
+            checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
         best = pool.outputs(context.target)
         labels = [np.full(len(pool), y) for y in (1.0, -1.0)] if pool.y is None else [pool.y]
         losses = np.array([model.learner.descended.value(best, y) for y in labels])

@@ -11,8 +11,8 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 
 P = ParamSpec("P")
 
@@ -69,14 +69,14 @@ def array(name: str, answer: Any, shape: tuple[int | str, ...]) -> Array:
     Axes of length 1 are forgiven: a column serves for a vector, and a 1 × 1 matrix for a number.
     """
     try:
-        values = _checks.numeric(name, answer)
+        values = checks.numeric(name, answer)
         lengths = [length for length in shape if isinstance(length, int)]
         if (
             len(lengths) == len(shape)
             and values.squeeze().shape == np.empty(lengths).squeeze().shape
         ):
             values = values.reshape(lengths)
-        return _checks.array(name, values, shape)
+        return checks.array(name, values, shape)
     except (TypeError, ValueError) as error:
         raise WrongAnswer(str(error)) from None
 

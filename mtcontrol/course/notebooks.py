@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mtcontrol import _files, _shipped
+from mtcontrol._plumbing import files, shipped
 
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.M | re.S)
 _BLANK = r"\1# YOUR CODE HERE\n\1raise NotImplementedError()"
@@ -26,7 +26,7 @@ c.ExecutePreprocessor.timeout = 300
 
 def labs() -> list[Path]:
     """The labs' sources, in the order of the course."""
-    return sorted(_shipped.folder("examples").glob("[0-9][0-9]_*.py"))
+    return sorted(shipped.folder("examples").glob("[0-9][0-9]_*.py"))
 
 
 def notebook(lab: Path, *, solutions: bool) -> Any:
@@ -52,17 +52,17 @@ def notebook(lab: Path, *, solutions: bool) -> Any:
     return book
 
 
-def write(folder: _files.PathLike, *, instructor: bool = False) -> tuple[list[Path], list[Path]]:
+def write(folder: files.PathLike, *, instructor: bool = False) -> tuple[list[Path], list[Path]]:
     """Write the course's files that the folder lacks. Returns those, and the ones left alone."""
-    folder = _files.make_folder(folder)
+    folder = files.make_folder(folder)
     written, kept = [], []
     for name, text in _contents(instructor):
         path = folder / name
         if path.exists() or path.is_symlink():
             kept.append(path)
             continue
-        _files.make_folder(path.parent)
-        with _files.replacing(path) as scratch:
+        files.make_folder(path.parent)
+        with files.replacing(path) as scratch:
             scratch.write_text(text, encoding="utf-8", newline="\n")
         written.append(path)
     return written, kept

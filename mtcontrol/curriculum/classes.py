@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.spelling import ANSWERS, case_counts
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import composed, folded

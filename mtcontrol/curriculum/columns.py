@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.spelling import spellings
 from mtcontrol.datasets.numerals import Numerals
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.learners import GradientLearner
 from mtcontrol.learners.losses import one_hot

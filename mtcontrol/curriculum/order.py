@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import Greedy
 from mtcontrol.curriculum.learner import Test, weights_along
 from mtcontrol.observers import FullState

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks, plots
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
-from mtcontrol._statistics import mean_and_standard_error
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.statistics import mean_and_standard_error
 from mtcontrol.curriculum.scores import end_of_gain
 from mtcontrol.curriculum.summary import BEYOND, OURS, summary
 from mtcontrol.datasets.tables import Table
@@ -116,7 +117,7 @@ class Curriculum:
 
     def plot(self, *, balanced: bool = False, ax: Axes | None = None) -> Axes:
         """Draw the plain or the balanced accuracy, beside the random orders' mean and its error."""
-        measure = self._measure(_checks.flag("balanced", balanced))
+        measure = self._measure(checks.flag("balanced", balanced))
         ax = plots.curves(self._percent(balanced), measure, ax=ax)
         target = self.target_balanced_accuracy if balanced else self.target_accuracy
         ax.axhline(100 * target, color=style.GREY, linestyle=":", label="target")

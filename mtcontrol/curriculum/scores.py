@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.learner import Test, weights_along
 from mtcontrol.curriculum.order import FIRST, in_turn, opening_turns
 from mtcontrol.problem import Problem

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.classes import Classes, class_names, classes_of
 from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of
 from mtcontrol.curriculum.decimals import column_values

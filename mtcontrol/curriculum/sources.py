@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.datasets.rows import check_cells
 from mtcontrol.datasets.tables import Table, read_table
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def labelled_table(data: Any, label: Any, **reading: Any) -> tuple[Table, int]:
     """The table, and which of its columns holds the classes. ``reading`` is for a file."""
     if isinstance(data, str | os.PathLike):
-        _checks.instance("label", label, str | Integral, "the name or position of a column")
+        checks.instance("label", label, str | Integral, "the name or position of a column")
         return read_table(data, as_column(label), **reading)
     for name in ("separator", "sheet", "header"):
         if reading.get(name) is not None:
@@ -58,7 +58,7 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 def _from_array(data: Any) -> Table:
     check_cells("data", math.prod(getattr(data, "shape", ())))
-    matrix = _checks.numeric("data", data.toarray() if _checks.is_sparse(data) else data)
+    matrix = checks.numeric("data", data.toarray() if checks.is_sparse(data) else data)
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"data must have shape (rows, features), got {matrix.shape}")
     return Table("data", [f"x{column}" for column in range(matrix.shape[1])], list(matrix.T))

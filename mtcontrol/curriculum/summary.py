@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.curriculum.columns import IDENTIFIER, MIXED
 from mtcontrol.curriculum.order import FIRST
 from mtcontrol.curriculum.scores import LEAD

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.curriculum import features, scores
 from mtcontrol.curriculum.learner import Test, problem_of
 from mtcontrol.curriculum.order import curriculum_order
@@ -90,12 +90,12 @@ def teach(
     -------
     Curriculum
     """
-    steps = _MOST_STEPS_UNASKED if steps is None else _checks.integer("steps", steps)
-    held_out = _checks.number("held_out", held_out, at_least=0, below=1)
-    ridge = _checks.number("ridge", ridge, at_least=0)
-    random_orders = _checks.integer("random_orders", random_orders)
-    _checks.one_of("decimal", decimal, (".", ",", None))
-    header = None if header is None else _checks.flag("header", header)
+    steps = _MOST_STEPS_UNASKED if steps is None else checks.integer("steps", steps)
+    held_out = checks.number("held_out", held_out, at_least=0, below=1)
+    ridge = checks.number("ridge", ridge, at_least=0)
+    random_orders = checks.integer("random_orders", random_orders)
+    checks.one_of("decimal", decimal, (".", ",", None))
+    header = None if header is None else checks.flag("header", header)
     generator = np.random.default_rng(as_seed(rng))
 
     table, column = labelled_table(
@@ -132,7 +132,7 @@ def teach(
 
 def _separator(name: str | None) -> str | None:
     """The character that the user means."""
-    _checks.instance("separator", name, str | None, "a character, 'tab' or 'space'")
+    checks.instance("separator", name, str | None, "a character, 'tab' or 'space'")
     character = {"tab": "\t", "space": " "}.get(name or "", name)
     if character is not None and character not in set(string.punctuation + " \t") - set('".'):
         raise ValueError(
@@ -143,7 +143,7 @@ def _separator(name: str | None) -> str | None:
 
 
 def _named(table: Table, option: str, names: Any, label: int) -> set[int]:
-    _checks.instance(option, names, Iterable | Integral, "a column's name, or a list of names")
+    checks.instance(option, names, Iterable | Integral, "a column's name, or a list of names")
     names = [names] if isinstance(names, str | Integral) else names
     columns = {table.find(as_column(name)) for name in names}
     if label in columns:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed, as_seed
 
 # Each cloud's label, centre and number of points.
 _CLOUDS = (

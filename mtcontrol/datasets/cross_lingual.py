@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.datasets.cross_lingual_files import LanguageFiles, locate
 from mtcontrol.datasets.text import read_words
 from mtcontrol.datasets.word_vectors import read_word_vectors
@@ -135,9 +135,9 @@ def estimate_noise_variance(
     -------
     float
     """
-    teacher = _checks.array("teacher_rows", teacher_rows, ("rows", "d"))
-    learner = _checks.array("learner_rows", learner_rows, (len(teacher), "d"))
-    pairs = _checks.integer("pairs", pairs)
+    teacher = checks.array("teacher_rows", teacher_rows, ("rows", "d"))
+    learner = checks.array("learner_rows", learner_rows, (len(teacher), "d"))
+    pairs = checks.integer("pairs", pairs)
     if len(teacher) < 2:
         raise ValueError("teacher_rows must have at least two rows, to make a pair")
     generator = np.random.default_rng(as_seed(rng))
@@ -201,8 +201,8 @@ def _language(
     return Language(
         code=files.code,
         words=words,
-        vectors=_checks.read_only(np.array([vectors[word] for word in words])),
-        lexicon=_checks.read_only(np.array([vectors[word] for word in known])),
-        sentiment=_checks.read_only(np.array(list(known.values()), dtype=float)),
+        vectors=checks.read_only(np.array([vectors[word] for word in words])),
+        lexicon=checks.read_only(np.array([vectors[word] for word in known])),
+        sentiment=checks.read_only(np.array(list(known.values()), dtype=float)),
         lexicon_listed=len(sentiments),
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from mtcontrol import _checks
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.files import PathLike
 
 _VECTOR_NAMES = ("{}.vec", "{}.emb.txt", "cc.{}.300.vec", "wiki.{}.vec", "{}.txt")
 _PUBLISHED = (
@@ -38,7 +38,7 @@ def locate(
 ) -> tuple[LanguageFiles, LanguageFiles]:
     """Find all eight files, or name every missing one before any is read."""
     for name, code in (("source", source), ("target", target)):
-        _checks.instance(name, code, str, "a language as the file names spell it, such as 'es'")
+        checks.instance(name, code, str, "a language as the file names spell it, such as 'es'")
     base = Path(folder or "")
     # A folder that holds the data of several experiments will do as well.
     base = base / "cross-lingual" if (base / "cross-lingual").is_dir() else base

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed, as_seed
 
 _WIDE, _NARROW = ((36, 8), (8, 36)), ((10, 5), (5, 10))
 # Each component's label, mean, covariance and number of points.
@@ -52,6 +52,6 @@ def two_gaussians(dim: int, *, per_class: int = 1000, rng: Seed = None) -> tuple
     y : (2·per_class,) array
         Their labels, ±1.
     """
-    y = np.repeat([1.0, -1.0], _checks.integer("per_class", per_class))
-    shape = len(y), _checks.integer("dim", dim)
+    y = np.repeat([1.0, -1.0], checks.integer("per_class", per_class))
+    shape = len(y), checks.integer("dim", dim)
     return np.random.default_rng(as_seed(rng)).normal(0.5 * y[:, None], size=shape), y

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.datasets.tables import Table, read_table
 from mtcontrol.datasets.text import composed
 
@@ -79,7 +79,7 @@ class HateSpeech:
         from scipy.sparse import csr_array
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        balanced = _checks.flag("balanced", balanced)
+        balanced = checks.flag("balanced", balanced)
         train, test = _partition(self.labels, balanced, np.random.default_rng(as_seed(rng)))
         words = TfidfVectorizer(stop_words="english", vocabulary=_commonest(self._tweets[train]))
         X = csr_array(words.fit_transform(self._tweets[train]))
@@ -113,7 +113,7 @@ def load_hate_speech(data: PathLike | None = None) -> HateSpeech:
         raise ValueError(f"{table.source}: the column 'tweet' is empty")
     kept = classes != _NEITHER
     text = np.array([composed(tweet) for tweet in tweets], dtype=object)
-    return HateSpeech(text[kept], _checks.read_only(np.where(classes[kept] == _HATE, 1.0, -1.0)))
+    return HateSpeech(text[kept], checks.read_only(np.where(classes[kept] == _HATE, 1.0, -1.0)))
 
 
 def _locate(data: PathLike | None) -> Path:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 _NO_NUMBER = re.compile(
     r"|[-–—.?]+|#[\w/]+[!?]?|<?n[./]?a\.?>?|na[nt]|null|none|missing|\\n|[+-]?(inf(inity)?|∞)",

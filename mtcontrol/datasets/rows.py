@@ -8,7 +8,7 @@ import zipfile
 from contextlib import closing
 from typing import Any
 
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.datasets.text import MOST_BYTES, TOO_LARGE
 
 Rows = dict[int, list[Any]]

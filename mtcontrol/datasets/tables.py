@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.datasets.header import SEPARATORS, filled, find_separator, find_start, key, position
 from mtcontrol.datasets.numerals import is_word
 from mtcontrol.datasets.rows import Rows, check_cells, sheet_rows, text_rows

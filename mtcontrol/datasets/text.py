@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.files import PathLike
 
 MOST_BYTES, _BLOCK = 10**9, 4096
 TOO_LARGE = "is over the limit of 1 GB when unpacked; use a part of it"

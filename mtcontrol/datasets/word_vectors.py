@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.datasets.text import composed, encoding_of, read_lines
 
 _HEADER = re.compile(r"\s*([0-9]+)\s+([1-9][0-9]*)\s*")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._statistics import mean_and_standard_error
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import mean_and_standard_error
 from mtcontrol.drawing import style
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def curves(
         Whether the vertical axis is logarithmic. Where a mean is exactly 0 it is then left out.
     """
     shape = ("runs", "steps + 1")
-    clean = {name: _checks.array(f"values[{name!r}]", v, shape) for name, v in values.items()}
+    clean = {name: checks.array(f"values[{name!r}]", v, shape) for name, v in values.items()}
     return draw({style.literal(name): v for name, v in clean.items()}, ylabel, log, ax)
 
 

@@ -6,7 +6,7 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.experiments.report import Report
 from mtcontrol.experiments.workers import working
 
@@ -40,5 +40,5 @@ def run(name: str, *, jobs: int = 1, **options: Any) -> Report:
 
 def runner(name: str) -> Callable[..., Report]:
     """The function that runs an experiment."""
-    _checks.one_of("name", name, list(EXPERIMENTS))
+    checks.one_of("name", name, list(EXPERIMENTS))
     return importlib.import_module(f"{__name__}.{name.replace('-', '_')}").run

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, plots
-from mtcontrol._statistics import plus_minus
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
@@ -50,7 +51,7 @@ def run(
         The greatest.
     """
     problem, _, _, initial = setting(runs, seed)
-    steps, adaptive = _checks.integer("steps", steps), mt.teachers.adaptive(rate=(low, high))
+    steps, adaptive = checks.integer("steps", steps), mt.teachers.adaptive(rate=(low, high))
     wrong = mt.teachers.smtl_f(
         learner=problem.learner, noise_variance=problem.channel.noise_variance
     )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtcontrol import plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.drawing.style import GREY
 from mtcontrol.experiments.amt_trials import (
     ACCURACY,

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import as_seed
 from mtcontrol.datasets.hate_speech import load_hate_speech
 from mtcontrol.experiments.workers import Call
 from mtcontrol.learners import Learner, LogisticLearner
@@ -125,13 +125,13 @@ def target_outcome(trials: Sequence[Trial]) -> Outcome:
 
 def checked(steps: int, rate: float) -> tuple[int, float]:
     """The two options, refused before any data is read."""
-    return _checks.integer("steps", steps), _checks.number("rate", rate, above=0)
+    return checks.integer("steps", steps), checks.number("rate", rate, above=0)
 
 
 def generators(runs: int, seed: int) -> Iterator[np.random.Generator]:
     """A generator for each trial, which does not depend on how many trials there are."""
-    seed = _checks.integer("seed", seed, at_least=0)
-    return (np.random.default_rng([seed, run]) for run in range(_checks.integer("runs", runs)))
+    seed = checks.integer("seed", seed, at_least=0)
+    return (np.random.default_rng([seed, run]) for run in range(checks.integer("runs", runs)))
 
 
 def hate_speech_trials(data: Path | None, balanced: bool, runs: int, seed: int) -> list[Trial]:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol._statistics import mean_and_standard_error, plus_minus
+from mtcontrol._plumbing.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.experiments.amt_report import Scoreboard
 from mtcontrol.experiments.amt_trials import (
     MEMORY,

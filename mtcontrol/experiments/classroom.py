@@ -8,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, curves_table, new_figure, share_y
 from mtcontrol.experiments.synth2 import setting
@@ -46,9 +47,9 @@ def run(
     high : float
         The fastest member's.
     """
-    steps, runs = _checks.integer("steps", steps), _checks.integer("runs", runs)
-    members, low = _checks.integer("members", members), _checks.number("low", low, above=0)
-    rates = np.geomspace(low, _checks.number("high", high, at_least=low), members)
+    steps, runs = checks.integer("steps", steps), checks.integer("runs", runs)
+    members, low = checks.integer("members", members), checks.number("low", low, above=0)
+    rates = np.geomspace(low, checks.number("high", high, at_least=low), members)
     problem, X, y, initial = setting(runs * members, seed)
     problem = replace(problem, learner=mt.Classroom([mt.QuadraticLearner(rate) for rate in rates]))
     initial = initial.reshape(runs, members, -1)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.datasets.cross_lingual import Language, estimate_noise_variance, load_cross_lingual
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.experiments.cross_lingual_report import NO_REPEATS, RANDOM, Outcome, Study, report
@@ -61,11 +61,11 @@ def run(
     process_noise : float
         The variance that one teacher's filter adds to each weight at each step.
     """
-    steps, runs = _checks.integer("steps", steps), _checks.integer("runs", runs)
-    rng = np.random.default_rng(_checks.integer("seed", seed, at_least=0))
-    penalties = {"least squares": 0.0, "ridge": _checks.number("ridge", ridge, above=0)}
-    process_noise = _checks.number("process_noise", process_noise, at_least=0)
-    learner = mt.QuadraticLearner(_checks.number("rate", rate, above=0, below=2))
+    steps, runs = checks.integer("steps", steps), checks.integer("runs", runs)
+    rng = np.random.default_rng(checks.integer("seed", seed, at_least=0))
+    penalties = {"least squares": 0.0, "ridge": checks.number("ridge", ridge, above=0)}
+    process_noise = checks.number("process_noise", process_noise, at_least=0)
+    learner = mt.QuadraticLearner(checks.number("rate", rate, above=0, below=2))
     words = load_cross_lingual(
         data,
         source=source,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mtcontrol import plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.datasets.cross_lingual import CrossLingual
 from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure

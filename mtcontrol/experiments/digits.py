@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.drawing import style
 from mtcontrol.experiments.amt_trials import generators
 from mtcontrol.experiments.report import Report, curves_table, new_figure
@@ -52,7 +53,7 @@ def run(*, steps: int = 500, runs: int = 10, seed: int = 0, rate: float = 0.1) -
         The learning rate.
     """
     learner = mt.GradientLearner(mt.losses.Softmax(), mt.optimisers.SGD(rate))
-    steps = _checks.integer("steps", steps)
+    steps = checks.integer("steps", steps)
     trials = spread([partial(_trial, learner, steps, rng) for rng in generators(runs, seed)])
     names = list(trials[0].results)
     error = {name: np.vstack([trial.results[name].error for trial in trials]) for name in names}

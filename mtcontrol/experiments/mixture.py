@@ -9,7 +9,7 @@ import numpy as np
 
 import mtcontrol as mt
 from mtcontrol import plots
-from mtcontrol._statistics import plus_minus
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.datasets.gaussians import mixture
 from mtcontrol.experiments.amt_study import Study
 from mtcontrol.experiments.amt_trials import Trial, checked, generators

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, analysis, plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import mean_and_standard_error, plus_minus
+from mtcontrol import analysis, plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.controllers import Greedy, Planner
 from mtcontrol.drawing import style
 from mtcontrol.experiments.comparing import lessons
@@ -48,7 +49,7 @@ def run(*, steps: int = 250, runs: int = 20, seed: int = 0) -> Report:
     seed : int
         The seed of the data, the starting states, the noise and the planner's random starts.
     """
-    steps = _checks.integer("steps", steps)
+    steps = checks.integer("steps", steps)
     problem, _, _, initial = setting(runs, seed)
     settings: dict[str, tuple[Observer, int]] = {
         "no feedback": (OpenLoop(), steps),

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike, make_folder, replacing, write_csv
-from mtcontrol._statistics import mean_and_standard_error
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike, make_folder, replacing, write_csv
+from mtcontrol._plumbing.statistics import mean_and_standard_error
 from mtcontrol.experiments.workers import spread
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, curves_table, new_figure, share_y
 from mtcontrol.experiments.synth2 import setting
@@ -38,7 +39,7 @@ def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float
         The variance that the second teacher assumes for the disturbance of each weight.
     """
     problem, X, y, initial = setting(runs, seed)
-    variance = _checks.number("process_noise", process_noise, above=0)
+    variance = checks.number("process_noise", process_noise, above=0)
     kinds = {
         "": mt.teachers.smtl_f(),
         f", process noise {variance:g}": mt.teachers.smtl_f(variance),
@@ -49,7 +50,7 @@ def run(*, steps: int = 400, runs: int = 50, seed: int = 0, process_noise: float
         for level in _LEVELS
         for kind, teacher in kinds.items()
     }
-    steps = _checks.integer("steps", steps)
+    steps = checks.integer("steps", steps)
     results = mt.Comparison(spread(lessons(problem, teachers, steps, rng=seed, initial=initial)))
     accuracy = {name: 100 * r.accuracy(X, y, space="teacher") for name, r in results.items()}
     errors = {name: result.error for name, result in results.items()}

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import _checks, plots
-from mtcontrol._checks import Array
-from mtcontrol._statistics import plus_minus
+from mtcontrol import plots
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.datasets.clouds import synth2
 from mtcontrol.drawing.curves import against_error
 from mtcontrol.experiments.comparing import lessons
@@ -51,7 +52,7 @@ def run(*, steps: int = 250, runs: int = 50, seed: int = 0) -> Report:
     for name, level in _NOISE_LEVELS.items():
         teachers[name] = replace(problem, channel=mt.Channel(level)), mt.teachers.smtl_f()
     teachers |= {name: mt.teachers.lfo(threshold) for name, threshold in _THRESHOLDS.items()}
-    steps = _checks.integer("steps", steps)
+    steps = checks.integer("steps", steps)
     calls = lessons(problem, teachers, steps, rng=seed, initial=initial, keep_covariances=True)
     results = mt.Comparison(spread(calls))
     shares = spread({name: partial(result.accuracy, X, y) for name, result in results.items()})
@@ -71,7 +72,7 @@ def setting(runs: int, seed: int) -> tuple[mt.Problem, Array, Array, Array]:
     The target is the least-squares classifier. Learners start uniformly in [−1, 1]³, and the prior
     has that distribution's moments.
     """
-    rng = np.random.default_rng(_checks.integer("seed", seed, at_least=0))
+    rng = np.random.default_rng(checks.integer("seed", seed, at_least=0))
     X, y = synth2(rng=rng)
     problem = mt.Problem(
         learner=mt.QuadraticLearner(rate=0.01),
@@ -80,7 +81,7 @@ def setting(runs: int, seed: int) -> tuple[mt.Problem, Array, Array, Array]:
         prior=mt.Gaussian(np.zeros(3), np.eye(3) / 3),
         channel=mt.Channel(_NOISE_VARIANCE),
     )
-    return problem, X, y, rng.uniform(-1, 1, (_checks.integer("runs", runs), 3))
+    return problem, X, y, rng.uniform(-1, 1, (checks.integer("runs", runs), 3))
 
 
 def _summary(results: mt.Comparison, accuracy: Mapping[str, Array]) -> str:

@@ -11,10 +11,9 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from mtcontrol import _checks
-from mtcontrol._processes import Processes
-from mtcontrol._progress import Progress
-from mtcontrol._threads import one_thread
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.processes import Processes, one_thread
+from mtcontrol._plumbing.progress import Progress
 
 Call = Callable[[], Any]
 
@@ -70,7 +69,7 @@ def working(jobs: int, name: str) -> Iterator[None]:
     """Let :func:`spread` use so many processes, or all cores for −1. None outlives the block."""
     from joblib import effective_n_jobs
 
-    workers = Workers(effective_n_jobs(_checks.jobs(jobs)), name)
+    workers = Workers(effective_n_jobs(checks.jobs(jobs)), name)
     token = _at_work.set(workers)
     try:
         yield

@@ -6,7 +6,7 @@ import importlib.util
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.explorer.bench import Bench, Outcome
 from mtcontrol.explorer.expression import Expression
 from mtcontrol.explorer.knobs import knobs
@@ -44,11 +44,11 @@ def explore(
     -------
     Explorer
     """
-    _checks.instance("problem", problem, Problem, "a Problem")
+    checks.instance("problem", problem, Problem, "a Problem")
     preamble, given = "# problem is the one that you passed to mt.explore.", None
     if teachers is not None:
-        for name, teacher in _checks.named("teachers", teachers).items():
-            _checks.instance(f"teachers[{name!r}]", teacher, Teacher, "a Teacher")
+        for name, teacher in checks.named("teachers", teachers).items():
+            checks.instance(f"teachers[{name!r}]", teacher, Teacher, "a Teacher")
         preamble = "# problem and teachers are those that you passed to mt.explore."
         given = Expression(dict(teachers), "teachers")
     if problem.dim > 1:
@@ -108,9 +108,9 @@ class Explorer:
         _require_panel()
         from mtcontrol.explorer.server import serve
 
-        if not 0 <= _checks.integer("port", port, at_least=0) < 2**16:
+        if not 0 <= checks.integer("port", port, at_least=0) < 2**16:
             raise ValueError(f"port must be below 65536, got {port}")
-        serve(self._page, port, _checks.flag("browser", browser))
+        serve(self._page, port, checks.flag("browser", browser))
 
     def _page(self) -> Any:
         from mtcontrol.explorer.page import Page

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.explorer.expression import Expression, public
 from mtcontrol.learners import Classroom
 from mtcontrol.problem import Problem
@@ -40,7 +40,7 @@ class Knob(NamedTuple):
 
 def knobs(problem: Problem, steps: int, seed: int) -> dict[str, Knob]:
     """The sliders of a problem. A learner without a constant rate has none for the rates."""
-    found, steps = {}, _checks.integer("steps", steps)
+    found, steps = {}, checks.integer("steps", steps)
     if own := rates(problem.learner):
         room = isinstance(problem.learner, Classroom)
         start = 1.0 if room else own[0]
@@ -57,7 +57,7 @@ def knobs(problem: Problem, steps: int, seed: int) -> dict[str, Knob]:
     found["loss_probability"] = _knob("feedback lost", chances, problem.channel.loss_probability)
     most = math.inf if problem.examples.repeats else len(problem.examples)  # type: ignore[arg-type]
     found["steps"] = _knob("steps", [n for n in _STEPS if n <= most], min(steps, most))
-    found["seed"] = _knob("seed", range(50), _checks.integer("seed", seed, at_least=0))
+    found["seed"] = _knob("seed", range(50), checks.integer("seed", seed, at_least=0))
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
 from mtcontrol.explorer.picture import Picture, View
 from mtcontrol.plots.geometry import belief_ellipse, boundaries, coordinate_pair

@@ -6,7 +6,7 @@ import control
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.interop.vectors import signal_names
 from mtcontrol.learners import Learner
 from mtcontrol.learners.model import Model
@@ -25,13 +25,13 @@ def frozen_system(learner: Learner, x: ArrayLike, *, step: int = 0) -> control.S
     Any other linear learner has its own F and B, and its memory in the states ``memory[j]``. A
     schedule is frozen as it stands after ``step`` examples. An offset c is a second input, ``one``.
     """
-    _checks.instance("learner", learner, Learner, "a linear learner, such as QuadraticLearner")
-    x = _checks.array("x", x, ("d",))
+    checks.instance("learner", learner, Learner, "a linear learner, such as QuadraticLearner")
+    x = checks.array("x", x, ("d",))
     model = Model(learner, len(x), float(x @ x))
     if model.why_not_linear:
         raise TypeError(f"learner must be linear, as a QuadraticLearner is: {model.why_not_linear}")
     state = first_state(learner, np.zeros((1, len(x))))
-    for _ in range(_checks.integer("step", step, at_least=0)):
+    for _ in range(checks.integer("step", step, at_least=0)):
         state = next_state(learner, state, 0 * x[None], np.ones(1))
     F, B, c = (part[0] for part in model.system(state, x[None]).dense())
     inputs = {"y": B, "one": c} if c.any() else {"y": B}

@@ -7,9 +7,10 @@ from typing import Any
 import control
 import numpy as np
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed, as_seed
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.channel import Disturbance, answers_shape
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.learners.losses import LABEL_SLACK
@@ -41,7 +42,7 @@ def learner_system(
     rng : int or numpy.random.Generator, optional
         The seed of a noisy rotation's fixed angle.
     """
-    _checks.instance("problem", problem, Problem, "a Problem")
+    checks.instance("problem", problem, Problem, "a Problem")
     sensors.checked("measures", measures)
     classroom = bool(members_of(problem.learner))
     sensor = sensors.sensor_for(measures, problem.examples, f"measures={measures!r}", classroom)

@@ -9,9 +9,9 @@ import control
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Belief, Examples
@@ -38,7 +38,7 @@ def teacher_system(
     initial, rng
         As for :meth:`~mtcontrol.Teacher.start`.
     """
-    _checks.instance("teacher", teacher, Teacher, "a Teacher")
+    checks.instance("teacher", teacher, Teacher, "a Teacher")
     lesson = teacher.start(problem, initial=initial, rng=rng)
     return compensator_system(lesson._compensator, lesson._state)
 
@@ -64,7 +64,7 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
         examples, state = choose(vector.astype(float).tobytes())
         feedback = None
         if teacher.measures != "nothing" and abs(signals[-1]) < 0.5 and state.step >= teacher.delay:
-            feedback = _checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
+            feedback = checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
         measurement = teacher.received(state, examples, teacher.checked_feedback(feedback))
         return layout.pack(_changing(teacher.tell(copied(state), examples, measurement)))
 

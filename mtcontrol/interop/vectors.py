@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.labels import Labels
 from mtcontrol.signals.state import leaves, map_leaves
 

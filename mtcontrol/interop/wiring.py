@@ -8,9 +8,10 @@ import control
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
-from mtcontrol._random import Seed, as_seed
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.interop.learner import changing, noise_signals, plant_system
 from mtcontrol.interop.teacher import compensator_system
 from mtcontrol.interop.vectors import Layout, signal_names
@@ -41,7 +42,7 @@ class ClosedLoop:
 
     def inputs(self, steps: int) -> Array:
         """The noise of run 0 of a simulation with this seed, shape (inputs, steps + 1)."""
-        problem, times = self.problem, _checks.integer("steps", steps) + 1
+        problem, times = self.problem, checks.integer("steps", steps) + 1
         noise = Plant(problem, problem.examples, None).noise(self.seed, 1).draw(times)
         signals = [
             getattr(noise, name)[0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
@@ -72,7 +73,7 @@ def closed_loop(
     """
     seed = as_seed(rng)
     compensator = Compensator(
-        problem, _checks.instance("teacher", teacher, Teacher, "a Teacher"), seed
+        problem, checks.instance("teacher", teacher, Teacher, "a Teacher"), seed
     )
     plant = Plant(problem, compensator.source, compensator.sensor)
     start = plant.init(seed, 1, initial)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 NORMALISATIONS = ("length", "mean", "min", "information")
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.attention import Coordinates, normaliser, squared_direction
 from mtcontrol.learners.gains import row_blocks
 
@@ -31,7 +31,7 @@ class AttentiveStep:
 
     def gains(self, slopes: Array, X: Any) -> Array:
         """The fall in ‖w − w*‖² for each row. A sparse X costs O(d + its stored entries)."""
-        if not _checks.is_sparse(X):
+        if not checks.is_sparse(X):
             return self._dense_gains(slopes, X)
         after = _SparseCoordinates(self.idle, slopes, X)
         gains = self._gain(after, after.along(self.error))
@@ -43,7 +43,7 @@ class AttentiveStep:
     def _dense_gains(self, slopes: Array, X: Any) -> Array:
         gains = np.empty(len(slopes))
         for rows in row_blocks(len(slopes), len(self.error)):
-            x = X[rows].toarray() if _checks.is_sparse(X) else X[rows]
+            x = X[rows].toarray() if checks.is_sparse(X) else X[rows]
             after = self.idle.plus(slopes[rows, None] * x)
             gains[rows] = self._gain(after, after.direction @ self.error)
         return gains

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.attention import NORMALISATIONS, Coordinates, normaliser
 from mtcontrol.learners.attention_gains import AttentiveStep
 from mtcontrol.learners.optimisers import Moments, RatedOptimiser, next_count
@@ -35,16 +35,16 @@ class Attention(RatedOptimiser):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            momentum=_checks.number("momentum", self.momentum, at_least=0, below=1),
-            memory=_checks.number("memory", self.memory, at_least=0, at_most=1),
+            momentum=checks.number("momentum", self.momentum, at_least=0, below=1),
+            memory=checks.number("memory", self.memory, at_least=0, at_most=1),
         )
         if isinstance(self.normalisation, str):
-            _checks.one_of("normalisation", self.normalisation, NORMALISATIONS)
+            checks.one_of("normalisation", self.normalisation, NORMALISATIONS)
         else:
-            constant = _checks.number("normalisation", self.normalisation, above=0)
-            _checks.set_fields(self, normalisation=constant)
+            constant = checks.number("normalisation", self.normalisation, above=0)
+            checks.set_fields(self, normalisation=constant)
 
     def init(self, weights: Array) -> Moments:
         """At rest, and without information."""

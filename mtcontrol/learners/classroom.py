@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.protocol import Learner, first_state, members_of, next_state
 from mtcontrol.signals import Batch
 from mtcontrol.signals.state import with_parts
@@ -55,16 +55,14 @@ class Classroom:
     label_kinds = ("binary", "real")
 
     def __post_init__(self) -> None:
-        learners = tuple(
-            _checks.instance("learners", self.learners, Iterable, "a list of learners")
-        )
+        learners = tuple(checks.instance("learners", self.learners, Iterable, "a list of learners"))
         if not learners:
             raise ValueError("learners is empty; expected at least one member")
         for place, learner in enumerate(learners):
-            _checks.instance(f"learners[{place}]", learner, Learner, "a learner")
+            checks.instance(f"learners[{place}]", learner, Learner, "a learner")
             if members_of(learner):
                 raise ValueError(f"learners[{place}] must be one learner, and not a classroom")
-        _checks.set_fields(self, learners=learners)
+        checks.set_fields(self, learners=learners)
 
     def __repr__(self) -> str:
         return f"<Classroom of {len(self.learners)}>"
@@ -76,7 +74,7 @@ class Classroom:
 
     def init(self, weights: ArrayLike) -> ClassState:
         """The state at ``weights``, shape (runs, members, d)."""
-        weights = _checks.array("weights", weights, ("runs", len(self.learners), "d"))
+        weights = checks.array("weights", weights, ("runs", len(self.learners), "d"))
         states = []
         for place, learner in enumerate(self.learners):
             with naming_member(place):

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol.search.arrays import dot
+from mtcontrol._plumbing.arrays import Array, dot
 from mtcontrol.signals.state import copied, select
 
 # Rows are tried in blocks of about this many entries, which stay in the processor's cache.

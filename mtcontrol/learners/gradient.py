@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, every
 from mtcontrol.learners.dynamics import Recursion, state_vector
 from mtcontrol.learners.gains import gains_by_update, linear_gains
 from mtcontrol.learners.losses import LABEL_SLACK, Loss, label_kinds
 from mtcontrol.learners.optimisers import Optimiser
-from mtcontrol.search.arrays import every
 from mtcontrol.signals import Batch
 from mtcontrol.signals.state import select
 
@@ -36,7 +35,7 @@ class GradientRule:
 
     def init(self, weights: ArrayLike) -> Any:
         """The state at ``weights``, shape (..., d), or (..., classes, d)."""
-        weights = _checks.vectors("weights", weights)
+        weights = checks.vectors("weights", weights)
         return self._state(weights, self.optimiser.init(self._flat(weights)))
 
     def step(self, state: Any, x: ArrayLike, y: ArrayLike) -> Any:
@@ -142,7 +141,7 @@ class GradientRule:
         return weights.reshape(*weights.shape[:-2], -1)
 
     def _checked(self, weights: Array, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        x, y = _checks.vectors("x", x, weights.shape[-1]), _checks.numeric("y", y)
+        x, y = checks.vectors("x", x, weights.shape[-1]), checks.numeric("y", y)
         if y.shape not in ((), x.shape[:-1]):
             raise ValueError(f"y must have shape {x.shape[:-1]}, a label an example; got {y.shape}")
         if self._has_classes:
@@ -186,6 +185,6 @@ class GradientLearner(GradientRule):
     optimiser: Optimiser
 
     def __post_init__(self) -> None:
-        _checks.instance("loss", self.loss, Loss, "an object with slope(), such as losses.Hinge()")
+        checks.instance("loss", self.loss, Loss, "an object with slope(), such as losses.Hinge()")
         expected = "an object with init() and update(), such as optimisers.SGD(rate)"
-        _checks.instance("optimiser", self.optimiser, Optimiser, expected)
+        checks.instance("optimiser", self.optimiser, Optimiser, expected)

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 #: A label may be this far off, so that python-control can differentiate in it.
 LABEL_SLACK = 1e-3

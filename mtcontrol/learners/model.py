@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import LinearSystem, Recursion, state_vector, with_vector
 from mtcontrol.learners.protocol import believed_state, first_state, weights_shape
 from mtcontrol.learners.trials import MISFIT, Trial, trials

@@ -8,8 +8,8 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import Recursion
 
 Rate = float | Callable[[int], float]
@@ -48,7 +48,7 @@ class RatedOptimiser:
 
     def __post_init__(self) -> None:
         if not callable(self.rate):
-            _checks.set_fields(self, rate=_checks.number("rate", self.rate, above=0))
+            checks.set_fields(self, rate=checks.number("rate", self.rate, above=0))
 
     def rate_at(self, state: Moments | None) -> Any:
         """η for the next step: a number, or with a schedule an array of shape (..., 1)."""
@@ -56,7 +56,7 @@ class RatedOptimiser:
             return self.rate
         count = remembered(state, "count")
         steps, place = np.unique(count, return_inverse=True)
-        rates = [_checks.number(f"rate({k})", self.rate(k), at_least=0) for k in steps.tolist()]
+        rates = [checks.number(f"rate({k})", self.rate(k), at_least=0) for k in steps.tolist()]
         return np.array(rates)[place].reshape(*np.shape(count), 1)
 
     def _first_count(self, weights: Array) -> Array | None:
@@ -93,10 +93,10 @@ class SGD(RatedOptimiser):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            momentum=_checks.number("momentum", self.momentum, at_least=0, below=1),
-            weight_decay=_checks.number("weight_decay", self.weight_decay, at_least=0),
+            momentum=checks.number("momentum", self.momentum, at_least=0, below=1),
+            weight_decay=checks.number("weight_decay", self.weight_decay, at_least=0),
         )
 
     def init(self, weights: Array) -> Moments | None:
@@ -156,11 +156,11 @@ class Adam(RatedOptimiser):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        betas = _checks.array("betas", self.betas, (2,))
-        _checks.set_fields(
+        betas = checks.array("betas", self.betas, (2,))
+        checks.set_fields(
             self,
-            betas=tuple(_checks.number("betas", beta, at_least=0, below=1) for beta in betas),
-            epsilon=_checks.number("epsilon", self.epsilon, above=0),
+            betas=tuple(checks.number("betas", beta, at_least=0, below=1) for beta in betas),
+            epsilon=checks.number("epsilon", self.epsilon, above=0),
         )
 
     def init(self, weights: Array) -> Moments:

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals import Belief, Examples
 from mtcontrol.signals.labels import Labels
 from mtcontrol.signals.state import (

@@ -19,8 +19,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.attentive import Attention
 from mtcontrol.learners.gradient import GradientRule
 from mtcontrol.learners.losses import Logistic, Quadratic
@@ -38,13 +38,13 @@ class _Published(GradientRule):
     rate: float
 
     def __post_init__(self) -> None:
-        _checks.number("rate", self.rate)
+        checks.number("rate", self.rate)
         checked = vars(self.optimiser)
-        _checks.set_fields(self, **{name: checked[name] for name in self._parameters})
+        checks.set_fields(self, **{name: checked[name] for name in self._parameters})
 
     def init(self, weights: ArrayLike) -> LearnerState:
         """The state at ``weights``, shape (..., d). Any memory starts at 0."""
-        weights = _checks.vectors("weights", weights)
+        weights = checks.vectors("weights", weights)
         return LearnerState(weights, **{name: np.zeros_like(weights) for name in self._remembers})
 
     @property
@@ -91,12 +91,12 @@ class QuadraticLearner(_Published):
 
     def transition(self, x: ArrayLike) -> Array:
         """F = I − τxxᵀ, shape (..., d, d), for examples of shape (..., d)."""
-        x = _checks.vectors("x", x)
+        x = checks.vectors("x", x)
         return np.eye(x.shape[-1]) - self.rate * (x[..., :, None] * x[..., None, :])
 
     def input_gain(self, x: ArrayLike) -> Array:
         """B = τx, shape (..., d), for examples of shape (..., d)."""
-        return self.rate * _checks.vectors("x", x)
+        return self.rate * checks.vectors("x", x)
 
     def dynamics(self, state: LearnerState, x: Array) -> tuple[Array, ...]:
         """F and B."""

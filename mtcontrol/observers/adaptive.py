@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.learners.model import Model
 from mtcontrol.observers import mixtures, noise_floor
@@ -81,7 +81,7 @@ class Adaptive:
         for name in Grid._fields:
             if (value := getattr(self, name)) is not None or name == "process_noise":
                 limit = {"above": 0.0} if name == "rate" else {"at_least": 0.0}
-                _checks.set_fields(self, **{name: number_or_range(name, value, **limit)})
+                checks.set_fields(self, **{name: number_or_range(name, value, **limit)})
         if not self._ranges:
             raise ValueError(
                 "rate, noise_variance or process_noise must be a range (low, high); with all "

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.signals import Belief, Context, Examples, LearnerState
@@ -65,19 +65,19 @@ class CheckedObserver:
 
     def _stacked(self, beliefs: list[Belief]) -> Belief:
         whose = f"the belief of {self._name}"
-        beliefs = [_with_arrays(_checks.instance(whose, b, Belief, "a Belief")) for b in beliefs]
+        beliefs = [_with_arrays(checks.instance(whose, b, Belief, "a Belief")) for b in beliefs]
         return stack(whose, beliefs).replaced(certain=all(belief.certain for belief in beliefs))
 
     def _check(self, belief: Belief, context: Context) -> None:
         """Refuse a belief that would be broadcast over the runs."""
-        _checks.instance(f"the belief of {self._name}", belief, Belief, "a Belief")
+        checks.instance(f"the belief of {self._name}", belief, Belief, "a Belief")
         runs, weights = len(context.run), context.target.shape
         expected = [
             ("mean", belief.mean, weights),
             ("covariance", belief.covariance, (*weights, weights[-1])),
         ]
         if belief.estimates:
-            named = _checks.named("estimates", belief.estimates).items()
+            named = checks.named("estimates", belief.estimates).items()
             expected += [(f"estimate {name!r}", each, np.shape(each)[1:]) for name, each in named]
         for name, values, shape in expected:
             if values is not None and np.shape(values) != (runs, *shape):
@@ -98,11 +98,11 @@ def _with_arrays(belief: Belief) -> Belief:
     """What is recorded differs from run to run, even while it is a plain number or a list."""
     names = ("mean", "covariance", "innovation", "innovation_variance")
     arrays: dict[str, Any] = {
-        name: _checks.numeric(name, value)
+        name: checks.numeric(name, value)
         for name in names
         if (value := getattr(belief, name)) is not None
     }
     if belief.estimates:
-        named = _checks.named("estimates", belief.estimates)
-        arrays["estimates"] = {name: _checks.numeric(name, named[name]) for name in named}
+        named = checks.named("estimates", belief.estimates)
+        arrays["estimates"] = {name: checks.numeric(name, named[name]) for name in named}
     return belief.replaced(**arrays)

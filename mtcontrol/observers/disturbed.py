@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol.channel import example_covariance, rotate
-from mtcontrol.search.arrays import square_root
 from mtcontrol.signals import Context
 
 # A precise score picks out one angle, so they must be many. They reach so many deviations out.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.classroom import naming_member
 from mtcontrol.observers.checked import CheckedObserver
 from mtcontrol.signals import Belief, Context, Examples

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import state_vector, with_vector
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state
@@ -29,7 +29,7 @@ class GaussianBelief(Belief):
         """A user's ``dataclasses.replace`` may change μ or C, which a pool's scores rest on."""
         if self.last is not None:
             stale = ("outputs", "output_variances", "output_process_noise", "last")
-            _checks.set_fields(self, **dict.fromkeys(stale))
+            checks.set_fields(self, **dict.fromkeys(stale))
 
 
 class Estimate(NamedTuple):

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import learn
 from mtcontrol.observers.outputs import dual
@@ -39,7 +39,7 @@ class Imitation:
 
     def __post_init__(self) -> None:
         if self.rate is not None:
-            _checks.set_fields(self, rate=_checks.number("rate", self.rate, above=0))
+            checks.set_fields(self, rate=checks.number("rate", self.rate, above=0))
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior's mean, for each run."""

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, dot
 from mtcontrol.learners.dynamics import LinearSystem, on_weights
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import learn
@@ -26,7 +26,6 @@ from mtcontrol.observers.gaussian_belief import (
     first_belief,
     holding,
 )
-from mtcontrol.search.arrays import dot
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.state import merge
 
@@ -97,16 +96,16 @@ class GaussianObserver:
     method: Method = "auto"
 
     def __post_init__(self) -> None:
-        _checks.one_of("method", self.method, ("auto", "textbook", "filterpy", "rank-one"))
-        noise = _checks.variance_or_covariance("process_noise", self.process_noise)
-        _checks.set_fields(self, process_noise=noise)
+        checks.one_of("method", self.method, ("auto", "textbook", "filterpy", "rank-one"))
+        noise = checks.variance_or_covariance("process_noise", self.process_noise)
+        checks.set_fields(self, process_noise=noise)
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior, for each run."""
         model = Model.of(context)
         model.require_linear(f"observer {type(self).__name__}")
         if np.ndim(self.process_noise):
-            _checks.square("process_noise", self.process_noise, model.dim)
+            checks.square("process_noise", self.process_noise, model.dim)
         belief = first_belief(model, context.prior, len(context.run))
         worth_it = self.method == "rank-one" or model.dim > _SCORED_AFRESH_UP_TO
         if self._form(model) == "rank-one" and context.space.has_rows and worth_it:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 
 def reweighted(weights: Array, innovation: Array, S: Array) -> Array:

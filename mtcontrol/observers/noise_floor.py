@@ -11,8 +11,8 @@ import warnings
 
 import numpy as np
 
+from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compilable, compiled
 from mtcontrol.observers.round_off import RoundOffWarning
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
 from mtcontrol.signals import Context
 
 _SHARE_OF_PRIOR, _HIGHEST = 1e-12, 1e-9

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.signals import Belief, Context, Examples

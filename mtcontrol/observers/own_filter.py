@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import state_vector, with_vector
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn, next_state
@@ -84,12 +84,12 @@ class FilterPy:
         for name in ("predict", "update"):
             if not (getattr(self, name) is None or callable(getattr(self, name))):
                 raise TypeError(f"{name} must be a function of the filter")
-        _checks.set_fields(self, filter=_checked_copy(self.filter))
+        checks.set_fields(self, filter=_checked_copy(self.filter))
         for name, entry in (
-            (self.estimates and _checks.named("estimates", self.estimates)) or {}
+            (self.estimates and checks.named("estimates", self.estimates)) or {}
         ).items():
             size = len(self.filter.x)
-            if _checks.integer(f"estimates[{name!r}]", entry, at_least=-size) >= size:
+            if checks.integer(f"estimates[{name!r}]", entry, at_least=-size) >= size:
                 raise ValueError(f"estimates[{name!r}] must be below dim_x = {size}, got {entry}")
 
     def init(self, measurement: None, context: Context) -> Belief:
@@ -218,11 +218,11 @@ def _kind(kf: Any) -> str:
 def _checked_copy(kf: Any) -> Any:
     """filterpy checks nothing: a column x, a scalar Q or a negative R would all run, wrongly."""
     kf = copy.deepcopy(kf)
-    x = _checks.numeric("the filter's x", kf.x)
-    kf.x = np.array(_checks.array("the filter's x", x[:, 0] if x.shape[1:] == (1,) else x, ("n",)))
-    kf.P = np.array(_checks.covariance("the filter's P", kf.P, len(kf.x)))
-    kf.Q = np.array(_checks.covariance("the filter's Q", kf.Q, len(kf.x)))
-    kf.R = np.array(_checks.covariance("the filter's R", np.atleast_2d(kf.R), 1))
+    x = checks.numeric("the filter's x", kf.x)
+    kf.x = np.array(checks.array("the filter's x", x[:, 0] if x.shape[1:] == (1,) else x, ("n",)))
+    kf.P = np.array(checks.covariance("the filter's P", kf.P, len(kf.x)))
+    kf.Q = np.array(checks.covariance("the filter's Q", kf.Q, len(kf.x)))
+    kf.R = np.array(checks.covariance("the filter's R", np.atleast_2d(kf.R), 1))
     return kf
 
 

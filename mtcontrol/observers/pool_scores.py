@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compiled
 from mtcontrol.observers.gaussian_belief import GaussianBelief
 from mtcontrol.observers.rank_one_form import Step, v_and_c, weights
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compiled
 from mtcontrol.signals import Batch, Context
 from mtcontrol.signals.state import for_each_run
 from mtcontrol.spaces import Pool

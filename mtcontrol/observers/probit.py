@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import on_weights, state_vector, with_vector
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn
@@ -53,16 +53,14 @@ class Probit:
     measures: ClassVar[str] = "answer"
 
     def __post_init__(self) -> None:
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            softness=_checks.number("softness", self.softness, at_least=0),
-            process_noise=_checks.variance_or_covariance("process_noise", self.process_noise),
+            softness=checks.number("softness", self.softness, at_least=0),
+            process_noise=checks.variance_or_covariance("process_noise", self.process_noise),
         )
         if self.flip_probability is not None:
-            chance = _checks.number(
-                "flip_probability", self.flip_probability, at_least=0, at_most=1
-            )
-            _checks.set_fields(self, flip_probability=chance)
+            chance = checks.number("flip_probability", self.flip_probability, at_least=0, at_most=1)
+            checks.set_fields(self, flip_probability=chance)
 
     def revised_context(self, context: Context) -> Context:
         """The context with this observer's chance of a wrong answer."""
@@ -75,7 +73,7 @@ class Probit:
         if model.labels.kind != "binary":
             raise ValueError(f"observer Probit needs yes-or-no answers, and not {model.labels}")
         if np.ndim(self.process_noise):
-            _checks.square("process_noise", self.process_noise, model.dim)
+            checks.square("process_noise", self.process_noise, model.dim)
         model.require_runs_apart()
         P = state_prior(model, prior)[1] if model.has_linear_optimiser else prior.covariance
         state = first_state(model.learner, for_each_run(prior.mean, runs))

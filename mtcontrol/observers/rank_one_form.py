@@ -12,12 +12,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import (
+    Matrix,
+    Stack,
+    Vector,
+    compilable,
+    compiled,
+    copy_into,
+    dot,
+    multiply,
+)
 from mtcontrol.learners.model import Model
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.vectors import copy_into, dot, multiply
 from mtcontrol.signals import Context, Examples
 
 _NO_MATRIX = np.empty((0, 0))

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import on_weights
 from mtcontrol.learners.model import Model
 from mtcontrol.observers import mixtures, noise_floor
@@ -54,13 +54,13 @@ class Robust:
     measures: ClassVar[str] = "score"
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, process_noise=self._kalman.process_noise)
+        checks.set_fields(self, process_noise=self._kalman.process_noise)
         if self.angle_variance is not None:
-            variance = _checks.number("angle_variance", self.angle_variance, at_least=0)
-            _checks.set_fields(self, angle_variance=variance)
+            variance = checks.number("angle_variance", self.angle_variance, at_least=0)
+            checks.set_fields(self, angle_variance=variance)
         if self.example_noise is not None:
-            noise = _checks.variance_or_covariance("example_noise", self.example_noise)
-            _checks.set_fields(self, example_noise=noise)
+            noise = checks.variance_or_covariance("example_noise", self.example_noise)
+            checks.set_fields(self, example_noise=noise)
 
     def revised_context(self, context: Context) -> Context:
         """The context with this observer's levels, which the controller then shares."""
@@ -84,7 +84,7 @@ class Robust:
         Model.of(context).require_plain("with disturbed examples, observer Robust")
         for name, noise in (("example", context.example_noise), ("process", self.process_noise)):
             if np.ndim(noise):
-                _checks.square(f"{name}_noise", noise, space.dim)
+                checks.square(f"{name}_noise", noise, space.dim)
         if context.angle_variance and (free := getattr(space, "free_dim", space.dim)) < 2:
             raise ValueError(f"angle_variance needs two free coordinates to turn, got {free}")
         mean, C = (for_each_run(a, runs) for a in (context.prior.mean, context.prior.covariance))

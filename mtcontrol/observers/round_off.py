@@ -13,8 +13,8 @@ import warnings
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol.search.compiled import Indices, Matrix, Vector, compilable, compiled
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compilable, compiled
 
 _NEGLIGIBLE = 1e-13
 # Noise of this share of the scale keeps S above the round-off in xᵀCx by itself.

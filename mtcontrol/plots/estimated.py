@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.drawing import style
 from mtcontrol.plots.geometry import run_length
 from mtcontrol.results import Result
@@ -48,8 +48,8 @@ def estimates(
     names = [each for each, values in result.estimates.items() if values.ndim == 2]
     if not names:
         raise ValueError(f"{result.name} has no estimates to draw; use teachers.adaptive")
-    name = _checks.one_of("name", names[0] if name is None else name, names)
-    truth = None if truth is None else _checks.number("truth", truth)
+    name = checks.one_of("name", names[0] if name is None else name, names)
+    truth = None if truth is None else checks.number("truth", truth)
     values, ax = result.estimates[name][run, steps], style.axes(ax)
     ax.plot(steps, values, color=style.BLUE, label="estimate")
     reach = 2 * result.estimates[f"{name}_std"][run, steps] if f"{name}_std" in names else 0

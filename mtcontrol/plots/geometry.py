@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol.analysis.reading import span
 from mtcontrol.drawing import style
 from mtcontrol.results import Result
-from mtcontrol.search.arrays import square_root
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -103,7 +102,7 @@ def coordinate_pair(coordinates: Sequence[int], dim: int) -> list[int]:
     """Two different coordinates, counted from 0."""
     if dim < 2:
         raise ValueError("result must have at least two weights to be drawn in a plane")
-    pair = [_checks.integer("coordinates", j, at_least=-dim) for j in coordinates]
+    pair = [checks.integer("coordinates", j, at_least=-dim) for j in coordinates]
     if len(pair) != 2 or max(pair) >= dim or pair[0] % dim == pair[1] % dim:
         raise ValueError(f"coordinates must be two different ones of {dim}, got {coordinates}")
     return [j % dim for j in pair]

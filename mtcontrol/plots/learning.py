@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.analysis.reading import run_among
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import against_error, curves, draw
@@ -28,7 +28,7 @@ def error(results: Results, *, ax: Axes | None = None) -> Axes:
 
 def members(result: Result, *, run: int = 0, ax: Axes | None = None) -> Axes:
     """Draw the error of each member of one run's classroom, with their mean and the worst."""
-    each = _checks.instance("result", result, Result, "a single Result").member_errors
+    each = checks.instance("result", result, Result, "a single Result").member_errors
     each = each[run_among(result.runs, run), : result.lengths[run] + 1]
     ax = style.axes(ax)
     ax.plot(each, color=style.GREY, alpha=0.45, linewidth=0.7)[0].set_label("each member")
@@ -86,7 +86,7 @@ def error_sources(result: Result, *, ax: Axes | None = None) -> Axes:
     With a right model, E‖θ̂ − θ‖² = ‖μ − θ‖² + tr C. Exploitation works on the first part, and
     exploration on the second.
     """
-    _checks.instance("result", result, Result, "a single Result")
+    checks.instance("result", result, Result, "a single Result")
     parts = {
         r"true $\|\hat\theta - \theta\|^2$": result.error**2,
         r"known offset $\|\mu - \theta\|^2$": result.squared_bias,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
 from mtcontrol.plots.geometry import boundaries, mark, run_length, snapshots
 from mtcontrol.results import Result
@@ -46,8 +46,8 @@ def examples(
     shown, labels = result.examples[run, :length], result.labels[run, :length]
     if (X is None) != (y is None):
         raise ValueError("X and y must be given together")
-    data: Any = shown[:0] if X is None else _checks.rows("X", X, result.target.shape[-1])
-    data = data.toarray() if _checks.is_sparse(data) else data
+    data: Any = shown[:0] if X is None else checks.rows("X", X, result.target.shape[-1])
+    data = data.toarray() if checks.is_sparse(data) else data
     points = _in_the_plane(np.concatenate([shown, data]))
     ax = style.axes(ax)
     if y is not None:
@@ -82,7 +82,7 @@ def _groups(y: ArrayLike, count: int, result: Result) -> Array:
     # A run on real labels may have been taught only -1 and +1, and a space of your own may not say.
     declared = result.settings["problem"]["examples"].get("labels", {}).get("type")
     if declared == "Real" or has_real_labels(result):
-        return BINARY.predict(_checks.array("y", y, (count,)))
+        return BINARY.predict(checks.array("y", y, (count,)))
     return BINARY.checked("y", y, count)
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.labels import BINARY, Classes, Labels
 
 # Accuracy is computed on blocks of about this many outputs, to bound its memory.
@@ -18,7 +18,7 @@ _BLOCK_ENTRIES = 2**19
 
 def accuracy(states: Array, X: Any, y: ArrayLike, balanced: bool) -> Array:
     """The share, (runs, steps + 1), for weights with those axes and then (d,) or (classes, d)."""
-    X = _checks.rows("X", X, states.shape[-1])
+    X = checks.rows("X", X, states.shape[-1])
     labels: Labels = BINARY if states.ndim == 3 else Classes(states.shape[2])
     y = labels.checked("y", y, X.shape[0])
     classes, sizes = np.unique(y, return_counts=True)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike, write_csv
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike, write_csv
 from mtcontrol.signals.example import NO_ROW
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def result_columns(results: Mapping[str, Result], vectors: bool) -> dict[str, Array]:
     """The columns by name."""
-    _checks.flag("vectors", vectors)
+    checks.flag("vectors", vectors)
     return stacked([_columns(name, result, vectors) for name, result in results.items()])
 
 

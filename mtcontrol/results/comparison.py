@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.results.record import Record
 from mtcontrol.results.result import Result
 
@@ -43,6 +43,6 @@ def named_results(results: Result | Mapping[str, Result]) -> Mapping[str, Result
     """One result or several, by name."""
     if isinstance(results, Result):
         return results._named()
-    for name, result in _checks.named("results", results).items():
-        _checks.instance(f"results[{name!r}]", result, Result, "a Result")
+    for name, result in checks.named("results", results).items():
+        checks.instance(f"results[{name!r}]", result, Result, "a Result")
     return results

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.dynamics import LinearSystem, Recursion, with_vector
 from mtcontrol.learners.model import Model
 from mtcontrol.learners.protocol import first_state, learn, members_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.results.comparison import Comparison
 from mtcontrol.results.result import Result
 from mtcontrol.results.storage import RESULTS, fields_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 _OF_EACH = ("states", "innovations", "innovation_variances", "means", "covariances")
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
-from mtcontrol._statistics import plus_minus
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import curves
 from mtcontrol.results.columns import result_columns, write_columns

@@ -10,13 +10,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, dot
 from mtcontrol.results.accuracy import accuracy
 from mtcontrol.results.dynamics import Dynamics, of_format_1
 from mtcontrol.results.members import member_fields
 from mtcontrol.results.record import Record
-from mtcontrol.search.arrays import dot
 from mtcontrol.search.improvement import Terms, terms
 
 
@@ -114,12 +113,12 @@ class Result(Record):
 
     def __post_init__(self) -> None:
         arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}
-        _checks.set_fields(self, **{name: _checks.read_only(a) for name, a in arrays.items()})
+        checks.set_fields(self, **{name: checks.read_only(a) for name, a in arrays.items()})
         if self.dynamics is None:
-            _checks.set_fields(self, dynamics=of_format_1(self.settings))
+            checks.set_fields(self, dynamics=of_format_1(self.settings))
         for name in ("estimates", "dynamics"):
-            frozen = {key: _checks.read_only(a) for key, a in getattr(self, name).items()}
-            _checks.set_fields(self, **{name: frozen})
+            frozen = {key: checks.read_only(a) for key, a in getattr(self, name).items()}
+            checks.set_fields(self, **{name: frozen})
 
     @property
     def runs(self) -> int:
@@ -144,7 +143,7 @@ class Result(Record):
 
     def member(self, index: int) -> Result:
         """One member of a classroom as the result of a single learner, to analyse or to draw."""
-        if _checks.integer("index", index, at_least=0) >= self._require_classroom():
+        if checks.integer("index", index, at_least=0) >= self._require_classroom():
             raise ValueError(f"index must be below the {self.members} members, got {index}")
         return replace(self, **member_fields(self, index))
 
@@ -156,7 +155,7 @@ class Result(Record):
         taken = self.indices >= 0
         examples = np.full((self.runs, self.steps, self.target.shape[-1]), np.nan)
         examples[taken] = self.shown[np.unique(self.indices[taken], return_inverse=True)[1]]
-        return _checks.read_only(examples)
+        return checks.read_only(examples)
 
     @property
     def probes(self) -> Array:
@@ -175,7 +174,7 @@ class Result(Record):
                 "or use covariance_trace"
             )
         largest = np.linalg.eigvalsh(self.covariances)[..., -1]
-        return _checks.read_only(largest.reshape(*self.error.shape, -1).max(axis=-1))
+        return checks.read_only(largest.reshape(*self.error.shape, -1).max(axis=-1))
 
     @property
     def squared_bias(self) -> Array:
@@ -225,7 +224,7 @@ class Result(Record):
 
     def examples_to(self, tolerance: float) -> Array:
         """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
-        return first_step(self.error <= _checks.number("tolerance", tolerance, at_least=0))
+        return first_step(self.error <= checks.number("tolerance", tolerance, at_least=0))
 
     def accuracy(
         self,
@@ -248,15 +247,15 @@ class Result(Record):
         space : {"learner", "teacher"}
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
-        in_teachers = _checks.one_of("space", space, ("learner", "teacher")) == "teacher"
+        in_teachers = checks.one_of("space", space, ("learner", "teacher")) == "teacher"
         rotation = self.settings["problem"]["channel"]["rotation"]
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
         if self.members is None:
-            return accuracy(states, X, y, _checks.flag("balanced", balanced))
+            return accuracy(states, X, y, checks.flag("balanced", balanced))
         flat = states.reshape(self.runs, -1, states.shape[-1])
-        shares = accuracy(flat, X, y, _checks.flag("balanced", balanced))
+        shares = accuracy(flat, X, y, checks.flag("balanced", balanced))
         return shares.reshape(states.shape[:-1]).mean(axis=-1)
 
     def of_one_learner(self) -> Result:

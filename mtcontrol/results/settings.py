@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 
 _LARGEST_ARRAY = 100
 _DEEPEST = 6
@@ -25,7 +25,7 @@ def describe(value: Any, depth: int = 0) -> Any:
         return value
     if isinstance(value, np.ndarray) and value.size <= _LARGEST_ARRAY:
         return describe(value.tolist(), depth)
-    if isinstance(value, np.ndarray) or _checks.is_sparse(value):
+    if isinstance(value, np.ndarray) or checks.is_sparse(value):
         return {"type": "array", "shape": list(value.shape)}
     if depth < _DEEPEST:
         if isinstance(value, Mapping) and len(value) <= _LARGEST_ARRAY:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._archive import Archive
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.archive import Archive
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
 
 RESULTS = Archive("mtcontrol results", 2, "results")
 _PLAIN_FIELDS = {"name": str, "seed": int, "settings": dict, "version": str}

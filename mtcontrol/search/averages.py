@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.quartic import Quartic
 
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.domains import Ball
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compilable, compiled
+from mtcontrol.search.objective import Ball
 from mtcontrol.search.quartic import Quartic, margin_frame
 from mtcontrol.search.radius import Chart, search_shell
 from mtcontrol.search.ties import principal_axes, signed
@@ -24,7 +24,7 @@ _INNERMOST = 1e-120
 
 def best_in_ball(T: Quartic, ball: Ball) -> Array:
     """The maximiser of each function, shape (B·L, d), with two or more free coordinates."""
-    frame = margin_frame(T.target, ball.bias)
+    frame = margin_frame(T.target.tobytes(), ball.bias)
     slope, pinned = float(frame[1, :-1] @ T.target), frame[0, :-1] @ T.target
     if ball.free_dim > 2:
         frame = _diagonalising(frame, T.U)

@@ -1,43 +1,53 @@
 """The greedy example in a box with one or two free coordinates, found globally.
 
 It lies on an edge, where T is maximised exactly, or it is a local maximum of the unconstrained T.
+
+Such a maximum lies on a *crest*, the top of T along a line that crosses the margin at right angles.
+Each line finds its crests exactly, however thin they are, and has up to two. Followed from line to
+line they give two smooth profiles, whose peaks are the local maxima in the plane.
 """
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.crest import Crest, crests, top_between
-from mtcontrol.search.domains import Box
-from mtcontrol.search.large_box import climb_from_many_starts
-from mtcontrol.search.line import best_on_segment, plane_through
-from mtcontrol.search.quartic import Problem, Quartic, margin_frame, value
+from mtcontrol._plumbing.compiling import (
+    Matrix,
+    Stack,
+    Vector,
+    compilable,
+    compiled,
+    copy_into,
+    dot,
+)
+from mtcontrol.search.quartic import (
+    Conic,
+    LabelledQuartic,
+    Plane,
+    at,
+    best_on_segment,
+    height,
+    peaks,
+    plane_through,
+    value,
+)
 from mtcontrol.search.ties import beats
-from mtcontrol.search.vectors import copy_into, dot
 
 _CELLS = 32
 
 
-def best_in_box(T: Quartic, box: Box) -> Array:
-    """The maximiser of each function, shape (B·L, d)."""
-    if box.free_dim == 0:
-        return np.ones((len(T), 1))
-    if box.free_dim > 2:
-        return climb_from_many_starts(T, box)
-    return _best_of_each(
-        T.U, T.V, T.target, T.labels, *box.limits, margin_frame(T.target, box.bias)
-    )
-
-
 @compiled
-def _best_of_each(
+def best_in_box(
     U: Stack, V: Stack, target: Vector, labels: Vector, low: Vector, high: Vector, frame: Matrix
 ) -> Matrix:
+    """The maximiser of each function of a quartic, shape (B·L, d), given its ``margin_frame``."""
     best = np.empty((len(U) * len(labels), len(target)))
     for k in range(len(best)):
-        T = Problem(U[k // len(labels)], V[k // len(labels)], target, labels[k % len(labels)])
+        T = LabelledQuartic(
+            U[k // len(labels)], V[k // len(labels)], target, labels[k % len(labels)]
+        )
         top = _search_edges(T, low, high, best[k])
         if len(frame) == 4:
             _search_inside(T, low, high, frame, best[k], top)
@@ -45,7 +55,7 @@ def _best_of_each(
 
 
 @compilable
-def _search_edges(T: Problem, low: Vector, high: Vector, best: Vector) -> float:
+def _search_edges(T: LabelledQuartic, low: Vector, high: Vector, best: Vector) -> float:
     """Write the best point of the edges into ``best``, and return its T."""
     x, direction, top = np.empty(len(low)), np.empty(len(low)), np.nan
     for corner in (low, high):
@@ -61,7 +71,7 @@ def _search_edges(T: Problem, low: Vector, high: Vector, best: Vector) -> float:
 
 @compilable
 def _search_inside(
-    T: Problem, low: Vector, high: Vector, frame: Matrix, best: Vector, top: float
+    T: LabelledQuartic, low: Vector, high: Vector, frame: Matrix, best: Vector, top: float
 ) -> None:
     """Replace ``best``, whose T is ``top``, by any local maximum in the box that is higher.
 
@@ -96,7 +106,7 @@ def _basis(frame: Matrix, offset: float, miss: float, slope: float) -> Matrix:
 
 @compilable
 def _search_band(
-    T: Problem,
+    T: LabelledQuartic,
     low: Vector,
     high: Vector,
     basis: Matrix,
@@ -132,7 +142,7 @@ def _placed(peak: Crest, basis: Matrix, low: Vector, high: Vector, x: Vector) ->
 
 
 @compilable
-def _kept(T: Problem, x: Vector, best: Vector, top: float) -> float:
+def _kept(T: LabelledQuartic, x: Vector, best: Vector, top: float) -> float:
     """Let x replace ``best`` if it is better as it will be shown, rounded; return the new top."""
     found = value(T, x)
     if not (np.isnan(top) or beats(found, top)):
@@ -149,3 +159,78 @@ def _extent(low: Vector, high: Vector, direction: Vector) -> tuple[float, float]
         least += min(low[i] * direction[i], high[i] * direction[i])
         greatest += max(low[i] * direction[i], high[i] * direction[i])
     return least, greatest
+
+
+# A peak is followed until it promises less than this share, or has had this many lines.
+_FLAT = 1e-14
+_MOST_LINES = 60
+
+
+class Crest(NamedTuple):
+    """A point of a profile, with T there and the profile's slope dT/dw."""
+
+    t: float
+    w: float
+    height: float
+    slope: float
+
+
+@compilable
+def crests(plane: Plane, w: float, low: float, high: float) -> tuple[Crest, Crest]:
+    """The left and the right crest on one line, with t held to [low, high]."""
+    left, right = peaks(plane, w, 0.0, max(abs(low), abs(high)))
+    first = _crest(plane, min(max(left, low), high), w)
+    return first, first if right == left else _crest(plane, min(max(right, low), high), w)
+
+
+@compilable
+def _crest(plane: Plane, t: float, w: float) -> Crest:
+    """As T is at its best in t, the profile's slope is the partial derivative ∂T/∂w."""
+    U, V, n = plane
+    slope = 2 * _in_w(U, t, w) - _in_w(n, t, w) * at(V, t, w) - at(n, t, w) * _in_w(V, t, w)
+    return Crest(t, w, height(plane, t, w), slope)
+
+
+@compilable
+def _in_w(q: Conic, t: float, w: float) -> float:
+    return q.w + t * q.tw + 2 * w * q.ww
+
+
+@compilable
+def top_between(
+    plane: Plane, side: int, first: Crest, last: Crest, low: float, high: float, floor: float
+) -> Crest:
+    """The highest point of one profile between two lines, where it could be above ``floor``.
+
+    Wherever the cubic through two neighbours' heights and slopes has a peak, another line is put.
+    Twin peaks need a negative fourth derivative, and then that cubic lies above the profile: so
+    the search goes on until it has seen both, however close they are.
+    """
+    if np.isnan(_expected_peak(first, last, floor)):
+        return first
+    best, pending, lines = first, [last], 0
+    while pending and lines < _MOST_LINES:
+        w = _expected_peak(first, pending[-1], floor)
+        if np.isnan(w):
+            first = pending.pop()
+        else:
+            pending.append(crests(plane, w, low, high)[side])
+            best, lines = pending[-1] if pending[-1].height > best.height else best, lines + 1
+    return best
+
+
+@compilable
+def _expected_peak(first: Crest, last: Crest, floor: float) -> float:
+    """The w of that cubic's peak; NaN where it has none that is worth a look."""
+    # Measured from the higher end, a peak that is very close to it keeps its digits.
+    upper, lower = (first, last) if first.height >= last.height else (last, first)
+    width = lower.w - upper.w
+    start, end, fall = upper.slope * width, lower.slope * width, lower.height - upper.height
+    if upper.height + 2 * max(abs(start), abs(end)) < floor:
+        return np.nan
+    square, cube = 3 * fall - 2 * start - end, start + end - 2 * fall
+    root = np.sqrt(square * square - 3 * cube * start)
+    share = start / (root - square) if square < 0 else -(root + square) / (3 * cube)
+    rise = share * (start + share * (square + share * cube))
+    worth_it = 0 < share < 1 and rise > _FLAT * abs(upper.height)
+    return upper.w + share * width if worth_it else np.nan

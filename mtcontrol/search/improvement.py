@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compiled
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compiled
 from mtcontrol.search.quartic import Quartic
 
 

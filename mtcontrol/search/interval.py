@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.ties import first_best
 
 _GRID = 17

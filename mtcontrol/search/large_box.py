@@ -7,16 +7,24 @@ points, which is all that the convergence guarantee asks of the search.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
-from mtcontrol.search.arrays import Array, repeated
-from mtcontrol.search.box_geometry import chord, corner_towards, farthest_on_plane, margin_points
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.domains import Box
-from mtcontrol.search.line import best_on_segment
-from mtcontrol.search.quartic import Problem, Quartic, value
+from mtcontrol._plumbing.arrays import Array, repeated
+from mtcontrol._plumbing.compiling import (
+    Matrix,
+    Stack,
+    Vector,
+    compilable,
+    compiled,
+    copy_into,
+    dot,
+    multiply,
+)
+from mtcontrol.search.objective import Box
+from mtcontrol.search.quartic import LabelledQuartic, Quartic, best_on_segment, value
 from mtcontrol.search.ties import beats, first_best, principal_axes
-from mtcontrol.search.vectors import copy_into, dot, multiply
 
 _ITERATIONS = 60
 _LEADING_AXES = 3
@@ -54,7 +62,7 @@ def _best_of_each(
     best = np.empty((len(U) * len(labels), len(target)))
     for k in range(len(best)):
         run, label = divmod(k, len(labels))
-        T, top = Problem(U[run], V[run], target, labels[label]), np.nan
+        T, top = LabelledQuartic(U[run], V[run], target, labels[label]), np.nan
         for x in _starts(T, low, high, towards[run], margin[run, label]):
             reached = _climb(T, low, high, x)
             if np.isnan(top) or beats(reached, top):
@@ -64,7 +72,9 @@ def _best_of_each(
 
 
 @compilable
-def _starts(T: Problem, low: Vector, high: Vector, towards: Matrix, margin: Vector) -> list[Vector]:
+def _starts(
+    T: LabelledQuartic, low: Vector, high: Vector, towards: Matrix, margin: Vector
+) -> list[Vector]:
     """The farthest corner and margin point in each direction, one more, and the shortest x."""
     starts = [corner_towards(low, high, direction) for direction in towards]
     for direction in towards:
@@ -76,7 +86,7 @@ def _starts(T: Problem, low: Vector, high: Vector, towards: Matrix, margin: Vect
 
 
 @compilable
-def _climb(T: Problem, low: Vector, high: Vector, x: Vector) -> float:
+def _climb(T: LabelledQuartic, low: Vector, high: Vector, x: Vector) -> float:
     """Move x uphill, each time exactly along the best of several directions; return its T."""
     top = value(T, x)
     for _ in range(_ITERATIONS):
@@ -94,7 +104,7 @@ def _climb(T: Problem, low: Vector, high: Vector, x: Vector) -> float:
 
 
 @compilable
-def _directions(T: Problem, low: Vector, high: Vector, x: Vector) -> Matrix:
+def _directions(T: LabelledQuartic, low: Vector, high: Vector, x: Vector) -> Matrix:
     """Uphill directions. Some keep θᵀx fixed, as all others soon fall off a thin crest."""
     gradient, directions = _gradient(T, x), np.zeros((6, len(x)))
     to_corner, to_vertex, across = directions[0], directions[1], directions[2]
@@ -115,7 +125,7 @@ def _directions(T: Problem, low: Vector, high: Vector, x: Vector) -> Matrix:
 
 
 @compilable
-def _gradient(T: Problem, x: Vector) -> Vector:
+def _gradient(T: LabelledQuartic, x: Vector) -> Vector:
     """Half of ∇T: (2U − nV)ξ, whose last entry acts through r along θ, less V·x."""
     d, n = len(x), dot(x, x)
     xi, U_xi, V_xi = np.empty(d + 1), np.empty(d + 1), np.empty(d + 1)
@@ -145,3 +155,82 @@ def _move(x: Vector, stride: float, direction: Vector, low: Vector, high: Vector
     for i in range(len(x)):
         moved, slack = x[i] + stride * direction[i], 1e-14 * abs(stride * direction[i])
         x[i] = low[i] if moved <= low[i] + slack else high[i] if moved >= high[i] - slack else moved
+
+
+@compilable
+def corner_towards(low: Vector, high: Vector, direction: Vector) -> Vector:
+    """The corner that is farthest along a direction."""
+    corner = np.empty(len(low))
+    for i in range(len(low)):
+        corner[i] = high[i] if direction[i] > 0 else low[i]
+    return corner
+
+
+@compilable
+def chord(low: Vector, high: Vector, x: Vector, direction: Vector) -> tuple[float, float]:
+    """The least and the greatest t for which x + t·direction stays in the box, from x inside."""
+    behind, ahead = -np.inf, np.inf
+    for i in range(len(x)):
+        if direction[i]:
+            one, other = (low[i] - x[i]) / direction[i], (high[i] - x[i]) / direction[i]
+            behind, ahead = max(behind, min(one, other)), min(ahead, max(one, other))
+    return (behind, ahead) if ahead < np.inf else (0.0, 0.0)
+
+
+@compilable
+def farthest_on_plane(
+    low: Vector, high: Vector, direction: Vector, normal: Vector, level: float
+) -> Vector:
+    """Maximise directionᵀx over the points of the box with normalᵀx = level.
+
+    This is a continuous knapsack. Start where normalᵀx is least, and move the coordinates one
+    by one, the most profitable first, until the level is reached.
+    """
+    x, price = corner_towards(low, high, direction), np.zeros(len(low))
+    for i in range(len(x)):
+        if normal[i]:
+            x[i], price[i] = low[i] if normal[i] > 0 else high[i], -direction[i] / normal[i]
+    needed = level - dot(x, normal)
+    for i in np.argsort(price, kind="mergesort"):
+        if normal[i] and needed > 0:
+            x[i] = min(max(x[i] + needed / normal[i], low[i]), high[i])
+            needed -= abs(normal[i]) * (high[i] - low[i])
+    return x
+
+
+def _points_on_plane(low: Array, high: Array, normal: Array, level: float) -> Array:
+    """Points of the box with normalᵀx = level, shape (count, d); none if that plane misses it.
+
+    They are the extremes of each coordinate on the plane, and the ends of chords through its
+    middle, so they span it.
+    """
+    lowest, highest = corner_towards(low, high, -normal), corner_towards(low, high, normal)
+    least, most = lowest @ normal, highest @ normal
+    if not least <= level <= most:
+        return np.empty((0, len(low)))
+    share = (level - least) / (most - least) if most > least else 0.5
+    middle = np.where(normal != 0, lowest + share * (highest - lowest), (low + high) / 2)
+    axes, across = np.eye(len(low))[low < high], normal * (low < high)
+    axes = np.concatenate([axes, -axes])
+    along = axes - np.outer(axes @ across, across) / (across @ across or 1.0)
+    extremes = [farthest_on_plane(low, high, axis, normal, level) for axis in axes]
+    ends = [middle + chord(low, high, middle, v)[1] * v for v in along if np.abs(v).max() > 1e-6]
+    return np.clip([middle, *extremes, *ends], low, high)
+
+
+def margin_points(box: Box, target: Array, label: float) -> Array:
+    """Points of the box that span the margin θᵀx = label, shape (count, d).
+
+    Such examples leave a learner at θ where it is, and shrink any error along them: convergence
+    guarantees rest on them.
+    """
+    return _remembered(np.array([*box.limits, target]).tobytes(), float(label))
+
+
+@lru_cache(maxsize=2)
+def _remembered(vectors: bytes, label: float) -> Array:
+    """A lesson asks for both labels' points at every step."""
+    low, high, target = np.frombuffer(vectors).reshape(3, -1)
+    points = _points_on_plane(low, high, target, label)
+    points.flags.writeable = False
+    return points

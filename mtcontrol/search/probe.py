@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Vector, compiled
-from mtcontrol.search.domains import Region
-from mtcontrol.search.pattern import pattern_search
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Vector, compiled
+from mtcontrol.search.ascent import pattern_search
+from mtcontrol.search.objective import Region
 from mtcontrol.search.ties import principal_axes
 
 _BISECTIONS = 36

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.compiled import Indices, Matrix, Vector, compiled, compiled_in_any_order
+from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compiled, compiled_in_any_order
 
 
 @compiled_in_any_order

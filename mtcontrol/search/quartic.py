@@ -15,13 +15,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.ties import SEARCHED_TIE
-from mtcontrol.search.vectors import copy_into, dot
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import (
+    Matrix,
+    Stack,
+    Vector,
+    compilable,
+    compiled,
+    copy_into,
+    dot,
+    multiply,
+)
+from mtcontrol.search.ties import SEARCHED_TIE, beats
 
 
-class Problem(NamedTuple):
+class LabelledQuartic(NamedTuple):
     """One function of a :class:`Quartic`, as compiled code takes it."""
 
     U: Matrix
@@ -81,7 +89,7 @@ def _best_pairs(
         top = 0.0
         for j, label in enumerate(labels):
             point = x[k * len(labels) + j]
-            found = value(Problem(U[k], V[k], target, label), point)
+            found = value(LabelledQuartic(U[k], V[k], target, label), point)
             if j == 0 or found > top + SEARCHED_TIE * abs(top):
                 top, y[k] = found, label
                 copy_into(best[k], point)
@@ -89,7 +97,7 @@ def _best_pairs(
 
 
 @compilable
-def value(T: Problem, x: Vector) -> float:
+def value(T: LabelledQuartic, x: Vector) -> float:
     """T at one point."""
     d, n, miss, total = len(x), dot(x, x), dot(x, T.target) - T.label, 0.0
     for i in range(d + 1):
@@ -98,19 +106,162 @@ def value(T: Problem, x: Vector) -> float:
     return total
 
 
-def margin_frame(target: Array, bias: bool) -> Array:
+@lru_cache(maxsize=1)
+def margin_frame(target: bytes, bias: bool) -> Array:
     """Directions of ξ, as rows: the centre; across the margin; those along it; and r.
 
-    The centre is the pinned 1, or else 0. The directions across and along are orthonormal.
+    The centre is the pinned 1, or else 0. The directions across and along are orthonormal. The
+    target comes as bytes so that the frame can be cached, as a lesson needs it at every step.
     """
-    return _frame(target.tobytes(), bias)
-
-
-@lru_cache(maxsize=1)
-def _frame(target: bytes, bias: bool) -> Array:
-    """A lesson asks for the same frame at every step."""
     normal = np.frombuffer(target)[int(bias) :]
     frame = np.zeros((len(normal) + 2, bias + len(normal) + 1))
     frame[0, 0], frame[-1, -1] = bias, 1
     frame[1:-1, int(bias) : -1] = np.linalg.qr(normal[:, None], mode="complete")[0].T
     return frame
+
+
+class Conic(NamedTuple):
+    """A quadratic in two variables, by its coefficients of 1, t, w, t², tw and w²."""
+
+    one: float
+    t: float
+    w: float
+    tt: float
+    tw: float
+    ww: float
+
+
+class Plane(NamedTuple):
+    """T = 2U − nV at the points ξ = origin + t·first + w·second."""
+
+    U: Conic
+    V: Conic
+    n: Conic
+
+
+@compilable
+def plane_through(T: LabelledQuartic, basis: Matrix) -> Plane:
+    """The plane whose origin and two directions are the rows of ``basis``, shape (3, d + 1)."""
+    p, a, b = basis[0, :-1], basis[1, :-1], basis[2, :-1]
+    n = Conic(dot(p, p), 2 * dot(p, a), 2 * dot(p, b), dot(a, a), 2 * dot(a, b), dot(b, b))
+    return Plane(_restricted(T.U, basis), _restricted(T.V, basis), n)
+
+
+@compilable
+def _restricted(M: Matrix, basis: Matrix) -> Conic:
+    p, a, b, product = basis[0], basis[1], basis[2], np.empty(len(M))
+    multiply(M, p, product)
+    one, t, w = dot(p, product), 2 * dot(a, product), 2 * dot(b, product)
+    multiply(M, a, product)
+    tt, tw = dot(a, product), 2 * dot(b, product)
+    multiply(M, b, product)
+    return Conic(one, t, w, tt, tw, dot(b, product))
+
+
+@compilable
+def at(q: Conic, t: float, w: float) -> float:
+    """The quadratic's value."""
+    return q.one + t * (q.t + t * q.tt) + w * (q.w + t * q.tw + w * q.ww)
+
+
+@compilable
+def height(plane: Plane, t: float, w: float) -> float:
+    """T at a point of the plane."""
+    return 2 * at(plane.U, t, w) - at(plane.n, t, w) * at(plane.V, t, w)
+
+
+@compilable
+def best_on_segment(
+    T: LabelledQuartic, x: Vector, direction: Vector, low: float, high: float
+) -> tuple[float, float]:
+    """The t in [low, high] with the greatest T at x + t·direction, and that T."""
+    # T keeps its digits near 0 if t is measured from there, and on the margin if w is r.
+    shift = -dot(x, direction) / max(dot(direction, direction), 1e-300)
+    basis = np.zeros((3, len(x) + 1))
+    for i in range(len(x)):
+        basis[0, i], basis[1, i] = x[i] + shift * direction[i], direction[i]
+    basis[2, -1] = 1
+    miss, tilt = dot(T.target, basis[0]) - T.label, dot(T.target, direction)
+    t, top = maximum(plane_through(T, basis), miss, tilt, low - shift, high - shift)
+    return t + shift, top
+
+
+@compilable
+def maximum(
+    plane: Plane, start: float, tilt: float, low: float, high: float
+) -> tuple[float, float]:
+    """The t in [low, high] with the greatest T on the line w = start + tilt·t, and that T."""
+    left, right = peaks(plane, start, tilt, max(abs(low), abs(high)))
+    best = min(max(left, low), high)
+    top = height(plane, best, start + tilt * best)
+    for t in (min(max(right, low), high), low, high):
+        value = height(plane, t, start + tilt * t)
+        if beats(value, top):
+            best, top = t, value
+    return best, top
+
+
+@compilable
+def peaks(plane: Plane, start: float, tilt: float, reach: float) -> tuple[float, float]:
+    """The left and the right local maximum on that line; the same twice where there is only one.
+
+    They are accurate for abs(t) ≤ reach, and are cut off at twice that.
+    """
+    _, U1, U2 = _parabola(plane.U, start, tilt)
+    V0, V1, V2 = _parabola(plane.V, start, tilt)
+    n0, n1, n2 = _parabola(plane.n, start, tilt)
+    left, right = _outer_roots(
+        2 * U1 - n0 * V1 - n1 * V0,
+        2 * (2 * U2 - n0 * V2 - n1 * V1 - n2 * V0) * reach,
+        -3 * (n1 * V2 + n2 * V1) * reach * reach,
+        -4 * n2 * V2 * reach * reach * reach,
+    )
+    return reach * left, reach * right
+
+
+@compilable
+def _parabola(q: Conic, start: float, tilt: float) -> tuple[float, float, float]:
+    """The coefficients of 1, t and t² on the line."""
+    return (
+        q.one + start * (q.w + start * q.ww),
+        q.t + start * q.tw + tilt * (q.w + 2 * start * q.ww),
+        q.tt + tilt * (q.tw + tilt * q.ww),
+    )
+
+
+@compilable
+def _outer_roots(c0: float, c1: float, c2: float, c3: float) -> tuple[float, float]:
+    """The least and the greatest real root of a cubic with c3 ≤ 0, within [−2, 2].
+
+    A vanishing c3 is nudged below zero, which sends the roots that it stood for out of range.
+    Newton's method on the true cubic then removes the nudge and the closed form's round-off.
+    """
+    leading = min(c3, -1e-12 * (abs(c0) + abs(c1) + abs(c2)) - 1e-300)
+    shift, linear = c2 / (3 * leading), c1 / leading
+    p, q = linear / 3 - shift * shift, shift * (linear / 2 - shift * shift) - c0 / (2 * leading)
+    least, greatest = _depressed_roots(p, q)
+    left = _polished(least - shift, c0, c1, c2, c3)
+    return left, left if greatest == least else _polished(greatest - shift, c0, c1, c2, c3)
+
+
+@compilable
+def _depressed_roots(p: float, q: float) -> tuple[float, float]:
+    """The least and the greatest real root of u³ + 3pu = 2q, by Viète's or Cardano's formula."""
+    discriminant = q * q + p * p * p
+    if discriminant < 0:
+        radius, angle = 2 * np.sqrt(-p), np.arctan2(np.sqrt(-discriminant), q) / 3
+        return radius * np.cos(angle + 2 * np.pi / 3), radius * np.cos(angle)
+    cube_root = np.copysign((abs(q) + np.sqrt(discriminant)) ** (1 / 3), q)
+    root = cube_root - p / cube_root if cube_root else 0.0
+    return root, root
+
+
+@compilable
+def _polished(root: float, c0: float, c1: float, c2: float, c3: float) -> float:
+    root = min(max(root, -2.0), 2.0)
+    for _ in range(2):
+        value = c0 + root * (c1 + root * (c2 + root * c3))
+        slope = c1 + root * (2 * c2 + root * 3 * c3)
+        if abs(value) < -1e-3 * slope:
+            root -= value / slope
+    return root

@@ -15,9 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.compiled import Matrix, Vector, compilable
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable, copy_into, dot
 from mtcontrol.search.sphere import Sphere, solve, value
-from mtcontrol.search.vectors import copy_into, dot
 
 _TOLERANCE = 1e-13
 # The tolerance doubles after so many spheres, lest a profile that is flat take for ever.

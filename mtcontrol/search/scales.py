@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.compiled import Vector, compiled
-from mtcontrol.search.line import Conic, Plane, maximum
+from mtcontrol._plumbing.compiling import Vector, compiled
+from mtcontrol.search.quartic import Conic, Plane, maximum
 
 
 @compiled

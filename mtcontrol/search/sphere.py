@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.compiled import Vector, compilable
+from mtcontrol._plumbing.compiling import Vector, compilable
 
 _SMALLEST = 1e-60
 _PRECISION = 1e-10

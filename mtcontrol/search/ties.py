@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import compilable
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import compilable
 
 #: Values that agree to this share are equal.
 TIE = 1e-13

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.state import map_leaves, select
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.batch import Batch
 from mtcontrol.signals.state import CONSTANT, filled, with_parts
 

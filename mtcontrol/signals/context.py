@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol._random import Stream, generator
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.signals.example import Examples
 from mtcontrol.signals.gaussian import Gaussian
 

@@ -7,8 +7,8 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals.batch import Batch
 
 NO_ROW = -1
@@ -37,18 +37,18 @@ class Example:
     probe: bool = False
 
     def __post_init__(self) -> None:
-        _checks.set_fields(
-            self, x=_checks.array("x", self.x, ("d",)), probe=_checks.flag("probe", self.probe)
+        checks.set_fields(
+            self, x=checks.array("x", self.x, ("d",)), probe=checks.flag("probe", self.probe)
         )
         if self.index is not None:
-            _checks.set_fields(self, index=_checks.integer("index", self.index, at_least=0))
+            checks.set_fields(self, index=checks.integer("index", self.index, at_least=0))
         if self.probe:
             if self.y is not None:
                 raise ValueError(f"y must be None for a probe, which has no label; got {self.y}")
         elif self.y is None:
             raise ValueError("y must be the label, got None; an example without one is probe=True")
         else:
-            _checks.set_fields(self, y=_checks.number("y", self.y))
+            checks.set_fields(self, y=checks.number("y", self.y))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Examples(Batch):
 
     def __post_init__(self) -> None:
         if self.index is None:
-            _checks.set_fields(self, index=np.zeros(np.shape(self.x)[:1], int) + NO_ROW)
+            checks.set_fields(self, index=np.zeros(np.shape(self.x)[:1], int) + NO_ROW)
 
     @staticmethod
     def stack(examples: Sequence[Example]) -> Examples:

@@ -7,9 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol.search.arrays import square_root
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, square_root
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +27,9 @@ class Gaussian:
     covariance: Array
 
     def __post_init__(self) -> None:
-        mean = _checks.array("mean", self.mean, ("d",))
-        covariance = _checks.covariance("covariance", self.covariance, len(mean))
-        _checks.set_fields(self, mean=mean, covariance=covariance)
+        mean = checks.array("mean", self.mean, ("d",))
+        covariance = checks.covariance("covariance", self.covariance, len(mean))
+        checks.set_fields(self, mean=mean, covariance=covariance)
 
     @property
     def dim(self) -> int:
@@ -45,7 +44,7 @@ class Gaussian:
     @cached_property
     def _root(self) -> Array:
         """The square root of C, or just its diagonal where that is all."""
-        if _checks.is_diagonal(self.covariance):
+        if checks.is_diagonal(self.covariance):
             return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
         return square_root(self.covariance)
 
@@ -53,6 +52,6 @@ class Gaussian:
 def standard_normal(dim: int) -> Gaussian:
     """N(0, I) in O(d) time and memory: each row of I is a window onto one vector with one 1."""
     identity = np.lib.stride_tricks.sliding_window_view(np.eye(1, 2 * dim - 1, dim - 1)[0], dim)
-    normal, mean = object.__new__(Gaussian), _checks.read_only(np.zeros(dim))
-    _checks.set_fields(normal, mean=mean, covariance=identity[::-1], _root=np.ones(dim))
+    normal, mean = object.__new__(Gaussian), checks.read_only(np.zeros(dim))
+    checks.set_fields(normal, mean=mean, covariance=identity[::-1], _root=np.ones(dim))
     return normal

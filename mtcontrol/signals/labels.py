@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.ties import exceeds
 
 
@@ -45,7 +45,7 @@ class Labels(ABC):
 
     def checked(self, name: str, y: Any, count: int | None = None) -> Array:
         """One label, or ``count`` of them; a ValueError that names them if they are others."""
-        clean = _checks.array(name, y, () if count is None else (count,))
+        clean = checks.array(name, y, () if count is None else (count,))
         wrong = np.flatnonzero(~self.contains(clean))
         if wrong.size and count is None:
             raise ValueError(f"{name} must be {self._words[0]}, got {clean:g}")
@@ -91,10 +91,10 @@ class Real(Labels):
     kind = "real"
 
     def __post_init__(self) -> None:
-        low, high = _checks.number("low", self.low), _checks.number("high", self.high)
+        low, high = checks.number("low", self.low), checks.number("high", self.high)
         if low >= high:
             raise ValueError(f"low must be less than high, got {low:g} and {high:g}")
-        _checks.set_fields(self, low=low, high=high)
+        checks.set_fields(self, low=low, high=high)
 
     @property
     def options(self) -> tuple[float, ...]:
@@ -129,7 +129,7 @@ class Classes(Labels):
     kind = "classes"
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, count=_checks.integer("count", self.count, at_least=2))
+        checks.set_fields(self, count=checks.integer("count", self.count, at_least=2))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -155,7 +155,7 @@ BINARY = Binary()
 
 def checked_labels(labels: Labels) -> Labels:
     """The ``labels=`` of a space."""
-    return _checks.instance("labels", labels, Labels, "Binary(), Real(low, high) or Classes(count)")
+    return checks.instance("labels", labels, Labels, "Binary(), Real(low, high) or Classes(count)")
 
 
 def best_option(labels: Labels, score: Callable[[float], Array]) -> tuple[Array, Array]:

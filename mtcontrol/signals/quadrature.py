@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 
 
 @cache

@@ -14,8 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
-from mtcontrol.search.arrays import repeated
+from mtcontrol._plumbing.arrays import Array, repeated
 
 #: The metadata of a dataclass field that never changes, and so is no part of the state.
 CONSTANT = {"constant": True}

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._random import Seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.memory import check_fits
+from mtcontrol._plumbing.streams import Seed
 from mtcontrol.problem import Problem
 from mtcontrol.results import Comparison, Result
 from mtcontrol.simulation.loop import Loop, Options
-from mtcontrol.simulation.memory import check_fits
 from mtcontrol.teachers import Teacher
 
 
@@ -129,14 +129,14 @@ def _entries(
     problem: Problem, teachers: Mapping[str, Teacher | tuple[Problem, Teacher]]
 ) -> dict[str, tuple[Problem, Teacher]]:
     """Each teacher by its name, with the problem that it works on."""
-    _checks.instance("problem", problem, Problem, "a Problem")
+    checks.instance("problem", problem, Problem, "a Problem")
     entries = {}
-    for name, entry in _checks.named("teachers", teachers).items():
+    for name, entry in checks.named("teachers", teachers).items():
         own, teacher = entry if isinstance(entry, tuple) and len(entry) == 2 else (problem, entry)
         expected = "a Teacher or a pair (problem, teacher)"
         entries[name] = (
-            _checks.instance(f"teachers[{name!r}]", own, Problem, expected),
-            _checks.instance(f"teachers[{name!r}]", teacher, Teacher, expected),
+            checks.instance(f"teachers[{name!r}]", own, Problem, expected),
+            checks.instance(f"teachers[{name!r}]", teacher, Teacher, expected),
         )
     return entries
 

@@ -8,19 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._progress import progress_bar
-from mtcontrol._random import Seed, as_seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, every
+from mtcontrol._plumbing.memory import check_fits
+from mtcontrol._plumbing.progress import progress_bar
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol._version import __version__
 from mtcontrol.learners.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import Dynamics, along_runs, owners
 from mtcontrol.results.settings import describe
-from mtcontrol.search.arrays import every
 from mtcontrol.signals import Belief
-from mtcontrol.simulation.memory import check_fits
 from mtcontrol.simulation.plant import Plant, PlantState
 from mtcontrol.simulation.recorder import Recorder, total_variance
 from mtcontrol.teachers import Teacher
@@ -54,13 +53,13 @@ class Options:
     ) -> Options:
         for name, choice in (("keep_covariances", keep_covariances), ("progress", progress)):
             if choice is not None:
-                _checks.flag(name, choice)
+                checks.flag(name, choice)
         return Options(
-            _checks.integer("steps", steps, at_least=0),
-            None if runs is None else _checks.integer("runs", runs),
+            checks.integer("steps", steps, at_least=0),
+            None if runs is None else checks.integer("runs", runs),
             as_seed(rng),
             initial,
-            None if tolerance is None else _checks.number("tolerance", tolerance, at_least=0),
+            None if tolerance is None else checks.number("tolerance", tolerance, at_least=0),
             keep_covariances,
             progress,
         )
@@ -68,7 +67,7 @@ class Options:
 
 def count_runs(runs: int | None, initial: ArrayLike | None, axes: int) -> int:
     """The runs that were asked for; or one for each start, whose weights have so many axes."""
-    starts = np.empty(0) if initial is None else _checks.numeric("initial", initial)
+    starts = np.empty(0) if initial is None else checks.numeric("initial", initial)
     return runs or (max(len(starts), 1) if starts.ndim == axes + 1 else 1)
 
 
@@ -76,7 +75,7 @@ class Loop:
     """A teacher and its learners, checked and ready to run."""
 
     def __init__(self, problem: Problem, teacher: Teacher, options: Options) -> None:
-        _checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
+        checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         self.problem, self.teacher, self.options = problem, teacher, options
         self.compensator = compensator = Compensator(problem, teacher, options.seed)
         self.plant = Plant(problem, compensator.source, compensator.sensor)

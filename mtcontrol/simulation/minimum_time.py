@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._random import Seed
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.streams import Seed
 from mtcontrol.controllers.protocol import BatchController
 from mtcontrol.controllers.rollout import (
     greedy_steps,
@@ -76,10 +76,10 @@ def minimum_time(
     ValueError
         If no sequence was found. The message has the least error that was reached.
     """
-    _checks.instance("problem", problem, Problem, "a Problem")
-    initial = _checks.array("initial", initial, problem.learner_shape)
-    tolerance = _checks.number("tolerance", tolerance, above=0)
-    max_steps = _checks.integer("max_steps", max_steps)
+    checks.instance("problem", problem, Problem, "a Problem")
+    initial = checks.array("initial", initial, problem.learner_shape)
+    tolerance = checks.number("tolerance", tolerance, above=0)
+    max_steps = checks.integer("max_steps", max_steps)
     if not (pool := problem.examples).repeats:
         max_steps = min(max_steps, len(pool))  # type: ignore[arg-type]
     options = Options.checked(0, 1, rng, initial, None, None, False)

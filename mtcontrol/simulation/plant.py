@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
-from mtcontrol._random import Stream, generator
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.channel import Disturbance, Noise, draw_maps, mapped, rotate
 from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.problem import Problem
@@ -117,10 +118,10 @@ class Plant:
 
 
 def _starting_weights(initial: ArrayLike, runs: int, shape: tuple[int, ...]) -> Array:
-    weights = _checks.numeric("initial", initial)
+    weights = checks.numeric("initial", initial)
     if weights.shape not in (shape, (runs, *shape)):
         raise ValueError(
             f"initial must have shape {shape}, or {(runs, *shape)} with a row for each run; "
             f"got {weights.shape}"
         )
-    return np.broadcast_to(_checks.array("initial", weights, weights.shape), (runs, *shape))
+    return np.broadcast_to(checks.array("initial", weights, weights.shape), (runs, *shape))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol import sensors
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.model import Model
 from mtcontrol.observers.gaussian_belief import state_prior
 from mtcontrol.observers.protocol import assumed_process_noise

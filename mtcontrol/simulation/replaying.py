@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.memory import check_fits
 from mtcontrol.channel import mapped
 from mtcontrol.observers import Observer
 from mtcontrol.problem import Problem
@@ -16,7 +18,6 @@ from mtcontrol.results import Result
 from mtcontrol.results.settings import describe
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.signals.example import NO_ROW
-from mtcontrol.simulation.memory import check_fits
 from mtcontrol.simulation.recorder import Recorder, total_variance
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator
@@ -75,9 +76,9 @@ def replay(
     >>> bool(deaf.covariance_trace[0, -1] > result.covariance_trace[0, -1])
     True
     """
-    _checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
     if keep_covariances is not None:
-        _checks.flag("keep_covariances", keep_covariances)
+        checks.flag("keep_covariances", keep_covariances)
     teacher = Compensator(problem, Teacher(observer, _Recorded()), result.seed)
     _require_same(result, problem, teacher)
     indices = _rows(result, teacher.assumed.space)

@@ -7,9 +7,8 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol.search.arrays import every
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, every
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.signals import Examples
@@ -42,11 +41,11 @@ class Ball(Region):
 
     def __post_init__(self) -> None:
         checked_labels(self.labels)
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            radius=_checks.number("radius", self.radius, above=0),
-            dim=_checks.integer("dim", self.dim),
-            bias=_checks.flag("bias", self.bias),
+            radius=checks.number("radius", self.radius, above=0),
+            dim=checks.integer("dim", self.dim),
+            bias=checks.flag("bias", self.bias),
         )
         if self.bias and self.radius < 1:
             raise ValueError(f"radius must be at least 1 to hold the pinned 1, got {self.radius:g}")

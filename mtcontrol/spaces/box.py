@@ -7,11 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol.search.arrays import every
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, every
+from mtcontrol.search.box import best_in_box
+from mtcontrol.search.large_box import climb_from_many_starts, margin_points
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
+from mtcontrol.search.quartic import margin_frame
 from mtcontrol.signals import Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.space import Region
@@ -42,25 +44,25 @@ class Box(Region):
 
     def __post_init__(self) -> None:
         checked_labels(self.labels)
-        _checks.set_fields(
-            self, dim=_checks.integer("dim", self.dim), bias=_checks.flag("bias", self.bias)
+        checks.set_fields(
+            self, dim=checks.integer("dim", self.dim), bias=checks.flag("bias", self.bias)
         )
-        _checks.set_fields(self, low=self._limit("low"), high=self._limit("high"))
+        checks.set_fields(self, low=self._limit("low"), high=self._limit("high"))
         if np.any(self.low >= self.high):
             raise ValueError(f"low must be less than high, got {self.low} and {self.high}")
 
     def _limit(self, name: str) -> float | Array:
         value = getattr(self, name)
-        if _checks.numeric(name, value).ndim == 0:
-            return _checks.number(name, value)
-        return _checks.array(name, value, (self.free_dim,))
+        if checks.numeric(name, value).ndim == 0:
+            return checks.number(name, value)
+        return checks.array(name, value, (self.free_dim,))
 
     @cached_property
     def limits(self) -> tuple[Array, Array]:
         """The lowest and the highest corner, each of shape (d,), the pinned 1 included."""
         ones = np.ones(self.free_dim)
         low, high = self.embed(self.low * ones), self.embed(self.high * ones)
-        return _checks.read_only(low), _checks.read_only(high)
+        return checks.read_only(low), checks.read_only(high)
 
     @cached_property
     def max_squared_norm(self) -> float:
@@ -79,16 +81,18 @@ class Box(Region):
 
     def maximise(self, objective: Objective) -> Array:
         """The best examples, (B, d): global for a quartic in up to two free coordinates."""
-        if objective.quartic is None:
+        if (T := objective.quartic) is None:
             return super().maximise(objective)
-        from mtcontrol.search.box import best_in_box
-
-        return best_in_box(objective.quartic, self)
+        if self.free_dim == 0:
+            return np.ones((len(T), 1))
+        if self.free_dim > 2:
+            return climb_from_many_starts(T, self)
+        return best_in_box(
+            T.U, T.V, T.target, T.labels, *self.limits, margin_frame(T.target.tobytes(), self.bias)
+        )
 
     def margin_points(self, target: Array, label: float) -> Array:
         """Points with θᵀx = ``label`` that span that plane within the box, shape (count, d)."""
-        from mtcontrol.search.box_geometry import margin_points
-
         return margin_points(self, target, label)
 
     def holds(self, examples: Examples) -> bool:

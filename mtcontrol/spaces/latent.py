@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol.search.ascent import pattern_search
 from mtcontrol.search.objective import Objective
-from mtcontrol.search.pattern import pattern_search
 from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Example, Examples
 from mtcontrol.signals.labels import BINARY, Labels, checked_labels
@@ -50,15 +50,15 @@ class LatentSpace(Space):
         checked_labels(self.labels)
         if not callable(self.decoder):
             raise TypeError(f"decoder must be a function of the codes, got {self.decoder!r}")
-        _checks.instance("codes", self.codes, Region, "a Box or a Ball")
-        _checks.set_fields(self, samples=_checks.integer("samples", self.samples))
-        _checks.set_fields(self, dim=self._decoded(self.sampled_codes[:2], "d").shape[1])
+        checks.instance("codes", self.codes, Region, "a Box or a Ball")
+        checks.set_fields(self, samples=checks.integer("samples", self.samples))
+        checks.set_fields(self, dim=self._decoded(self.sampled_codes[:2], "d").shape[1])
 
     @cached_property
     def sampled_codes(self) -> Array:
         """The codes that every search starts from, shape (samples, k)."""
         rng = np.random.default_rng(0)
-        return _checks.read_only(np.array([self.codes.sample(rng) for _ in range(self.samples)]))
+        return checks.read_only(np.array([self.codes.sample(rng) for _ in range(self.samples)]))
 
     @cached_property
     def sampled_examples(self) -> Array:
@@ -72,7 +72,7 @@ class LatentSpace(Space):
 
     def decode(self, codes: Array) -> Array:
         """The examples, shape (..., d), for codes of shape (..., k)."""
-        codes = _checks.vectors("codes", codes, self.codes.dim)
+        codes = checks.vectors("codes", codes, self.codes.dim)
         examples = self._decoded(codes.reshape(-1, self.codes.dim), self.dim)
         return examples.reshape(*codes.shape[:-1], self.dim)
 
@@ -82,7 +82,7 @@ class LatentSpace(Space):
 
     def admit(self, example: Example) -> Example:
         """The example. Only its length is checked, as a decoder cannot be inverted."""
-        _checks.array("x", example.x, (self.dim,))
+        checks.array("x", example.x, (self.dim,))
         return self._labelled(example)
 
     def holds(self, examples: Examples) -> bool:
@@ -96,4 +96,4 @@ class LatentSpace(Space):
         return self.decode(codes)[:, 0]
 
     def _decoded(self, codes: Array, dim: int | str) -> Array:
-        return _checks.array("the decoder's output", self.decoder(codes.copy()), (len(codes), dim))
+        return checks.array("the decoder's output", self.decoder(codes.copy()), (len(codes), dim))

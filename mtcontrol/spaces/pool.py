@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol.search.compiled import compiles
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import compiles
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.search.products import sparse_quadratic_forms, two_products
 from mtcontrol.signals import Example, Examples
@@ -52,10 +52,10 @@ class Pool(Space):
 
     def __post_init__(self) -> None:
         checked_labels(self.labels)
-        X = _checks.rows("X", self.X)
-        _checks.set_fields(self, X=X, dim=X.shape[1], repeats=_checks.flag("repeats", self.repeats))
+        X = checks.rows("X", self.X)
+        checks.set_fields(self, X=X, dim=X.shape[1], repeats=checks.flag("repeats", self.repeats))
         if self.y is not None:
-            _checks.set_fields(self, y=self.labels.checked("y", self.y, len(self)))
+            checks.set_fields(self, y=self.labels.checked("y", self.y, len(self)))
 
     def __len__(self) -> int:
         return int(self.X.shape[0])
@@ -67,7 +67,7 @@ class Pool(Space):
     @cached_property
     def squared_norms(self) -> Array:
         """‖x‖² for each row, shape (N,)."""
-        return _checks.read_only(_row_products(self.X, self.X))
+        return checks.read_only(_row_products(self.X, self.X))
 
     @cached_property
     def max_squared_norm(self) -> float:
@@ -76,7 +76,7 @@ class Pool(Space):
 
     def rows(self, index: int | Array) -> Array:
         """These rows as a dense array: shape (..., d) for an index of shape (...)."""
-        if not _checks.is_sparse(self.X):
+        if not checks.is_sparse(self.X):
             return self.X[index]
         return self.X[np.ravel(index)].toarray().reshape(*np.shape(index), self.dim)
 
@@ -88,7 +88,7 @@ class Pool(Space):
     def quadratic_forms(self, matrix: Array) -> Array:
         """xᵀAx for each row, shape (N,), for a (d, d) matrix A. It costs O(Nd²)."""
         matrix, X = np.ascontiguousarray(matrix), self.X
-        very_sparse = _checks.is_sparse(X) and X.nnz < _VERY_SPARSE * len(self) * self.dim
+        very_sparse = checks.is_sparse(X) and X.nnz < _VERY_SPARSE * len(self) * self.dim
         if very_sparse and matrix.shape == (self.dim, self.dim) and compiles():
             return sparse_quadratic_forms(X.indptr, X.indices, X.data, matrix)
         size = max(1, _BLOCK_ENTRIES // self.dim)
@@ -103,7 +103,7 @@ class Pool(Space):
 
     def admit(self, example: Example) -> Example:
         """The example, with its row; a ValueError if the pool lacks it or has another label."""
-        x = _checks.array("x", example.x, (self.dim,))
+        x = checks.array("x", example.x, (self.dim,))
         index = self._find(example) if example.index is None else self._checked_row(example.index)
         if np.linalg.norm(self._nearest_use(index, x) - x) > SLACK * self.max_squared_norm**0.5:
             raise ValueError(f"the example x = {x} is not row {index}, or any use of it, in {self}")
@@ -140,7 +140,7 @@ class Pool(Space):
         return PoolSearch(problem, goal)
 
     def _checked_row(self, index: int) -> int:
-        if _checks.integer("index", index, at_least=0) >= len(self):
+        if checks.integer("index", index, at_least=0) >= len(self):
             raise ValueError(f"index must be below the pool's {len(self)} rows, got {index}")
         return int(index)
 
@@ -174,10 +174,10 @@ class RescalablePool(Pool):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        low, high = _checks.array("scales", self.scales, (2,)).tolist()
+        low, high = checks.array("scales", self.scales, (2,)).tolist()
         if low >= high:
             raise ValueError(f"scales must be (least, greatest), got {(low, high)}")
-        _checks.set_fields(self, scales=(low, high))
+        checks.set_fields(self, scales=(low, high))
 
     @cached_property
     def max_squared_norm(self) -> float:
@@ -223,7 +223,7 @@ class PairedPool(Pool):
         labels: Labels = BINARY,
     ) -> None:
         super().__init__(X, y, repeats=repeats, labels=labels)
-        _checks.set_fields(self, translations=_checks.rows("translations", translations))
+        checks.set_fields(self, translations=checks.rows("translations", translations))
         if self.translations.shape[0] != len(self):
             raise ValueError(
                 f"translations must have a row for each of the {len(self)} rows of X, "
@@ -243,7 +243,7 @@ class PairedPool(Pool):
 
 def _products(vectors: Array, X: Any) -> Array:
     """vectors @ Xᵀ. A matrix product first copies X, which does not pay for 2 or 3 vectors."""
-    if _checks.is_sparse(X):
+    if checks.is_sparse(X):
         return (X @ vectors.T).T
     few = len(vectors) in (2, 3) and vectors.shape[1] == X.shape[1]
     if not (few and X.size >= _LARGE and compiles()):
@@ -253,6 +253,6 @@ def _products(vectors: Array, X: Any) -> Array:
 
 
 def _row_products(left: Any, right: Any) -> Array:
-    if _checks.is_sparse(left):
+    if checks.is_sparse(left):
         return np.asarray(left.multiply(right).sum(axis=1)).ravel()
     return np.einsum("ij,ij->i", left, right)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.ascent import ascend_from_many_starts
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import first_best
@@ -129,7 +129,7 @@ class Region(Space):
 
     def contains(self, x: Array) -> Array:
         """Whether points of shape (..., d) are in the region, to round-off; shape (...)."""
-        x = _checks.vectors("x", x, self.dim)
+        x = checks.vectors("x", x, self.dim)
         return np.abs(self.project(x) - x).max(axis=-1) <= SLACK * self.max_squared_norm**0.5
 
     def admit(self, example: Example) -> Example:

@@ -9,9 +9,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks
-from mtcontrol._files import PathLike
-from mtcontrol._progress import progress_bar
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.progress import progress_bar
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.simulation.loop import Options
 from mtcontrol.sweeps.execution import workers_for
@@ -74,7 +74,7 @@ def sweep(
     options = {
         "steps": checked.steps,
         "runs": checked.runs,
-        "initial": None if initial is None else _checks.vectors("initial", initial),
+        "initial": None if initial is None else checks.vectors("initial", initial),
         "tolerance": checked.tolerance,
         "keep_covariances": keep_covariances,
     }
@@ -95,23 +95,23 @@ def sweep(
 
 def _check_makers(problem: Any, teachers: Any) -> None:
     if not callable(problem):
-        _checks.instance("problem", problem, Problem, "a Problem, or a function that makes one")
-    for name, teacher in _checks.named("teachers", teachers).items():
+        checks.instance("problem", problem, Problem, "a Problem, or a function that makes one")
+    for name, teacher in checks.named("teachers", teachers).items():
         pair = teacher if isinstance(teacher, tuple) and len(teacher) == 2 else (problem, teacher)
         for part, kind in zip(pair, (Problem, Teacher), strict=True):
             if not callable(part):
                 expected = "a Teacher, a pair (problem, teacher), or a function that makes one"
-                _checks.instance(f"teachers[{name!r}]", part, kind, expected)
+                checks.instance(f"teachers[{name!r}]", part, kind, expected)
 
 
 def _check_workers(jobs: int, client: Any) -> None:
-    _checks.jobs(jobs)
+    checks.jobs(jobs)
     if client is not None and not (hasattr(client, "submit") and hasattr(client, "scheduler_info")):
         raise TypeError(f"client must be a dask.distributed.Client, got {type(client).__name__}")
 
 
 def _checked_seeds(seeds: Iterable[int]) -> list[int]:
-    checked = [_checks.integer("seeds", seed, at_least=0) for seed in values_of("seeds", seeds)]
+    checked = [checks.integer("seeds", seed, at_least=0) for seed in values_of("seeds", seeds)]
     if len(set(checked)) < len(checked):
         raise ValueError(f"seeds must all differ, got {checked}")
     return checked

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from mtcontrol._processes import Processes
-from mtcontrol._snapshot import Snapshot
+from mtcontrol._plumbing.processes import Processes
+from mtcontrol._plumbing.snapshot import Snapshot
 from mtcontrol.sweeps.task import Attempt, attempt
 
 Ended = Iterator[tuple[Any, Attempt]]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
 from mtcontrol.sweeps.samples import plain
 
@@ -42,7 +42,7 @@ def draw(
             "names in the grid, and look those up in the factory"
         )
     varied = [name for name in values if len(values[name]) > 1]
-    axes = [_checks.one_of("axes", name, list(values)) for name in axes] or varied or [*values][:1]
+    axes = [checks.one_of("axes", name, list(values)) for name in axes] or varied or [*values][:1]
     if len(axes) not in (1, 2) or len(set(axes)) < len(axes):
         raise ValueError(f"axes must be one or two different names of the grid {[*values]}")
     tables: dict[str, Array] = {}

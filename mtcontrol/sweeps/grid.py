@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.teachers.teacher import Assumptions
 
 
@@ -23,7 +23,7 @@ def values_of(name: str, values: Any) -> list[Any]:
 
 def points(grid: Mapping[str, Iterable[Any]], makers: Iterable[Any]) -> list[dict[str, Any]]:
     """Every combination of the grid's values. Each name must be taken by one of the ``makers``."""
-    _checks.instance("grid", grid, Mapping, "a dictionary from names to lists of values")
+    checks.instance("grid", grid, Mapping, "a dictionary from names to lists of values")
     taken = {name for maker in makers for name in _taken(maker, grid)}
     for name in grid:
         if name in ("seed", "teacher"):

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtcontrol import measures
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike, write_csv
-from mtcontrol._statistics import with_error
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike, write_csv
+from mtcontrol._plumbing.statistics import with_error
 from mtcontrol.results import Result
 from mtcontrol.results.columns import result_columns, stacked
 from mtcontrol.results.table import TextTable

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mtcontrol._fingerprint import fingerprint
-from mtcontrol._snapshot import Snapshot, digest
+from mtcontrol._plumbing.fingerprint import fingerprint
+from mtcontrol._plumbing.snapshot import Snapshot, digest
 from mtcontrol.simulation.loop import count_runs
 from mtcontrol.sweeps.grid import made, takes_seed
 from mtcontrol.sweeps.outcome import Cell

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.sweeps.grid import made
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def plain(value: Any) -> Any:
 
 
 def _checked(measured: Any, runs: int, cell: Cell) -> Array:
-    values = np.atleast_1d(_checks.numeric(f"the measure of {cell}", measured)).astype(float)
+    values = np.atleast_1d(checks.numeric(f"the measure of {cell}", measured)).astype(float)
     if values.shape not in ((1,), (runs,)):
         raise ValueError(
             f"measure must return a number for each run, shape ({runs},), or one for all; "

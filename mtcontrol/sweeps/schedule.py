@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mtcontrol._snapshot import digest
+from mtcontrol._plumbing.snapshot import digest
 from mtcontrol.results import Result
 from mtcontrol.sweeps.execution import Cluster, Here, Local
 from mtcontrol.sweeps.outcome import Cell

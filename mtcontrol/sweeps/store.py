@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._files import PathLike, make_folder
+from mtcontrol._plumbing.files import PathLike, make_folder
 from mtcontrol.results import Result
 from mtcontrol.results.loading import load
 

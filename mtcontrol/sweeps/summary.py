@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.results.table import TextTable
 from mtcontrol.sweeps.figures import draw
 from mtcontrol.sweeps.samples import Sample, grouped, plain
@@ -58,9 +58,9 @@ class Summary:
 
         :meta private:
         """
-        _checks.instance("measure", measure, Callable, "a function of a result")
-        _checks.one_of("baseline", baseline, [None, *dict.fromkeys(c.teacher for c in cells)])
-        confidence = _checks.number("confidence", confidence, above=0, below=1)
+        checks.instance("measure", measure, Callable, "a function of a result")
+        checks.one_of("baseline", baseline, [None, *dict.fromkeys(c.teacher for c in cells)])
+        confidence = checks.number("confidence", confidence, above=0, below=1)
         rows = []
         for point in grouped(cells):
             samples = {teacher: Sample.of(own, measure) for teacher, own in point.items()}
@@ -125,9 +125,9 @@ class Summary:
         log : bool, optional
             Whether the measure's scale is logarithmic. By default it is if it spans a factor of 50.
         """
-        _checks.one_of("teacher", teacher, [None, *dict.fromkeys(r.teacher for r in self._rows)])
+        checks.one_of("teacher", teacher, [None, *dict.fromkeys(r.teacher for r in self._rows)])
         rows = [row for row in self._rows if teacher in (None, row.teacher)]
-        if not _checks.flag("difference", difference):
+        if not checks.flag("difference", difference):
             return draw(rows, axes, ("mean", "low", "high"), self.name, self.confidence, log, ax)
         rows = [row for row in rows if row.teacher != self.baseline]
         if self.baseline is None or not rows:
@@ -142,7 +142,7 @@ class Summary:
         return self._table(3)._repr_html_()
 
     def _table(self, digits: int) -> TextTable:
-        digits, level = _checks.integer("digits", digits), f"[{100 * self.confidence:g}% interval]"
+        digits, level = checks.integer("digits", digits), f"[{100 * self.confidence:g}% interval]"
         header = [*self._rows[0].settings, "teacher", f"{self.name} {level}", "n"]
         header += [] if self.baseline is None else [f"difference from {self.baseline} {level}"]
         lines = []

@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mtcontrol._snapshot import Snapshot
-from mtcontrol._threads import one_thread
+from mtcontrol._plumbing.processes import one_thread
+from mtcontrol._plumbing.snapshot import Snapshot
 from mtcontrol.problem import StabilityWarning
 from mtcontrol.results import Result
 from mtcontrol.simulation import simulate

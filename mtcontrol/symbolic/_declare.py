@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.symbolic._expression import Expression, ShapeError, from_letter
 from mtcontrol.symbolic._words import ONE, Letter
 
@@ -58,9 +58,9 @@ def matrix(
     rows = _size("rows", rows)
     columns = rows if columns is None else _size("columns", columns)
     properties = (
-        _checks.flag("symmetric", symmetric),
-        _checks.flag("orthogonal", orthogonal),
-        _checks.flag("invertible", invertible),
+        checks.flag("symmetric", symmetric),
+        checks.flag("orthogonal", orthogonal),
+        checks.flag("invertible", invertible),
     )
     if any(properties) and rows != columns:
         raise ShapeError(
@@ -88,7 +88,7 @@ def identity(*, dim: str = "d") -> Expression:
 
 
 def _name(name: str) -> str:
-    _checks.instance("name", name, str, 'a string such as "x"')
+    checks.instance("name", name, str, 'a string such as "x"')
     if name.split() != [name] or "," in name:
         raise ValueError(f"name must be one name, with no space or comma, got {name!r}")
     return name
@@ -96,6 +96,6 @@ def _name(name: str) -> str:
 
 def _size(argument: str, size: str) -> str:
     expected = 'the name of a dimension, such as "d"'
-    if not _checks.instance(argument, size, str, expected).isidentifier():
+    if not checks.instance(argument, size, str, expected).isidentifier():
         raise ValueError(f"{argument} must be {expected}, got {size!r}")
     return size

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import sympy
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.symbolic._expression import (
     ShapeError,
     by_variable,
@@ -98,11 +98,11 @@ class _Floats:
         return self.numbers | {each: sympy.sympify(number) for each, number in traces.items()}
 
     def number(self, name: str, value: Any) -> sympy.Expr:
-        return sympy.Float(_checks.number(name, value))
+        return sympy.Float(checks.number(name, value))
 
     def entries(self, name: str, value: Any) -> Array:
-        entries = _checks.numeric(name, value)
-        return _checks.array(name, entries, ("d",) * entries.ndim)
+        entries = checks.numeric(name, value)
+        return checks.array(name, entries, ("d",) * entries.ndim)
 
     def coefficient(self, value: sympy.Expr) -> Any:
         if value.free_symbols:
@@ -112,7 +112,7 @@ class _Floats:
         return float(value)
 
     def equal(self, a: Array, b: Array) -> bool:
-        return np.abs(a - b).max() <= _checks.ROUND_OFF * np.abs(b).max()
+        return np.abs(a - b).max() <= checks.ROUND_OFF * np.abs(b).max()
 
     def invert(self, matrix: Array) -> Array:
         if np.linalg.matrix_rank(matrix) < len(matrix):

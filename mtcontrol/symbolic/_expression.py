@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import sympy
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 from mtcontrol.symbolic import _recursion
 from mtcontrol.symbolic._printing import sum_as_latex, sum_as_text
 from mtcontrol.symbolic._reals import denominators
@@ -134,7 +134,7 @@ class Expression:
     def __pow__(self, exponent: int) -> Expression:
         power = Expression(square_shape("a power", self), [((), sympy.Integer(1))])
         base = (
-            self.inv() if _checks.integer("exponent", exponent, at_least=-sys.maxsize) < 0 else self
+            self.inv() if checks.integer("exponent", exponent, at_least=-sys.maxsize) < 0 else self
         )
         for _ in range(abs(exponent)):
             power = power @ base
@@ -231,7 +231,7 @@ def variable_of(name: str, value: Any) -> Any:
 
 def by_variable(name: str, mapping: Any) -> dict[Any, Any]:
     """A user's dict, with letters for the vectors and matrices among its keys."""
-    _checks.instance(name, mapping, Mapping, "a dict such as {x: ..., tau: ...}")
+    checks.instance(name, mapping, Mapping, "a dict such as {x: ..., tau: ...}")
     return {variable_of(f"each key of {name}", key): value for key, value in mapping.items()}
 
 

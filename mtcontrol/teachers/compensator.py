@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers.checked import CheckedController
 from mtcontrol.learners.protocol import members_of
 from mtcontrol.observers.checked import CheckedObserver
@@ -42,14 +43,14 @@ class Compensator:
     """
 
     def __init__(self, problem: Problem, teacher: Any, seed: int) -> None:
-        _checks.instance("problem", problem, Problem, "a Problem")
+        checks.instance("problem", problem, Problem, "a Problem")
         members = len(members_of(problem.learner))
         self.observer = (
             EachMember(teacher.observer, members) if members else CheckedObserver(teacher.observer)
         )
         self.controller = CheckedController(teacher.controller)
         source = self.controller.source(problem.examples)
-        self.source = _checks.instance("the controller's source", source, Space, "a Space")
+        self.source = checks.instance("the controller's source", source, Space, "a Space")
         if self.source is not problem.examples:
             warn_if_unstable(problem.learner, self.source)
         measures, who = teacher.observer.measures, f"observer {type(teacher.observer).__name__}"
@@ -142,18 +143,18 @@ class Compensator:
         """Feedback from outside as a batch of one, with NaN where it was lost."""
         name, shape = f"feedback (the learner's {self.measures})", self.measurement_shape
         name = "feedback" if self.measures == "nothing" else name
-        values = _checks.with_gaps(name, feedback)
+        values = checks.with_gaps(name, feedback)
         if values.shape in ((), shape) and np.isnan(values).all():
             values = np.full(shape, np.nan)
         elif self.assumed.of_members and not sensors.is_readout(self.sensor):
             arrived = ~np.isnan(values)
-            _checks.array(name, np.where(arrived, values, 0), shape)
+            checks.array(name, np.where(arrived, values, 0), shape)
             if self.measures == "answer":
                 self.source.labels.checked(name, values[arrived], np.count_nonzero(arrived))
         elif shape:
-            values = _checks.array(name, values, shape)
+            values = checks.array(name, values, shape)
         elif self.measures == "answer":
-            values = self.source.labels.checked(name, _checks.number(name, feedback))
+            values = self.source.labels.checked(name, checks.number(name, feedback))
         else:
-            values = np.array(_checks.number(name, feedback))
+            values = np.array(checks.number(name, feedback))
         return None if self.measures == "nothing" else values[None]

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.signals import Batch, Belief, Context, Examples
 from mtcontrol.signals.state import protected
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks, sensors
-from mtcontrol._checks import Array
-from mtcontrol._files import PathLike
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.channel import draw_maps, mapped
 from mtcontrol.controllers import Candidates, Greedy, Terms
 from mtcontrol.problem import Problem
@@ -65,7 +66,7 @@ class Lesson:
     @property
     def belief(self) -> Belief:
         """What the teacher believes now: ``mean``, (d,), ``covariance``, (d, d), and more."""
-        return self._state.belief.map(_checks.read_only).select(0)
+        return self._state.belief.map(checks.read_only).select(0)
 
     @property
     def context(self) -> Context:
@@ -134,7 +135,7 @@ class Lesson:
             first; for all of them if there were fewer than the delay k.
         """
         teacher = self._compensator
-        late = list(_checks.instance("feedback", feedback, Iterable, "a list"))
+        late = list(checks.instance("feedback", feedback, Iterable, "a list"))
         if len(late) != (count := min(self.step, teacher.delay)):
             raise ValueError(
                 f"feedback must have an entry for each of the {count} examples whose feedback is "
@@ -144,7 +145,7 @@ class Lesson:
         with np.errstate(over="raise", invalid="raise"):
             state = teacher.caught_up(self._state, measurements)
         teacher.refuse_nan(state)
-        return state.belief.map(_checks.read_only).select(0)
+        return state.belief.map(checks.read_only).select(0)
 
     def terms(self) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for the next example."""
@@ -198,7 +199,7 @@ class Lesson:
 
 def resumed(problem: Problem, teacher: Any, path: PathLike) -> Lesson:
     """The lesson in a file, if it is one of this teacher on this problem."""
-    _checks.instance("problem", problem, Problem, "a Problem")
+    checks.instance("problem", problem, Problem, "a Problem")
     header, arrays = lesson_file.LESSON.read(path)
     saved = header.get("digests")
     now = lesson_file.digests(problem, teacher)
@@ -208,7 +209,7 @@ def resumed(problem: Problem, teacher: Any, path: PathLike) -> Lesson:
         raise ValueError(f"{path} is a lesson with something else for {' and '.join(changed)}")
     try:
         lesson = Lesson(
-            problem, teacher, _checks.integer("seed", header["seed"], at_least=0), header["initial"]
+            problem, teacher, checks.integer("seed", header["seed"], at_least=0), header["initial"]
         )
         lesson._state, lesson._pending = lesson_file.decoded(
             header["state"], arrays, lesson._template()
@@ -232,4 +233,4 @@ def first_measurement(
     if initial is None:
         raise ValueError(f"initial must be given: {name} reads the learner's {measures}")
     described = f"initial (the learner's {measures})"
-    return _checks.array(described, initial, teacher.measurement_shape)[None]
+    return checks.array(described, initial, teacher.measurement_shape)[None]

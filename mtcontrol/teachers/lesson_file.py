@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._archive import Archive
-from mtcontrol._files import PathLike
+from mtcontrol._plumbing.archive import Archive
+from mtcontrol._plumbing.files import PathLike
 from mtcontrol.signals.state import parts, with_parts
 
 LESSON = Archive("mtcontrol lesson", 1, "a lesson")
@@ -24,8 +24,8 @@ _CONTAINERS = {"tuple": tuple, "list": list, "dict": dict}
 
 def digests(problem: Any, teacher: Any) -> dict[str, str]:
     """A digest of each part of the problem and the teacher, so that a change can be named."""
-    from mtcontrol._fingerprint import fingerprint
-    from mtcontrol._snapshot import digest
+    from mtcontrol._plumbing.fingerprint import fingerprint
+    from mtcontrol._plumbing.snapshot import digest
 
     found = {}
     for whose, block in (("problem", problem), ("teacher", teacher)):

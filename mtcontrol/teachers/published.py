@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, Unpack
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import Greedy, ProbeFirst, Random
 from mtcontrol.observers import FullState, Kalman, OpenLoop
 from mtcontrol.teachers.teacher import Assumptions, Teacher

@@ -7,9 +7,10 @@ from typing import TypedDict
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import _checks, sensors
-from mtcontrol._files import PathLike
-from mtcontrol._random import Seed, as_seed
+from mtcontrol import sensors
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.controllers import Controller, StatefulController
 from mtcontrol.controllers.protocol import checked_controller
 from mtcontrol.learners import Learner
@@ -65,17 +66,17 @@ class Teacher:
 
     def __post_init__(self) -> None:
         if self.observer is None:
-            _checks.set_fields(self, observer=NoObserver())
-        _checks.instance("observer", self.observer, Observer, "an observer, such as Kalman()")
+            checks.set_fields(self, observer=NoObserver())
+        checks.instance("observer", self.observer, Observer, "an observer, such as Kalman()")
         sensors.checked("the observer's measures", self.observer.measures)
         checked_controller(self.controller)
         if self.learner is not None:
-            _checks.instance("learner", self.learner, Learner, "a learner")
+            checks.instance("learner", self.learner, Learner, "a learner")
         if self.prior is not None:
-            _checks.instance("prior", self.prior, Gaussian, "a Gaussian")
+            checks.instance("prior", self.prior, Gaussian, "a Gaussian")
         if self.noise_variance is not None:
-            variance = _checks.number("noise_variance", self.noise_variance, at_least=0)
-            _checks.set_fields(self, noise_variance=variance)
+            variance = checks.number("noise_variance", self.noise_variance, at_least=0)
+            checks.set_fields(self, noise_variance=variance)
 
     def start(
         self, problem: Problem, *, initial: ArrayLike | None = None, rng: Seed = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import Cautious, Greedy
 from mtcontrol.learners import Learner
 from mtcontrol.observers import Adaptive, Probit, Robust

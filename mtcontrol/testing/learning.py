@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners import GradientLearner, Learner
 from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.losses import Loss, Quadratic
@@ -34,7 +34,7 @@ def check_loss(loss: Loss, *, cases: int = 30) -> None:
     cases : int
         How many random cases to try.
     """
-    _checks.instance("loss", loss, Loss, "an object with slope()")
+    checks.instance("loss", loss, Loss, "an object with slope()")
     search(loss, _test_loss, _outputs(getattr(loss, "labels", None)), cases)
 
 
@@ -47,7 +47,7 @@ def check_optimiser(optimiser: Optimiser, *, dim: int | None = None, cases: int 
     dim, cases
         As for :func:`check_learner`.
     """
-    _checks.instance("optimiser", optimiser, Optimiser, "an object with init() and update()")
+    checks.instance("optimiser", optimiser, Optimiser, "an object with init() and update()")
     lessons = _lessons(GradientLearner(Quadratic(), optimiser), dim, None)
     search(optimiser, _test_optimiser, lessons, cases)
 
@@ -67,7 +67,7 @@ def check_learner(
     cases : int
         How many random cases to try.
     """
-    _checks.instance("learner", learner, Learner, "an object with init() and step()")
+    checks.instance("learner", learner, Learner, "an object with init() and step()")
     search(learner, _test_learner, _lessons(learner, dim, labels), cases)
 
 

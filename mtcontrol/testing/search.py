@@ -15,8 +15,8 @@ import cloudpickle
 import hypothesis
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._fingerprint import fingerprint
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.fingerprint import fingerprint
 
 Case = dict[str, Any]
 _SHRINKS = 60
@@ -67,7 +67,7 @@ def search(block: Any, test: Callable[..., None], inputs: Any, cases: int) -> No
         return isinstance(outcomes.get(key), ContractError)
 
     settings = hypothesis.settings(
-        max_examples=_checks.integer("cases", cases),
+        max_examples=checks.integer("cases", cases),
         derandomize=True,
         database=None,
         deadline=None,

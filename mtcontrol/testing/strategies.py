@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.channel import Channel
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.problem import Problem
@@ -31,7 +31,7 @@ def arrays(*shape: int) -> st.SearchStrategy[Array]:
 
 def dimensions(dim: int | None) -> st.SearchStrategy[int]:
     """This dimension, or one of 1 to 4."""
-    return st.integers(1, 4) if dim is None else st.just(_checks.integer("dim", dim))
+    return st.integers(1, 4) if dim is None else st.just(checks.integer("dim", dim))
 
 
 def label_sets(labels: Labels | None, kinds: Sequence[str] | None) -> st.SearchStrategy[Labels]:
@@ -67,7 +67,7 @@ def spaces(
     kinds : sequence of {"ball", "box", "pool"}
     """
     kinds = [kinds] if isinstance(kinds, str) else kinds
-    kind = draw(st.sampled_from([_checks.one_of("kinds", each, _KINDS) for each in kinds]))
+    kind = draw(st.sampled_from([checks.one_of("kinds", each, _KINDS) for each in kinds]))
     d, labels = draw(dimensions(dim)), draw(label_sets(labels, None))
     if kind == "pool":
         rows = np.vstack([np.eye(d), -np.eye(d), draw(arrays(2, d)) + 0.25])
@@ -100,7 +100,7 @@ def examples(draw: st.DrawFn, space: Any) -> Example:
     ----------
     space : Space
     """
-    _checks.instance("space", space, Space, "a Box, a Ball, a Pool or another Space")
+    checks.instance("space", space, Space, "a Box, a Ball, a Pool or another Space")
     y = draw(label_values(space.labels))
     if space.has_rows:
         row = draw(st.integers(0, len(space) - 1))

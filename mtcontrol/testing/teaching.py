@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import Random
 from mtcontrol.observers import Kalman
 from mtcontrol.problem import Problem
@@ -71,7 +71,7 @@ def check_observer(
 
     inputs = _cases(problem, Teacher(observer, Random()))
     search(observer, test, inputs, cases)
-    if _checks.flag("consistent", consistent):
+    if checks.flag("consistent", consistent):
         search(observer, test_consistency, inputs, max(cases // 4, 1))
 
 
@@ -79,7 +79,7 @@ def _cases(problem: Any, teacher: Teacher) -> Any:
     if isinstance(problem, Problem):
         problem = st.just(problem)
     elif problem is not None:
-        _checks.instance("problem", problem, st.SearchStrategy, "a Problem or a strategy of them")
+        checks.instance("problem", problem, st.SearchStrategy, "a Problem or a strategy of them")
     kinds = ["pool"] if teacher.observer.measures == "outputs" else ["ball", "box", "pool"]
     drawn = problems(kinds=kinds) if problem is None else problem
     return st.fixed_dictionaries({"problem": drawn, "seed": SEEDS})

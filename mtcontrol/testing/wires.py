@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.sensors import Sensor, measured
 from mtcontrol.signals import Example
 from mtcontrol.spaces import Space
@@ -26,7 +26,7 @@ def check_sensor(sensor: Sensor, *, dim: int | None = None, cases: int = 30) -> 
     dim, cases
         As for :func:`check_learner`.
     """
-    _checks.instance("sensor", sensor, Sensor, "an object with measure()")
+    checks.instance("sensor", sensor, Sensor, "an object with measure()")
     search(sensor, _test_sensor, _updates(dim), cases)
 
 
@@ -39,7 +39,7 @@ def check_space(space: Space, *, cases: int = 30) -> None:
     cases : int
         How many random cases to try.
     """
-    _checks.instance("space", space, Space, "an object that derives from Space or Region")
+    checks.instance("space", space, Space, "an object that derives from Space or Region")
     runs = 3 if space.dim == 2 else 2
     points = st.builds(np.multiply, arrays(runs, space.dim), st.sampled_from([1, 0.25, 10]))
     search(space, _test_space, st.fixed_dictionaries({"x": points, "seed": SEEDS}), cases)

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import mtcontrol as mt
-from mtcontrol import _progress
+from mtcontrol._plumbing import progress
 from mtcontrol.cli import main
 from mtcontrol.experiments.workers import spread, working
 
@@ -54,7 +54,7 @@ def test_there_is_one_progress_bar(monkeypatch):
     screen = io.StringIO()
     screen.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr(_progress, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
     mt.experiments.run("rotation", steps=3, runs=1)
     drawn = [line for line in screen.getvalue().split("\r") if line.strip()]
     assert drawn and all(line.startswith("rotation") for line in drawn)
@@ -95,6 +95,6 @@ def test_ctrl_c_or_a_kill_leaves_no_worker_and_no_file(stop, after, tmp_path):
 
 
 def test_results_that_fit_one_by_one_but_not_together_are_refused_at_the_start(monkeypatch):
-    monkeypatch.setattr("mtcontrol.simulation.memory.free_memory", lambda: 3 * 10**8)
+    monkeypatch.setattr("mtcontrol._plumbing.memory.free_memory", lambda: 3 * 10**8)
     with pytest.raises(MemoryError, match="fewer steps"):
         mt.experiments.run("synth2", steps=10_000, runs=50)

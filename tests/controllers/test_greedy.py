@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import mtcontrol as mt
-from mtcontrol.search.box_geometry import margin_points
+from mtcontrol.search.large_box import margin_points
 from tests.support import problems
 from tests.support.dense_search import (
     dense_maximum,

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 import mtcontrol as mt
-from mtcontrol.search.box_geometry import farthest_on_plane, margin_points
+from mtcontrol.search.large_box import farthest_on_plane, margin_points
 
 BOX = mt.Box([-1, -2, 0.5, -3], [2, 1, 1.5, 3], 5, bias=True)
 

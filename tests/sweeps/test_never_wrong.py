@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 import mtcontrol as mt
-from mtcontrol._snapshot import Snapshot, digest, is_own
+from mtcontrol._plumbing.snapshot import Snapshot, digest, is_own
 from mtcontrol.sweeps import task
 from tests.support import problems
 
@@ -165,7 +165,7 @@ def test_the_digest_follows_a_users_code(source):
 
 def test_the_digest_is_the_same_in_another_process():
     code = (
-        "from mtcontrol._snapshot import digest\n"
+        "from mtcontrol._plumbing.snapshot import digest\n"
         f"for source in {SOURCES!r}:\n"
         "    exec(source.format(1), names := {'__name__': '__main__'})\n"
         "    print(digest(names['thing']))"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.course.marking import array, check, close, function, number, require
 
 _CLASSES = [([0.2, 0.6], [1.0, -2.0], 0.5), ([0.1, 0.5, 0.9], [0.3, 2.0, -1.0], -1.0)]

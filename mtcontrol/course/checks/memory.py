@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.course.marking import array, check, close, function, number, require, several
 
 _SETTINGS = [(0.03, 0.9), (0.1, 0.4), (0.05, 0.7)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.course.marking import array, check, close, function, number, require
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.course.marking import array, check, close, function, number, require
 
 

@@ -16,9 +16,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from mtcontrol._plumbing.compiling import (
+    Matrix,
+    Stack,
+    Vector,
+    compilable,
+    compiled,
+    copy_into,
+    dot,
+    multiply,
+)
 from mtcontrol.observers import noise_floor
-from mtcontrol.search.compiled import Matrix, Stack, Vector, compilable, compiled
-from mtcontrol.search.vectors import copy_into, dot, multiply
 
 
 @compiled

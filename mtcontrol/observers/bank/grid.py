@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 
 Range = tuple[float, float]
 
@@ -46,12 +46,12 @@ class Grid(NamedTuple):
 
 def number_or_range(name: str, value: Any, **limit: float) -> float | Range:
     """A known value, or (low, high) with low < high."""
-    values = _checks.numeric(name, value)
+    values = checks.numeric(name, value)
     if values.ndim == 0:
-        return _checks.number(name, value, **limit)
+        return checks.number(name, value, **limit)
     if values.shape != (2,):
         raise ValueError(f"{name} must be a number or a range (low, high), got {value!r}")
-    low, high = (_checks.number(f"each end of {name}", end, **limit) for end in value)
+    low, high = (checks.number(f"each end of {name}", end, **limit) for end in value)
     if low >= high:
         raise ValueError(
             f"{name} must be a range (low, high) with low < high, got ({low:g}, {high:g})"

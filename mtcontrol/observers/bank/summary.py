@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.observers import mixtures
 from mtcontrol.observers.bank.grid import Grid
 from mtcontrol.signals import Batch

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.observers.graphs.neighbours import NeighbourGraph, neighbour_graph
 from mtcontrol.observers.outputs import follow, fresh_learners
 from mtcontrol.signals import Belief, Context, Examples
@@ -48,9 +48,9 @@ class AnswerObserver(ABC):
     measures: ClassVar[str] = "answer"
 
     def __post_init__(self) -> None:
-        _checks.set_fields(self, neighbours=_checks.integer("neighbours", self.neighbours))
+        checks.set_fields(self, neighbours=checks.integer("neighbours", self.neighbours))
         if self.bandwidth is not None:
-            _checks.set_fields(self, bandwidth=_checks.number("bandwidth", self.bandwidth, above=0))
+            checks.set_fields(self, bandwidth=checks.number("bandwidth", self.bandwidth, above=0))
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The belief before any answer: on every row, either is as likely."""

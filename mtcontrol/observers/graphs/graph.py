@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol import _checks
-from mtcontrol._checks import Array
-from mtcontrol._random import Stream, generator
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.observers.graphs.answers import AnswerObserver
 from mtcontrol.observers.graphs.neighbours import NeighbourGraph
 from mtcontrol.observers.graphs.network import Network, first_weights
@@ -42,11 +42,11 @@ class Graph(AnswerObserver):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _checks.set_fields(
+        checks.set_fields(
             self,
-            hidden=_checks.integer("hidden", self.hidden),
-            epochs=_checks.integer("epochs", self.epochs),
-            rate=_checks.number("rate", self.rate, above=0),
+            hidden=checks.integer("hidden", self.hidden),
+            epochs=checks.integer("epochs", self.epochs),
+            rate=checks.number("rate", self.rate, above=0),
         )
 
     def _first_fit(self, context: Context) -> Array:

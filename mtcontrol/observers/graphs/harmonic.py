@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.observers.graphs.answers import AnswerObserver
 from mtcontrol.observers.graphs.neighbours import NeighbourGraph
 from mtcontrol.signals import Context

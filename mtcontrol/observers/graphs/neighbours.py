@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.spaces import Pool
 
 # An outlier keeps this much of a link to its neighbours, so that their answers still reach it.

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._checks import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners.losses import Logistic
 from mtcontrol.observers.graphs.neighbours import NeighbourGraph
 

@@ -18,12 +18,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Vector, compilable, compiled
-from mtcontrol.search.vectors import dot, multiply
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable, compiled, dot, multiply
 
 
-class Model(NamedTuple):
+class PlanModel(NamedTuple):
     """τ, θ, the columns of the first B as rows, and Σ_v, which is empty where there is none."""
 
     rate: float
@@ -64,21 +63,21 @@ class FinalError:
         return _with_gradient(*self.model, x, y)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> PlanModel:
         """The same numbers, as compiled code takes them."""
         noise = np.empty((0, 0)) if self.process_noise is None else self.process_noise
-        return Model(self.rate, self.target, np.vstack([self.mean, self.factor.T]), noise)
+        return PlanModel(self.rate, self.target, np.vstack([self.mean, self.factor.T]), noise)
 
 
 @compiled
 def _with_gradient(
     rate: float, target: Vector, columns: Matrix, noise: Matrix, x: Matrix, y: Vector
 ) -> tuple[float, Matrix, Vector]:
-    return final_error(Model(rate, target, columns, noise), x, y)
+    return final_error(PlanModel(rate, target, columns, noise), x, y)
 
 
 @compilable
-def final_error(model: Model, x: Matrix, y: Vector) -> tuple[float, Matrix, Vector]:
+def final_error(model: PlanModel, x: Matrix, y: Vector) -> tuple[float, Matrix, Vector]:
     """M, ∂M/∂x and ∂M/∂y."""
     B, residuals = _forward(model, x, y)
     P, cost = np.empty(B.shape), 0.0
@@ -93,7 +92,7 @@ def final_error(model: Model, x: Matrix, y: Vector) -> tuple[float, Matrix, Vect
 
 
 @compilable
-def _forward(model: Model, x: Matrix, y: Vector) -> tuple[Matrix, Matrix]:
+def _forward(model: PlanModel, x: Matrix, y: Vector) -> tuple[Matrix, Matrix]:
     """B at the horizon, and each step's τr."""
     B, residuals = model.columns.copy(), np.empty((len(x), len(model.columns)))
     for step in range(len(x)):

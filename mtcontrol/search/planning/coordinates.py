@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Vector, compilable
-from mtcontrol.search.domains import Ball, Box
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable
+from mtcontrol.search.objective import Ball, Box
 
 
 class Coordinates(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.compiled import Indices, Matrix, Vector, compilable, compiled
-from mtcontrol.search.planning.adjoint import Model, final_error
+from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compilable, compiled
+from mtcontrol.search.planning.adjoint import PlanModel, final_error
 from mtcontrol.search.planning.coordinates import Coordinates, examples, pull_back
 from mtcontrol.search.planning.quasi_newton import MEMORY, direction, free_variables
 
@@ -23,7 +23,7 @@ class Arcs(NamedTuple):
     The variables are the arcs' coordinates, each followed by its label, from ``low`` to ``high``.
     """
 
-    model: Model
+    model: PlanModel
     coordinates: Coordinates
     arc_of: Indices
     low: Vector
@@ -56,7 +56,7 @@ def descend(
     stalled: float,
 ) -> tuple[Matrix, Vector]:
     """The x and y at the end of a descent: at M ≤ ``goal``, or once log M has ``stalled``."""
-    model, coordinates = Model(rate, target, columns, noise), Coordinates(centre, half, polar)
+    model, coordinates = PlanModel(rate, target, columns, noise), Coordinates(centre, half, polar)
     arcs = Arcs(model, coordinates, arc_of, low, high)
     steps, changes = np.empty((MEMORY, len(start))), np.empty((MEMORY, len(start)))
     here, count = _evaluated(arcs, start.copy()), 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
+from mtcontrol._plumbing.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.improvement import ideal_label
 from mtcontrol.search.planning.plans import Plan, PlanningProblem, Sequence, cheapest, nearest_label
 from mtcontrol.search.ties import first_best

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array
-from mtcontrol.search.compiled import Matrix, Vector, compilable
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable
 
 #: How many past steps shape the direction.
 MEMORY = 10

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol.search.arrays import Array, square_root
+from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol.search.planning.adjoint import FinalError
 from mtcontrol.search.planning.coordinates import Coordinates, bounds, located
 from mtcontrol.search.planning.descent import descend

@@ -1,4 +1,4 @@
-"""The few array operations that the solvers share."""
+"""The few array operations that the whole package shares."""
 
 from __future__ import annotations
 

@@ -61,3 +61,12 @@ def _end_with(lifeline: Any) -> None:
         lifeline.poll(None)
     finally:
         os._exit(0)
+
+
+def one_thread() -> Any:
+    """A context without BLAS threads, which change the last bit of a matrix product."""
+    # The limit reaches only libraries that are loaded, and scipy brings a BLAS of its own.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)

@@ -85,7 +85,7 @@ def _implementation(function: Any, kinds: list[str], options: dict[str, Any]) ->
         return np.errstate(all="ignore")(function)
     import numba.extending
 
-    from mtcontrol.search.cache import cached
+    from mtcontrol._plumbing.code_cache import cached
 
     def type_of(kind: str) -> Any:
         if kind in _SCALARS:
@@ -97,3 +97,31 @@ def _implementation(function: Any, kinds: list[str], options: dict[str, Any]) ->
         numba.extending.register_jitable(error_model="numpy")(_unregistered.pop())
     dispatcher = numba.njit(function, error_model="numpy", nogil=True, **options)
     return cached(dispatcher, tuple(map(type_of, kinds)))
+
+
+@compilable
+def dot(a: Vector, b: Vector) -> float:
+    """aᵀb, over the length of a."""
+    total = np.float64(0.0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@compilable
+def multiply(M: Matrix, x: Vector, product: Vector) -> None:
+    """Write Mx into ``product``, for a symmetric M. A sum of rows suits vector instructions."""
+    for j in range(len(M)):
+        product[j] = 0
+    for i in range(len(M)):
+        share = x[i]
+        if share:
+            for j in range(len(M)):
+                product[j] += share * M[i, j]
+
+
+@compilable
+def copy_into(destination: Vector, source: Vector) -> None:
+    """``destination[:] = source``."""
+    for i in range(len(destination)):
+        destination[i] = source[i]

@@ -9,11 +9,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtcontrol.search.arrays import every
+from mtcontrol._plumbing.arrays import Array, every
 
-Array = NDArray[Any]
 T = TypeVar("T")
 
 # Asymmetry and negative eigenvalues below this share of a matrix's size count as round-off.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._files import PathLike, replacing
+from mtcontrol._plumbing.files import PathLike, replacing
 
 _DAMAGE = (EOFError, OSError, NotImplementedError, RuntimeError, ValueError)
 

@@ -23,7 +23,7 @@ from typing import Any, TypeVar
 import cloudpickle
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
@@ -149,7 +149,7 @@ class _Hasher(_Sender):
             return [value.__name__]
         if type(value).__module__ == "numba.core.registry":
             return [value.py_func, value.targetoptions]
-        if _checks.is_sparse(value):
+        if checks.is_sparse(value):
             rows = value.tocsr()
             return [type(value), rows.shape, rows.data, rows.indices, rows.indptr]
         if isinstance(value, types.CodeType):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 
 # A class that has moved keeps its first module, and a later field counts only off its default.
 _MODULES = {
@@ -47,7 +47,7 @@ def _parts(value: Any) -> list[Any] | None:
         return list(value.items() if isinstance(value, dict) else value)
     if type(value) is np.ndarray and not value.dtype.hasobject:
         return [str(value.dtype), value.shape, _hash(value.tobytes())]
-    if _checks.is_sparse(value):
+    if checks.is_sparse(value):
         rows = value.tocsr()
         return [rows.shape, rows.data, rows.indices, rows.indptr]
     kind = value if isinstance(value, type) else type(value)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mtcontrol import _checks
+from mtcontrol._plumbing import checks
 
 # As text, so that numpy.random is not imported before it is used.
 Seed: TypeAlias = "int | np.random.Generator | np.random.SeedSequence | None"
@@ -32,7 +32,7 @@ def as_seed(rng: Seed) -> int:
     """The integer that stands for ``rng``, and that repeats the work when it is passed again."""
     if rng is None or isinstance(rng, np.random.Generator | np.random.SeedSequence):
         return int(np.random.default_rng(rng).integers(2**63))
-    return _checks.integer("rng", rng, at_least=0)
+    return checks.integer("rng", rng, at_least=0)
 
 
 def generator(seed: int, run: int, stream: Stream, step: int = 0) -> np.random.Generator:
