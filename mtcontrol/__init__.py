@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mtcontrol import (
     controllers,
+    goals,
     labels,
     learners,
     losses,
@@ -90,6 +91,7 @@ __all__ = [
     "datasets",
     "experiments",
     "explore",
+    "goals",
     "interop",
     "labels",
     "learners",

@@ -13,8 +13,8 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol._plumbing.streams import Stream, generator
-from mtcontrol.signals import Batch
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.signals import PerRun
+from mtcontrol.states import for_each_run
 
 # Loose enough for a map that was computed in single precision.
 _ORTHONORMAL_TO = 1e-6
@@ -47,7 +47,7 @@ class NoisyRotation:
 
 
 @dataclass(frozen=True, eq=False)
-class Disturbance(Batch):
+class Disturbance(PerRun):
     """What chance adds to a step; the arrays may have an axis of steps after that of runs.
 
     ``flip`` moves an answer on by so many places among the labels, and is 0 for a right one.
@@ -137,7 +137,7 @@ def draw_maps(channel: Channel, seed: int, runs: int, dim: int) -> Array | None:
 
 
 class Noise:
-    """The disturbances of a batch of runs, drawn in order of time.
+    """The disturbances of several runs, drawn in order of time.
 
     The learners' weights have the shape ``weights``, and they see examples from ``space``.
     """
@@ -166,11 +166,12 @@ class Noise:
     def draw(self, steps: int) -> Disturbance:
         """The next steps, on an axis after that of the runs."""
         channel, loss = self._channel, self._channel.loss_probability
+        outputs = (*answers_shape(self._weights, self._space.labels), *self._space.labels.shape)
         lost = self._drawn(
             Stream.FEEDBACK_LOSS, loss, (steps,), lambda rng: rng.random(steps) < loss
         )
         return Disturbance(
-            self._normal(Stream.FEEDBACK_NOISE, channel.noise_variance, steps, *self._weights[:-1]),
+            self._normal(Stream.FEEDBACK_NOISE, channel.noise_variance, steps, *outputs),
             lost.astype(bool),
             self._normal(Stream.ANGLE_NOISE, channel.angle_variance, steps),
             self._vectors(Stream.PROCESS_NOISE, channel.process_noise, steps, *self._weights),
@@ -180,7 +181,7 @@ class Noise:
 
     def _example_noise(self, steps: int) -> Array | None:
         spread = self._channel.example_noise
-        noise = self._vectors(Stream.EXAMPLE_NOISE, spread, steps, self._weights[-1])
+        noise = self._vectors(Stream.EXAMPLE_NOISE, spread, steps, self._space.dim)
         return noise if noise is None or np.ndim(spread) else noise * _unpinned(self._space)
 
     def _flips(self, steps: int) -> Array | None:
@@ -210,7 +211,7 @@ class Noise:
 
 def _unpinned(space: Any) -> Array:
     """1 for each coordinate of a space's examples, but 0 for a pinned one."""
-    return 1.0 * (np.arange(space.dim) >= space.dim - getattr(space, "free_dim", space.dim))
+    return 1.0 * (np.arange(space.dim) >= space.dim - space.free_dim)
 
 
 def example_covariance(noise: float | Array, space: Any) -> Array:
@@ -221,6 +222,30 @@ def example_covariance(noise: float | Array, space: Any) -> Array:
 def answers_shape(weights: tuple[int, ...], labels: Any) -> tuple[int, ...]:
     """The shape of one run's answers: one, or one from each member of a classroom."""
     return weights[: -1 - len(labels.shape)]
+
+
+def deliver(channel: Channel, x: Array, maps: Array | None, noise: Disturbance) -> Array:
+    """The examples as the learners see them: with any noise added, then mapped, then turned."""
+    x = mapped(maps, x if noise.example_noise is None else x + noise.example_noise)
+    return rotate(x, noise.angle_noise) if channel.rotation else x
+
+
+def send_back(
+    feedback: Array, in_transit: Array | None, noise: Disturbance
+) -> tuple[Array, Array | None]:
+    """The feedback that reaches the teacher now, and what a delay still holds back after that."""
+    if in_transit is not None:
+        line = np.concatenate([in_transit, feedback[:, None]], axis=1)
+        feedback, in_transit = line[:, 0].copy(), line[:, 1:]
+    feedback[noise.lost] = np.nan
+    return feedback, in_transit
+
+
+def flip(answers: Array, places: Array, labels: Any) -> Array:
+    """The answers, each moved on by so many places among the labels."""
+    options = np.array(labels.options)
+    given = (answers[..., None] == options).argmax(axis=-1)
+    return options[(given + np.rint(places).astype(int)) % len(options)]
 
 
 def mapped(maps: Array | None, vectors: Array) -> Array:

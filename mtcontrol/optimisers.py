@@ -1,7 +1,7 @@
 """The optimisers of a :class:`~mtcontrol.GradientLearner`."""
 
-from mtcontrol.learners.attentive import Attention
-from mtcontrol.learners.dynamics import Recursion
+from mtcontrol.learners.attention import Attention
 from mtcontrol.learners.optimisers import SGD, Adam, Optimiser
+from mtcontrol.linear_systems import Recursion
 
 __all__ = ["SGD", "Adam", "Attention", "Optimiser", "Recursion"]

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.adapters.declarations import DeclaredLearner
+from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.channel import Channel
-from mtcontrol.learners import Learner
-from mtcontrol.learners.classroom import naming_member
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import members_of, weights_shape
-from mtcontrol.signals import Gaussian
-from mtcontrol.signals.gaussian import standard_normal
-from mtcontrol.signals.labels import checked_labels
-from mtcontrol.spaces import Space
+from mtcontrol.example_space import Space
+from mtcontrol.goals import EUCLIDEAN, Distance
+from mtcontrol.labels import checked_labels
+from mtcontrol.model import Model
+from mtcontrol.protocols import Learner
+from mtcontrol.signals import Gaussian, standard_normal
 
 
 class StabilityWarning(UserWarning, RuntimeWarning):
@@ -36,7 +35,7 @@ class Problem:
     learner : Learner
         The true learner, or a :class:`Classroom` of them.
     target : (d,) array_like
-        The classifier θ to be taught, in the teacher's space; (classes, d) with several classes.
+        The weights θ to be taught, in the teacher's space; (classes, d) with several classes.
     examples : Space
         What the teacher may show, and with which labels: a box, a ball, a pool or your own.
     prior : Gaussian, optional
@@ -46,6 +45,8 @@ class Problem:
     learner_target : (d,) array_like, optional
         What the error is measured from, in the learner's space. The default is Gθ; a paired pool
         has no G, and needs it.
+    goal : Distance, optional
+        How the error is measured; see :mod:`mtcontrol.goals`. The default is ‖θ̂ − θ‖.
 
     Warns
     -----
@@ -68,23 +69,25 @@ class Problem:
     examples: Space
     prior: Gaussian = None  # type: ignore[assignment]
     channel: Channel = None  # type: ignore[assignment]
-    learner_target: Array | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    learner_target: Array | None = None
+    goal: Distance = EUCLIDEAN
 
     def __post_init__(self) -> None:
         checks.instance("learner", self.learner, Learner, "a learner, such as QuadraticLearner")
         checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
         check_labels(self.learner, self.examples)
+        shape = DeclaredLearner(self.learner).target_shape(self.dim, self.examples.labels)
         checks.set_fields(
             self,
-            target=checks.array("target", self.target, (*self.examples.labels.shape, self.dim)),
+            target=checks.array("target", self.target, shape),
+            prior=standard_normal(shape[-1]) if self.prior is None else self.prior,
+            channel=Channel() if self.channel is None else self.channel,
         )
-        if self.prior is None:
-            checks.set_fields(self, prior=standard_normal(self.dim))
-        if self.channel is None:
-            checks.set_fields(self, channel=Channel())
-        check_prior(self.prior, self.dim)
+        check_prior(self.prior, shape[-1])
         self._check_channel()
         self._check_learner_target()
+        self._check_goal()
         warn_if_unstable(self.learner, self.examples.translated)
 
     @property
@@ -100,42 +103,68 @@ class Problem:
     @property
     def learner_shape(self) -> tuple[int, ...]:
         """The shape of one run's weights: (d,), (classes, d) or (members, d)."""
-        return weights_shape(self.learner, self.examples.labels, self.learner_dim)
+        return DeclaredLearner(self.learner).weights_shape(self.learner_dim, self.examples.labels)
 
     def _check_channel(self) -> None:
-        channel = checks.instance("channel", self.channel, Channel, "a Channel")
-        for name in ("map", "process_noise", "example_noise"):
-            if np.ndim(getattr(channel, name)):
-                checks.square(f"the channel's {name}", getattr(channel, name), self.learner_dim)
-        if self.examples.translates and (channel.map is not None or channel.rotation):
+        channel, space = (
+            checks.instance("channel", self.channel, Channel, "a Channel"),
+            self.examples,
+        )
+        for name, matrix, dim in (
+            ("map", channel.map, self.learner_dim),
+            ("process_noise", channel.process_noise, self.learner_shape[-1]),
+            ("example_noise", channel.example_noise, self.learner_dim),
+        ):
+            if np.ndim(matrix):
+                checks.square(f"the channel's {name}", matrix, dim)
+        has_map = channel.map is not None or channel.rotation is not None
+        if space.translates and has_map:
             raise ValueError("channel must have no map or rotation: a paired pool translates")
-        free = getattr(self.examples, "free_dim", self.dim)
-        if channel.rotation and free < 2:
-            raise ValueError(f"the channel's rotation needs two free coordinates, got {free}")
-        if channel.flip_probability and self.examples.labels.kind == "real":
+        if (space.translates or has_map) and DeclaredLearner(self.learner).has_output:
+            raise ValueError(
+                "a map, a rotation and a paired pool need a learner whose output is wᵀx, but "
+                f"{self.learner} computes its own"
+            )
+        if channel.rotation and space.free_dim < 2:
+            raise ValueError(
+                f"the channel's rotation needs two free coordinates, got {space.free_dim}"
+            )
+        if channel.flip_probability and space.labels.kind == "real":
             raise ValueError("the channel's flip_probability needs binary labels or classes")
 
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:
-            shape = (*self.examples.labels.shape, self.learner_dim)
+            shape = (*self.target.shape[:-1], self.learner_shape[-1])
             clean = checks.array("learner_target", self.learner_target, shape)
             checks.set_fields(self, learner_target=clean)
         elif self.examples.translates:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
 
+    def _check_goal(self) -> None:
+        goal = checks.instance("goal", self.goal, Distance, "one of mt.goals, such as Distance()")
+        if goal.is_euclidean:
+            return
+        checks.square("the goal's metric", goal.metric, self.target.shape[-1])
+        if self.examples.translates:
+            raise ValueError(
+                "goal must have no metric on a paired pool, as no map brings the learner's weights "
+                "into the teacher's space"
+            )
+
 
 def check_prior(prior: Gaussian, dim: int) -> None:
-    """Refuse a prior that is no Gaussian on the teacher's space."""
+    """Refuse a prior that is no Gaussian over so many weights."""
     checks.instance("prior", prior, Gaussian, "a Gaussian")
     if prior.dim != dim:
-        raise ValueError(f"prior must have the examples' dimension {dim}, got {prior.dim}")
+        raise ValueError(f"prior must have the target's dimension {dim}, got {prior.dim}")
 
 
 def check_labels(learner: Learner, space: Space) -> None:
     """Refuse a learner that says which labels it takes, if the space has others."""
-    for member in members_of(learner):
+    declared = DeclaredLearner(learner)
+    for member in declared.members:
         check_labels(member, space)
-    kinds = getattr(learner, "label_kinds", None)
+    kinds = declared.label_kinds
     if kinds is not None and checked_labels(space.labels).kind not in kinds:
         raise ValueError(
             f"learner {learner} takes {' or '.join(kinds)} labels, but the examples have "
@@ -145,23 +174,25 @@ def check_labels(learner: Learner, space: Space) -> None:
 
 def warn_if_unstable(learner: Learner, space: Space) -> None:
     """Warn of a learner, or of the first member of a classroom, that can diverge."""
-    members = members_of(learner)
-    for place, each in enumerate(members or [learner]):
-        with naming_member(place) if members else nullcontext():
-            reason = _why_unstable(each, space)
-        if reason:
-            message = f"member {place} of the classroom: {reason}" if members else reason
+    declared = DeclaredLearner(learner)
+    if not (declared.has_dynamics or declared.members):
+        return
+    whole = adapt_learner(learner, space)
+    for place, model in enumerate(whole.members or [whole]):
+        if reason := _why_unstable(model, space.max_squared_norm):
+            message = f"member {place} of the classroom: {reason}" if whole.members else reason
             warnings.warn(message, StabilityWarning, stacklevel=4)
             return
 
 
-def _why_unstable(learner: Learner, space: Space) -> str | None:
+def _why_unstable(model: Model, longest: float) -> str | None:
     """Whether the longest example puts a pole of a least-squares learner outside |z| ≤ 1."""
-    model, longest = Model.on(learner, space), space.max_squared_norm
-    if not model.least_squares or not (recursion := model.recursion(model.fresh)).constant:
+    if not model.is_least_squares:
         return None
-    along_x = recursion.A[0] + longest * np.outer(recursion.b[0], np.eye(1, recursion.b.shape[1]))
-    if (pole := np.abs(np.linalg.eigvals(along_x)).max()) <= 1 + 2 * checks.ROUND_OFF:
+    A, b, constant = model.dynamics.recursion(model.blank)
+    along_x = A[0] + longest * np.outer(b[0], np.eye(1, b.shape[1]))
+    pole = np.abs(np.linalg.eigvals(along_x)).max()
+    if not constant or pole <= 1 + 2 * checks.ROUND_OFF:
         return None
     if model.rate is None:
         return f"the longest example gives the learner a pole of size {pole:.3g}, so it can diverge"

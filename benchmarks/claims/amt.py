@@ -11,7 +11,7 @@ from benchmarks.claims.tables import SEEDS, percent, show, spread, sweep, table
 from mtcontrol.experiments.amt_study import NORMALISATIONS, matched_rate
 from mtcontrol.experiments.amt_trials import MEMORY, SHORTFALL, Trial
 from mtcontrol.measures import error
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from mtcontrol.teachers import (
     bayesian,
     black_box_amt,

@@ -13,7 +13,7 @@ from mtcontrol.experiments import cross_lingual as languages
 from mtcontrol.experiments.rotation import dip, noisily_rotated
 from mtcontrol.experiments.synth2 import setting
 from mtcontrol.measures import error, examples_to
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from mtcontrol.teachers import lfo, omniscient, random, robust, smtl, smtl_f
 
 

@@ -13,7 +13,7 @@ from mtcontrol.experiments import classroom as classes
 from mtcontrol.experiments import digits as ten_digits
 from mtcontrol.experiments.rotation import noisily_rotated
 from mtcontrol.measures import error, examples_to
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from mtcontrol.teachers import bayesian, black_box_amt, omniscient, random, smtl_f
 
 RATES = (0.001, 0.07)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+# A block of about this many entries stays in the processor's cache.
+_BLOCK_ENTRIES = 2**15
 
 
 def repeated(values: Array, count: int) -> Array:
@@ -18,6 +22,12 @@ def repeated(values: Array, count: int) -> Array:
     view = np.ndarray((count, *values.shape), values.dtype, values, 0, (0, *values.strides))
     view.flags.writeable = False
     return view
+
+
+def row_blocks(count: int, size: int) -> Iterator[Array]:
+    """The numbers below ``count``, a few at a time, where each stands for ``size`` entries."""
+    step = max(1, _BLOCK_ENTRIES // size)
+    return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
 
 
 def every(mask: Array) -> bool:

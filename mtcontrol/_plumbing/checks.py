@@ -19,6 +19,10 @@ ROUND_OFF = 1e-10
 _SINGLE_ROUND_OFF = 1e-5
 
 
+class ShapeError(ValueError):
+    """An array has another shape than the one that was expected."""
+
+
 def number(
     name: str,
     value: Any,
@@ -225,8 +229,8 @@ def _check_shape(name: str, actual: tuple[int, ...], wanted: tuple[int | str, ..
         return
     text = "(" + ", ".join(map(str, wanted)) + ("," if len(wanted) == 1 else "") + ")"
     if 0 in actual:
-        raise ValueError(f"{name} is empty; expected shape {text}")
-    raise ValueError(f"{name} must have shape {text}, got {actual}")
+        raise ShapeError(f"{name} is empty; expected shape {text}")
+    raise ShapeError(f"{name} must have shape {text}, got {actual}")
 
 
 def _brief(value: Any) -> str:

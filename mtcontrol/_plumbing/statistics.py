@@ -1,6 +1,8 @@
-"""Summaries over runs."""
+"""Summaries over runs, and expectations over a normal distribution."""
 
 from __future__ import annotations
+
+from functools import cache
 
 import numpy as np
 
@@ -24,3 +26,10 @@ def with_error(mean: float | Array, error: float | Array, style: str = ".3g") ->
     """A mean as "mean ± error", and alone where the error is NaN."""
     spread = format(error, ".2g" if style.endswith("g") else style)
     return format(mean, style) + ("" if np.isnan(error) else f" ± {spread}")
+
+
+@cache
+def normal_nodes(count: int) -> tuple[Array, Array]:
+    """Gauss–Hermite nodes and weights for N(0, 1), which are exact up to degree 2·count − 1."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(count)
+    return nodes, weights / weights.sum()

@@ -23,9 +23,12 @@ class Stream(enum.IntEnum):
     FIXED_ANGLE = 4
     ANGLE_NOISE = 5
     CONTROLLER = 6
-    OBSERVER = 7
+    OBSERVER_INIT = 7
     EXAMPLE_NOISE = 8
     WRONG_ANSWER = 9
+    OBSERVER = 10
+    CONTROLLER_INIT = 11
+    FORECAST = 12
 
 
 def as_seed(rng: Seed) -> int:
@@ -35,6 +38,9 @@ def as_seed(rng: Seed) -> int:
     return checks.integer("rng", rng, at_least=0)
 
 
-def generator(seed: int, run: int, stream: Stream, step: int = 0) -> np.random.Generator:
-    """A fresh generator, independent of that of any other run, stream or step."""
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(run, stream, step)))
+def generator(
+    seed: int, run: int, stream: Stream, step: int = 0, member: int | None = None
+) -> np.random.Generator:
+    """A fresh generator, independent of that of any other run, stream, step or classroom member."""
+    key = (run, stream, step) if member is None else (run, stream, step, member)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.channel import draw_maps
 from mtcontrol.controllers import Greedy
-from mtcontrol.learners.model import Model
 from mtcontrol.observers import FullState, Kalman, OpenLoop
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Gaussian
@@ -21,13 +21,15 @@ _SAME_TARGET = 1e-6
 _SINGULAR = 1e-14
 
 
-def against_rate(problem: Problem, gain: float | None) -> Iterator[str]:
+def against_rate(problem: Problem, step_size: float | None) -> Iterator[str]:
     """What keeps R1 from this problem, whatever its margins."""
     channel = problem.channel
-    if gain is None:
-        yield _not_plain(problem)
-    elif gain >= 2:
-        yield f"τPₓ = {gain:.3g} is not below 2, so a long example need not shrink the error"
+    if step_size is None:
+        yield _not_lms(problem)
+    elif step_size >= 2:
+        yield f"τPₓ = {step_size:.3g} is not below 2, so a long example need not shrink the error"
+    if not problem.goal.is_euclidean:
+        yield "R1 bounds ‖θ̂ − θ‖, but the problem's goal has a metric"
     if problem.examples.labels.kind != "binary":
         yield f"R1 is proved for the labels −1 and +1, and not for {problem.examples.labels}"
     if problem.examples.margin_points is None:
@@ -82,12 +84,14 @@ def against_teacher(problem: Problem, teacher: Teacher) -> Iterator[str]:
         yield f"the teacher assumes σ² = {teacher.noise_variance:g}, but it is {true_variance:g}"
 
 
-def against_limit(problem: Problem, gain: float | None) -> Iterator[str]:
+def against_limit(problem: Problem, step_size: float | None) -> Iterator[str]:
     """What keeps R3 from this problem. Process noise does not: it only adds to the spread."""
-    if gain is None:
-        yield _not_plain(problem)
-    elif gain >= 1:
-        yield f"τPₓ = {gain:.3g} is not below 1, and τ‖x‖² = 1 leaves no variance along x"
+    if step_size is None:
+        yield _not_lms(problem)
+    elif step_size >= 1:
+        yield f"τPₓ = {step_size:.3g} is not below 1, and τ‖x‖² = 1 leaves no variance along x"
+    if not problem.goal.is_euclidean:
+        yield "R3 bounds ‖θ̂ − θ‖, but the problem's goal has a metric"
     if np.any(problem.channel.example_noise):
         yield "noise can make an example longer than any bound Pₓ"
     if problem.examples.norm_is_estimated:
@@ -126,12 +130,12 @@ def _behaves_as(block: Any, kind: type, other: str) -> bool:
     return all(getattr(type(block), name, None) == getattr(kind, name) for name in names)
 
 
-def _not_plain(problem: Problem) -> str:
-    reason = Model.on(problem.learner, problem.examples.translated).why_not_plain
+def _not_lms(problem: Problem) -> str:
+    reason = adapt_learner(problem.learner, problem.examples.translated).why_not_lms
     return f"the learner is no QuadraticLearner: {reason}"
 
 
 def largest_gain(problem: Problem) -> float | None:
-    """τPₓ, over the examples as the learner sees them; None unless it is the plain learner."""
-    model = Model.on(problem.learner, problem.examples.translated)
-    return None if model.rate is None else model.rate * model.squared_norm
+    """τPₓ, over the examples as the learner sees them; None unless it is the LMS learner."""
+    model = adapt_learner(problem.learner, problem.examples.translated)
+    return None if model.rate is None else model.rate * problem.examples.translated.max_squared_norm

@@ -9,7 +9,7 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import LinearSystem
+from mtcontrol.linear_systems import LinearSystem
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import state_size, system_at
 

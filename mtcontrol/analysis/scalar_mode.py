@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.learners import Learner
-from mtcontrol.learners.model import Model
+from mtcontrol.spaces import Pool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,9 +62,9 @@ def steady_state(
     x = checks.array("x", x, ("d",))
     if not x.any():
         raise ValueError("x must not be zero, which excites no mode")
-    model = Model(learner, len(x), float(x @ x))
+    model = adapt_learner(learner, Pool([x]))
     if model.rate is None:
-        raise TypeError(f"learner must be a QuadraticLearner, but {model.why_not_plain}")
+        raise TypeError(f"learner must be a QuadraticLearner, but {model.why_not_lms}")
     spread = checks.variance_or_covariance("process_noise", process_noise)
     if np.ndim(spread):
         checks.square("process_noise", spread, len(x))

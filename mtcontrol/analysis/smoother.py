@@ -14,14 +14,14 @@ import numpy as np
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import reading
 from mtcontrol.drawing import filtering
-from mtcontrol.learners.dynamics import LinearSystem, on_weights
+from mtcontrol.linear_systems import LinearSystem, on_weights
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Estimate
 from mtcontrol.observers.kalman import maintained, textbook_step
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import system_at
 from mtcontrol.signals import Examples
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.states import for_each_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,13 +3,13 @@
 from mtcontrol.controllers.candidates import Candidates
 from mtcontrol.controllers.cautious import Cautious
 from mtcontrol.controllers.greedy import Greedy
+from mtcontrol.controllers.least_squares import Terms
 from mtcontrol.controllers.lqr import LQR, SaturationWarning
 from mtcontrol.controllers.planner import Planner
 from mtcontrol.controllers.probe_first import ProbeFirst
-from mtcontrol.controllers.protocol import Controller, StatefulController
 from mtcontrol.controllers.random import Random
 from mtcontrol.controllers.surrogate import Surrogate
-from mtcontrol.search.improvement import Terms
+from mtcontrol.protocols import Controller, StatefulController
 
 __all__ = [
     "LQR",

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.labels import best_option
 from mtcontrol.search.ties import first_best
-from mtcontrol.signals import Batch, Context, Examples
-from mtcontrol.signals.labels import best_option
-from mtcontrol.signals.state import filled, for_each_run
+from mtcontrol.signals import Context, Examples, PerRun
 from mtcontrol.spaces import Pool
+from mtcontrol.states import filled, for_each_run
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates(Batch):
+class Candidates(PerRun):
     """Every row of a pool at its best, as arrays of shape (N,), or (runs, N) inside the loop.
 
     Attributes
@@ -39,7 +39,7 @@ class Candidates(Batch):
     def of(
         scores: Array, labels: Array, context: Context, scales: Array | None = None
     ) -> Candidates:
-        """Candidates for a batch of runs, with the rows that are used up struck out."""
+        """Candidates for several runs, with the rows that are used up struck out."""
         if context.available is not None:
             scores = np.where(context.available, scores, -np.inf)
         if np.shape(labels) != scores.shape:
@@ -47,7 +47,7 @@ class Candidates(Batch):
         return Candidates(scores, labels, filled(1.0, scores.shape) if scales is None else scales)
 
     def best(self, pool: Pool) -> Examples:
-        """The first row that ties with the highest score, for each run of a batch."""
+        """The first row that ties with the highest score, for each run."""
         index = first_best(self.scores)
         chosen = np.arange(len(index)), index
         # Where any score is NaN, none ties with the highest, and the index is 0.

@@ -9,20 +9,20 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.controllers import least_squares
+from mtcontrol._plumbing.checks import ShapeError
+from mtcontrol.controllers.base import BuiltInController, require_weights, with_run_axis
 from mtcontrol.controllers.candidates import Candidates
-from mtcontrol.controllers.fall import Fall, Sum
+from mtcontrol.controllers.improvement import ExpectedImprovement, SumOverMembers
+from mtcontrol.controllers.least_squares import LeastSquaresImprovement, Polynomial, Terms, terms
 from mtcontrol.controllers.lookahead import Lookahead
-from mtcontrol.controllers.polynomial import Polynomial
-from mtcontrol.controllers.protocol import BatchController, as_batch, require_weights, vouched
-from mtcontrol.learners.model import Model
-from mtcontrol.search.improvement import Terms, terms
+from mtcontrol.goals import require_euclidean
+from mtcontrol.search.objective import Objective
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
-from mtcontrol.signals.state import for_each_run, leaves
+from mtcontrol.states import leaves
 
 
 @dataclass(frozen=True)
-class Greedy(BatchController):
+class Greedy(BuiltInController):
     """Shows the example that most lowers the expected squared error in one step, (3.1). ::
 
         (x, y) = argmax T,    E‖θ̂₊ − θ‖² = E‖θ̂ − θ‖² − τT
@@ -32,9 +32,9 @@ class Greedy(BatchController):
     observer estimates is taken as exact too. For a classroom the members' errors are summed.
 
     The choice is deterministic, and of examples that tie it is the first row and the first label.
-    It is the global maximum on a pool. For the quadratic loss with SGD and binary labels it is so
-    on a ball too, and on a box with up to two free coordinates. Elsewhere it is the best of several
-    ascents.
+    It is the global maximum on a pool. For the quadratic loss with SGD, binary labels and a goal
+    without a metric it is so on a ball too, and on a box with up to two free coordinates. Elsewhere
+    it is the best of several ascents.
 
     See Also
     --------
@@ -47,78 +47,74 @@ class Greedy(BatchController):
     Example(x=array([-1.,  0.]), y=-1.0, index=1, probe=False)
     """
 
+    def init(self, belief: Belief, context: Context) -> None:
+        """Refuse an observer or a learner that does not fit. This controller has no memory."""
+        require_weights("controller Greedy", belief)
+        context.model.require_runs_apart()
+
+    def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
+        """The greedy example of each run: build the objective, and let the space maximise it."""
+        space, runs = context.space, len(belief.mean)
+        if runs > 1 and not space.has_rows and _all_alike(belief):
+            # Without feedback all runs hold one belief, and one search serves them.
+            first = np.zeros(runs, dtype=int)
+            return Greedy.step(self, belief.select(first[:1]), None, context)[0].select(
+                first
+            ), memory
+        improvement = self._expected_improvement(belief, context)
+        if space.has_rows:
+            return improvement.candidates(context).best(space), memory
+        x = maximise(space, improvement.objective(space))
+        return improvement.best_examples(x, space.labels), memory
+
+    def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
+        """The score of every row of a pool, with the label and the scale that earn it."""
+        beliefs, contexts = with_run_axis(belief, context)
+        self.init(beliefs, contexts)
+        if not context.space.has_rows:
+            raise ValueError(
+                f"only a pool has candidates to list, but the space is {context.space}"
+            )
+        return self._expected_improvement(beliefs, contexts).candidates(contexts).select(0)
+
     def terms(self, belief: Belief | Gaussian, context: Context, example: Example) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for one example."""
-        beliefs, contexts = as_batch(belief, context)
+        beliefs, _ = with_run_axis(belief, context)
         require_weights("controller Greedy", beliefs)
-        if (rate := Model.of(contexts).rate) is None or example.y is None:
-            raise ValueError(
-                "Lemma 3.1's terms need a plain quadratic learner and a labelled example"
-            )
+        require_euclidean("Lemma 3.1", context.goal)
+        if (rate := context.model.rate) is None or example.y is None:
+            raise ValueError("Lemma 3.1's terms need the LMS learner and a labelled example")
         x = checks.array("example.x", example.x, (context.space.dim,))
         mean, C = beliefs.mean[0], beliefs.covariance[0]
         rate = rate if beliefs.rate is None else float(beliefs.rate[0])
         parts = terms(rate, x @ x, x @ C @ x, (mean - context.target) @ x, mean @ x - example.y)
         return Terms(*map(float, parts))
 
-    def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
-        """The score of every row of a pool, with the label and the scale that earn it."""
-        beliefs, contexts = as_batch(belief, context)
-        memory = self.init(beliefs, contexts)
-        if not context.space.has_rows:
-            raise ValueError(
-                f"only a pool has candidates to list, but the space is {context.space}"
-            )
-        return self._candidates(beliefs, memory, contexts).select(0)
+    def _expected_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
+        """Lemma 3.1 where it holds, and otherwise the learner's own step."""
+        if context.of_members:
+            return self._sum_over_members(belief, context)
+        if context.model.is_least_squares and context.goal.is_euclidean:
+            return LeastSquaresImprovement(belief, context)
+        return Lookahead(belief, context)
 
-    def init(self, belief: Belief, context: Context) -> Array | None:
-        """For the plain learner on a pool, θᵀx for each row: it is worth computing only once."""
-        require_weights("controller Greedy", belief)
-        if not context.space.has_rows or Model.of(context).rate is None:
-            return None
-        return for_each_run(context.space.outputs(context.target), len(context.run))
-
-    @vouched
-    def step(
-        self, belief: Belief, memory: Array | None, context: Context
-    ) -> tuple[Examples, Array | None]:
-        """The greedy example of each run."""
-        if context.space.has_rows:
-            return self._candidates(belief, memory, context).best(context.space), memory
-        runs = len(context.run)
-        if runs > 1 and _all_alike(belief):
-            # Without feedback all runs hold one belief, and one search serves them.
-            first = np.zeros(runs, dtype=int)
-            return self._synthesised(belief.select(first[:1]), context).select(first), memory
-        return self._synthesised(belief, context), memory
-
-    def _candidates(self, belief: Belief, outputs: Array | None, context: Context) -> Candidates:
-        if self._is_lemma_3_1(belief, context):
-            return least_squares.score_pool(belief, outputs, context)
-        return self._total_fall(belief, context).candidates(context)
-
-    def _synthesised(self, belief: Belief, context: Context) -> Examples:
-        if self._is_lemma_3_1(belief, context):
-            return least_squares.synthesise(belief, context)
-        return self._total_fall(belief, context).best_examples(context.space)
-
-    def _is_lemma_3_1(self, belief: Belief, context: Context) -> bool:
-        """Whether the closed form for one known least-squares learner applies."""
-        return Model.of(context).least_squares and belief.rate is None
-
-    def _total_fall(self, belief: Belief, context: Context) -> Fall:
-        if not context.of_members:
-            return self._fall(belief, context)
+    def _sum_over_members(self, belief: Belief, context: Context) -> ExpectedImprovement:
         members = zip(belief.members or _rows_of(belief), context.members, strict=True)
-        falls: list[Any] = [self._fall(*member) for member in members]
-        return Polynomial.sum(falls) if {*map(type, falls)} == {Polynomial} else Sum(falls)
+        each: list[Any] = [self._expected_improvement(*member) for member in members]
+        # Known learners on a pool are quicker to score one by one than through d × d matrices.
+        one_by_one = belief.certain and context.space.has_rows
+        if one_by_one or not all(isinstance(member, Polynomial) for member in each):
+            return SumOverMembers(each)
+        return Polynomial.sum(each)
 
-    def _fall(self, belief: Belief, context: Context) -> Fall:
-        """One learner's. A known one on a pool needs none of a polynomial's d × d forms."""
-        known_on_pool = belief.certain and belief.rate is None and context.space.has_rows
-        if Model.of(context).rate is None or known_on_pool:
-            return Lookahead(belief, context)
-        return Polynomial.of(belief, context)
+
+def maximise(space: Any, objective: Objective) -> Array:
+    """The space's best x for each of the objective's functions."""
+    x = np.asarray(space.maximise(objective), dtype=float)
+    if x.shape != (shape := (len(objective.guesses), space.dim)):
+        name = type(space).__name__
+        raise ShapeError(f"the value of {name}.maximise must have shape {shape}, got {x.shape}")
+    return x
 
 
 def _rows_of(belief: Belief) -> list[Belief]:

@@ -1,4 +1,4 @@
-"""The fall for any learner: try the examples on copies of it."""
+"""The expected improvement for any learner and any goal: try the examples on copies of it."""
 
 from __future__ import annotations
 
@@ -7,66 +7,62 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol._plumbing.arrays import Array
-from mtcontrol.controllers.fall import Fall
-from mtcontrol.learners.dynamics import state_vector
-from mtcontrol.learners.gains import gain, row_blocks
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import next_state
+from mtcontrol._plumbing.arrays import Array, row_blocks
+from mtcontrol.controllers.improvement import ExpectedImprovement
+from mtcontrol.linear_systems import state_vector
 from mtcontrol.signals import Belief, Context
-from mtcontrol.signals.state import filled, for_each_run, select
+from mtcontrol.states import filled, for_each_run, select
 
 
-class Lookahead(Fall):
-    """The exact expectation for a linear learner, and the fall at the belief's mean for others."""
+class Lookahead(ExpectedImprovement):
+    """The exact expectation for a linear learner, and for others the value at the belief's mean."""
 
     def __init__(self, belief: Belief, context: Context) -> None:
-        self.model = model = Model.of(context)
-        model.require_runs_apart()
-        self.state, self.error = model.state(belief), belief.mean - context.target
-        self.parabolic = model.why_not_linear is None
-        self.covariance = None
-        if self.parabolic and not belief.certain:
+        self.model, self.goal = context.model, context.goal
+        self.state, self.e = context.believed_state(belief), belief.mean - context.target
+        self.rate = self.model.next_rate(self.state)
+        self.starts = np.zeros((len(self.e), 1, self.model.dim))
+        if self.model.has_linear_output:
+            self.starts = self.e.reshape(len(self.e), -1, self.model.dim)
+        self.is_parabolic, self.covariance = self.model.dynamics is not None, None
+        if self.is_parabolic and not belief.certain:
             P = belief.state_covariance
             self.covariance = belief.covariance if P is None else P
-
-    @property
-    def rate(self) -> Any:  # type: ignore[override]
-        return self.model.rate_at(self.state)
 
     def __call__(self, runs: Array, x: Array, y: Array | float) -> Array:
         shape, d = np.broadcast_shapes(x.shape[:-1], np.shape(y)), x.shape[-1]
         x, y = np.broadcast_to(x, (*shape, d)), np.broadcast_to(y, shape)
-        falls = np.empty(shape)
-        for block in row_blocks(falls.size, self._size):
+        values = np.empty(shape)
+        for block in row_blocks(values.size, self._entries):
             at = np.unravel_index(block, shape)
-            falls[at] = self._falls(runs[at[0]], x[at], y[at])
-        if np.isnan(falls).any():
+            values[at] = self._try(runs[at[0]], x[at], y[at])
+        if np.isnan(values).any():
             raise ValueError(f"the step of {self.model.learner} gives NaN on some examples")
-        return falls
+        return values
 
     def on_rows(self, pool: Any) -> Callable[[Any], Array] | None:
-        if self.covariance is not None or not self.model.has_gains:
+        """A gradient learner's step on a row depends on the loss's slope there alone."""
+        descent = self.model.descent
+        if descent is None or self.covariance is not None or not self.goal.is_euclidean:
             return None
-        learner, outputs = self.model.learner, pool.outputs(self.state.weights).swapaxes(1, -1)
-        gains = learner.gains(self.state, self.error, pool)
-        return lambda y: gains(learner.slopes(outputs, for_each_row(y, outputs.shape[:2])))
+        outputs = pool.outputs(self.state.weights).swapaxes(1, -1)
+        decreases = descent.on_rows(self.state, self.e, pool)
+        return lambda y: decreases(descent.slope(outputs, for_each_row(y, outputs.shape[:2])))
 
     @property
-    def _size(self) -> int:
-        """The entries that one trial takes."""
+    def _entries(self) -> int:
+        """The memory that trying one example takes."""
         return self.model.size ** (1 + (self.covariance is not None))
 
-    def _falls(self, runs: Array, x: Array, y: Array) -> Array:
-        state, error = select(self.state, runs), self.error[runs].reshape(len(runs), -1)
+    def _try(self, runs: Array, x: Array, y: Array) -> Array:
+        """The improvement that each example brings in its run."""
+        state, e = select(self.state, runs), self.e[runs]
         if self.covariance is None:
-            change = next_state(self.model.learner, state, x, y).weights - state.weights
-            return gain(error, change.reshape(error.shape))
-        system, P, d = self.model.system(state, x), self.covariance[runs], x.shape[-1]
+            return self.goal.error_decrease(e, self.model.step(state, x, y).weights - state.weights)
+        system, P, d = self.model.dynamics.system(state, x), self.covariance[runs], x.shape[-1]
         change = system.advance(state_vector(state), y)[:, :d] - state.weights
         F = system.dense().F[:, :d, : P.shape[-1]]
-        spread = (F @ P * F).sum(axis=(1, 2)) - np.trace(P[:, :d, :d], axis1=1, axis2=2)
-        return gain(error, change) - spread
+        return self.goal.error_decrease(e, change) - self.goal.spread(F @ P @ F.mT - P[:, :d, :d])
 
 
 def for_each_row(y: Any, shape: tuple[int, ...]) -> Array:

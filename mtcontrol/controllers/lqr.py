@@ -10,12 +10,10 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.controllers.protocol import BatchController, require_one_learner
-from mtcontrol.learners.dynamics import LinearSystem, on_weights, state_vector
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, next_state
+from mtcontrol.controllers.base import BuiltInController, require_one_learner
+from mtcontrol.linear_systems import LinearSystem, on_weights, state_vector
+from mtcontrol.model import Model
 from mtcontrol.signals import Belief, Context, Example, Examples
-from mtcontrol.signals.state import for_each_run
 
 
 class SaturationWarning(UserWarning):
@@ -23,7 +21,7 @@ class SaturationWarning(UserWarning):
 
 
 @dataclass(frozen=True, eq=False)
-class LQR(BatchController):
+class LQR(BuiltInController):
     """Chooses real labels for a given sequence of examples, by finite-horizon LQR tracking. ::
 
         minimise  Σₖ₌₁ᴺ (θ̂ₖ − θ)ᵀQ(θ̂ₖ − θ) + r·yₖ₋₁²,    with Q_N in place of Q at the last step
@@ -92,7 +90,7 @@ class LQR(BatchController):
             j = Bᵀ(p − Pc) / (r + BᵀPB)  p ← Qθ + (F − BK)ᵀ(p − Pc)
         """
         require_one_learner("controller LQR", context)
-        model = Model.of(context)
+        model = context.model
         model.require_linear("controller LQR")
         systems = _along(model, self._sequence(context.space).x)
         Q = _on_state("error_weight", self.error_weight, model)
@@ -109,33 +107,34 @@ class LQR(BatchController):
             P = Q + closed.T @ P @ closed + self.label_weight * np.outer(K[k], K[k])
         return K, j
 
-    def init(self, belief: Belief, context: Context) -> tuple[Array, ...]:
-        """The examples with their rows, and the gains."""
+    def init(self, belief: Belief, context: Context) -> None:
+        """Compute the gains, or refuse what does not fit. This controller has no memory."""
         require_one_learner("controller LQR", context)
         if belief.mean is None:
             raise ValueError(
                 "controller LQR needs an observer that estimates the learner's weights"
             )
-        sequence = self._sequence(context.space)
-        parts = sequence.x, sequence.index, *self.gains(context)
-        return tuple(for_each_run(part, len(context.run)) for part in parts)
+        context.once(self._solve)
 
-    def step(
-        self, belief: Belief, memory: tuple[Array, ...], context: Context
-    ) -> tuple[Examples, tuple[Array, ...]]:
+    def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
         """The next example, with the label j − Kz."""
         if context.step >= self.max_steps:
             raise ValueError(f"controller LQR has shown all of its {self.max_steps} examples")
-        x, index, K, j = (part[:, context.step] for part in memory)
-        wanted = j - (K * state_vector(Model.of(context).state(belief))).sum(axis=-1)
+        x, index, K, j = (part[context.step] for part in context.once(self._solve))
+        wanted = j - (K * state_vector(context.believed_state(belief))).sum(axis=-1)
         y = context.space.labels.predict(wanted)
         if (y != wanted).any():
             message = "LQR's labels were clipped; widen their range, or raise label_weight"
             warnings.warn(message, SaturationWarning, stacklevel=1)
-        return Examples(x, y, index), memory
+        return Examples(np.tile(x, (len(y), 1)), y, np.full(len(y), index)), memory
+
+    def _solve(self, context: Context) -> tuple[Array, ...]:
+        """The examples, their rows, K and j."""
+        sequence = self._sequence(context.space)
+        return sequence.x, sequence.index, *self.gains(context)
 
     def _sequence(self, space: Any) -> Examples:
-        if space.labels.kind != "real" or getattr(space, "y", None) is not None:
+        if space.labels.kind != "real" or (space.has_rows and space.y is not None):
             raise ValueError(
                 f"controller LQR chooses real labels, but {space} does not leave them open; give "
                 "it labels=labels.Real(low, high), and no y"
@@ -162,10 +161,10 @@ def _admitted(entry: Array, space: Any) -> Example:
 
 def _along(model: Model, examples: Array) -> list[LinearSystem]:
     """Each step's system. The learner is stepped along for the sake of its counters alone."""
-    state, systems = first_state(model.learner, np.zeros((1, model.dim))), []
+    state, systems = model.init(np.zeros((1, model.dim))), []
     for x in examples[:, None]:
-        systems.append(model.system(state, x))
-        state = next_state(model.learner, state, x, np.zeros(1))
+        systems.append(model.dynamics.system(state, x))
+        state = model.step(state, x, np.zeros(1))
     return systems
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.streams import Stream, generator
+from mtcontrol.controllers.base import BuiltInController
 from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.protocol import BatchController, vouched
 from mtcontrol.controllers.rollout import (
     greedy_steps,
     planning_problem,
@@ -19,9 +19,7 @@ from mtcontrol.controllers.rollout import (
     sequence_of,
 )
 from mtcontrol.search.planning.plans import PlanningProblem, Search, Sequence
-from mtcontrol.signals import Batch, Belief, Context, Examples
-from mtcontrol.signals.example import NO_ROW
-from mtcontrol.signals.state import select
+from mtcontrol.signals import NO_ROW, Belief, Context, Examples, PerRun
 
 # A belief is wide while tr C is above this share of ‖μ − θ‖².
 _WIDE = 0.01
@@ -32,16 +30,17 @@ _ARRIVED = 1e-16
 
 
 @dataclass(frozen=True, eq=False)
-class _Memory(Batch):
+class _Memory(PerRun):
     """Each run's examples, (runs, horizon, ...), which count once it has ``planned`` them."""
 
     plan: Examples
     planned: Array
-    greedy: Array | None
+
+    _stored_as = "planner's memory"
 
 
 @dataclass(frozen=True)
-class Planner(BatchController):
+class Planner(BuiltInController):
     """Chooses a whole sequence, for the least expected squared error at its end. ::
 
         minimise  M = ‖μ − θ‖² + tr C  after ``horizon`` examples
@@ -52,7 +51,7 @@ class Planner(BatchController):
     the horizon it is greedy.
 
     The plan is the best of several local optima, and the same for the same seed. It needs the
-    plain quadratic learner, binary labels, and a box, a ball or a pool. Before the horizon the
+    LMS learner, binary labels, and a box, a ball or a pool. Before the horizon the
     error can be far above greedy's.
 
     Parameters
@@ -81,13 +80,12 @@ class Planner(BatchController):
                 f"got {self.horizon}"
             )
         blank = Examples(np.zeros((*shape, space.dim)), np.ones(shape), np.full(shape, NO_ROW))
-        return _Memory(blank, np.zeros(shape[0], dtype=bool), Greedy().init(belief, context))
+        return _Memory(blank, np.zeros(shape[0], dtype=bool))
 
-    @vouched
     def step(self, belief: Belief, memory: _Memory, context: Context) -> tuple[Examples, _Memory]:
         """The next example of each run's plan, which is made or revised when that is due."""
         if context.step >= self.horizon:
-            return Greedy().step(belief, memory.greedy, context)[0], memory
+            return Greedy().step(belief, None, context)[0], memory
         starting = ~memory.planned & ~self._exploring(belief, context)
         if memory.planned.any() and self._revises(context):
             memory = _revised(belief, memory, context)
@@ -97,9 +95,7 @@ class Planner(BatchController):
         if memory.planned.all():
             return examples, memory
         waiting = np.flatnonzero(~memory.planned)
-        greedy, _ = Greedy().step(
-            belief.select(waiting), select(memory.greedy, waiting), context.select(waiting)
-        )
+        greedy, _ = Greedy().step(belief.select(waiting), None, context.select(waiting))
         return examples.overwritten(waiting, greedy), memory
 
     def _exploring(self, belief: Belief, context: Context) -> Array:

@@ -9,23 +9,25 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.controllers.fall import maximised
-from mtcontrol.controllers.greedy import Greedy
-from mtcontrol.controllers.protocol import BatchController, require_one_learner, vouched
+from mtcontrol.controllers.base import BuiltInController, require_one_learner
+from mtcontrol.controllers.greedy import Greedy, maximise
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.probe import Reduction
 from mtcontrol.search.ties import first_best
-from mtcontrol.signals import Batch, Belief, Context, Example, Examples
+from mtcontrol.signals import Belief, Context, Example, Examples, PerRun
 
 
 @dataclass(frozen=True, eq=False)
-class _Phase(Batch):
+class _Phase(PerRun):
+    """Which runs are still probing."""
+
     probing: Array
-    greedy: Array | None
+
+    _stored_as = "probing phase"
 
 
 @dataclass(frozen=True)
-class ProbeFirst(BatchController):
+class ProbeFirst(BuiltInController):
     """LfO's controller, the baseline of the SMTL paper's Figure 6.
 
     While ‖C‖₂ > δ it asks the x that most reduces ‖C‖₂, with ties broken by the fall in trace; the
@@ -49,11 +51,12 @@ class ProbeFirst(BatchController):
     def init(self, belief: Belief, context: Context) -> _Phase:
         """Every run starts by probing."""
         require_one_learner("controller ProbeFirst", context)
+        context.model.require_linear_output("controller ProbeFirst")
         if np.ndim(belief.covariance) != 3:
             raise ValueError("controller ProbeFirst needs an observer with a covariance: Kalman")
-        return _Phase(np.ones(len(context.run), dtype=bool), Greedy().init(belief, context))
+        Greedy().init(belief, context)
+        return _Phase(np.ones(len(context.run), dtype=bool))
 
-    @vouched
     def step(self, belief: Belief, memory: _Phase, context: Context) -> tuple[Examples, _Phase]:
         """A probe for each run that is still uncertain, and the greedy example for the others."""
         probing = memory.probing.copy()
@@ -62,7 +65,7 @@ class ProbeFirst(BatchController):
         if probing.all():
             return _probes(belief.covariance, context), memory
         exact = replace(Belief.exactly(belief.learner_state), outputs=belief.outputs)
-        examples, _ = Greedy().step(exact, memory.greedy, context)
+        examples, _ = Greedy().step(exact, None, context)
         if probing.any():
             examples = examples.overwritten(probing, _probes(belief.covariance[probing], context))
         return examples, memory
@@ -83,8 +86,8 @@ def _best_probe(covariance: Array, noise_variance: float, space: Any) -> Example
         scale = max(space.scales, key=abs)
         index = int(first_best(reduction(scale * space.X)))
         return Example(scale * space.rows(index), index=index, probe=True)
-    if hasattr(space, "embed"):
+    if space._can_project:
         return Example(reduction.best_in(space), probe=True)
     guesses = reduction.guesses(space.max_squared_norm**0.5)[None]
     objective = Objective(lambda points: reduction(points[0])[None], guesses)
-    return Example(maximised(space, objective)[0], probe=True)
+    return Example(maximise(space, objective)[0], probe=True)

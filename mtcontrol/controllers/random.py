@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol.controllers.protocol import BatchController, vouched
-from mtcontrol.sensors import outputs
+from mtcontrol.controllers.base import BuiltInController
+from mtcontrol.labels import BINARY, Real
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.labels import BINARY, Real
 from mtcontrol.spaces import Pool, Space
+from mtcontrol.states import for_each_run
 
 
 @dataclass(frozen=True, eq=False)
-class Random(BatchController):
+class Random(BuiltInController):
     """Draws examples uniformly, which makes the learner plain stochastic gradient descent.
 
     An example has its pool's label where there is one, and otherwise the one that the target gives
@@ -53,7 +53,6 @@ class Random(BatchController):
             return self.data
         return replace(self.data, labels=space.labels)
 
-    @vouched
     def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
         """A draw for each run."""
         return draw_examples(self.data or context.space, context), memory
@@ -67,7 +66,8 @@ def draw_examples(space: Any, context: Context) -> Examples:
     )
     if space.has_rows and space.y is not None:
         return Examples(x, space.y[index], index)
-    return Examples(x, context.space.labels.predict(outputs(context.target[None], x)), index)
+    outputs = context.model.output(for_each_run(context.target, len(x)), x)
+    return Examples(x, context.space.labels.predict(outputs), index)
 
 
 def _pool(X: Any, y: Any) -> Pool:

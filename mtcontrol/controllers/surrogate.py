@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.controllers.base import BuiltInController, require_one_learner, with_run_axis
 from mtcontrol.controllers.candidates import Candidates, with_best_label
-from mtcontrol.controllers.protocol import BatchController, as_batch, require_one_learner, vouched
 from mtcontrol.controllers.random import draw_examples
-from mtcontrol.learners.model import Model
+from mtcontrol.goals import require_euclidean
+from mtcontrol.model import Model
 from mtcontrol.signals import Belief, Context, Examples, Gaussian
-from mtcontrol.signals.state import for_each_run
 
 
 @dataclass(frozen=True, kw_only=True)
-class Surrogate(BatchController):
+class Surrogate(BuiltInController):
     """Chooses from the learner's outputs wᵀx on a pool, measured or estimated.
 
     A step w₊ = w − ηd lowers ‖w − w*‖² by η times 2⟨w − w*, d⟩ − η‖d‖². This controller puts the
@@ -50,13 +51,15 @@ class Surrogate(BatchController):
 
     def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
         """The surrogate score of every row of the pool, with the label that earns it."""
-        beliefs, contexts = as_batch(belief, context)
-        return _score(beliefs, self.init(beliefs, contexts), contexts).select(0)
+        beliefs, contexts = with_run_axis(belief, context)
+        self.init(beliefs, contexts)
+        return _score(beliefs, contexts).select(0)
 
-    def init(self, belief: Belief, context: Context) -> Array:
-        """The target's loss on each row, (runs, labels, N): with its label, or with +1 and −1."""
+    def init(self, belief: Belief, context: Context) -> None:
+        """Refuse what does not fit. This controller has no memory."""
+        require_euclidean("controller Surrogate", context.goal)
         require_one_learner("controller Surrogate", context)
-        pool, model = context.space, Model.of(context)
+        pool, model = context.space, context.model
         if belief.outputs is None and belief.mean is None:
             raise ValueError(
                 "controller Surrogate needs an observer that estimates the learner's outputs, "
@@ -67,15 +70,10 @@ class Surrogate(BatchController):
             raise ValueError(f"controller Surrogate needs a Pool of fixed rows, got {pool}")
         if belief.outputs is not None:
             checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
-        best = pool.outputs(context.target)
-        labels = [np.full(len(pool), y) for y in (1.0, -1.0)] if pool.y is None else [pool.y]
-        losses = np.array([model.learner.descended.value(best, y) for y in labels])
-        return for_each_run(losses, len(context.run))
 
-    @vouched
-    def step(self, belief: Belief, memory: Array, context: Context) -> tuple[Examples, Array]:
+    def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
         """The row with the best score for each run, or a random one while it explores."""
-        examples = _score(belief, memory, context).best(context.space)
+        examples = _score(belief, context).best(context.space)
         exploring = self._exploring(context)
         if exploring.any():
             drawn = draw_examples(context.space, context.select(exploring))
@@ -94,34 +92,46 @@ class Surrogate(BatchController):
 
 
 def _require_classifier(model: Model, knows_weights: bool) -> None:
-    loss = getattr(model.learner, "descended", None)
-    classifier = model.labels.kind == "binary" and "real" not in getattr(loss, "labels", ())
-    if not (classifier and hasattr(loss, "value") and model.has_gains):
+    descent = model.descent
+    if (
+        descent is None
+        or descent.value is None
+        or "real" in descent.label_kinds
+        or model.labels.shape
+    ):
         raise ValueError(
             "controller Surrogate needs a LogisticLearner, or another GradientLearner whose loss "
             f"is for binary labels alone and has a value, but the teacher assumes {model.learner}"
         )
-    if model.rate_at(model.fresh) is None:
+    model.require_runs_apart()
+    if model.next_rate(model.blank) is None:
         raise ValueError(f"controller Surrogate needs an optimiser with a rate: {model.learner}")
-    if not (knows_weights or model.follows_outputs):
+    if not (knows_weights or model.follows_outputs()):
         raise ValueError(
             f"controller Surrogate cannot tell the step of {model.learner} from the outputs "
             "alone, as with weight decay; let the teacher assume a learner without it"
         )
 
 
-def _score(belief: Belief, target_losses: Array, context: Context) -> Candidates:
-    pool, model = context.space, Model.of(context)
+def _target_losses(context: Context) -> Array:
+    """The target's loss on each row, (labels, N): with the row's label, or with +1 and −1."""
+    pool, descent = context.space, cast(Any, context.model.descent)
+    labels = [np.full(len(pool), y) for y in (1.0, -1.0)] if pool.y is None else [pool.y]
+    return np.array([descent.value(pool.outputs(context.target), y) for y in labels])
+
+
+def _score(belief: Belief, context: Context) -> Candidates:
+    pool, descent = context.space, cast(Any, context.model.descent)
     outputs = pool.outputs(belief.mean) if belief.outputs is None else belief.outputs
     origin = np.zeros((len(outputs), pool.dim))
-    state = model.state(belief, origin if belief.mean is None else belief.mean)
-    # With no error to reduce, the gain is −η²‖d‖².
-    gains, rate = model.learner.gains(state, origin, pool), model.rate_at(state)
+    state = context.believed_state(belief, origin if belief.mean is None else belief.mean)
+    # With no error to reduce, the decrease in the squared error is −η²‖d‖².
+    decreases, rate = descent.on_rows(state, origin, pool), context.model.next_rate(state)
 
     def score(y: Array | float) -> Array:
         labels = np.broadcast_to(y, outputs.shape)
-        best = target_losses[:, int(pool.y is None and y < 0)]
-        gap = model.learner.descended.value(outputs, labels) - best
-        return 2 * gap + gains(model.learner.slopes(outputs, labels)) / np.where(rate > 0, rate, 1)
+        best = context.once(_target_losses)[int(pool.y is None and y < 0)]
+        gap = descent.value(outputs, labels) - best
+        return 2 * gap + decreases(descent.slope(outputs, labels)) / np.where(rate > 0, rate, 1)
 
     return Candidates.of(*with_best_label(pool, score), context)

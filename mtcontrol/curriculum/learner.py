@@ -10,11 +10,11 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.datasets.targets import ridge_target
+from mtcontrol.labels import Classes
 from mtcontrol.learners import GradientLearner
 from mtcontrol.learners.losses import one_hot
 from mtcontrol.learners.optimisers import SGD
 from mtcontrol.problem import Problem
-from mtcontrol.signals.labels import Classes
 from mtcontrol.spaces import Pool
 
 # Outputs are computed for about this many pairs of a weight vector and a row at once.

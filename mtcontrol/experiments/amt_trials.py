@@ -18,7 +18,7 @@ from mtcontrol.datasets.hate_speech import load_hate_speech
 from mtcontrol.experiments.workers import Call
 from mtcontrol.learners import Learner, LogisticLearner
 from mtcontrol.losses import Logistic
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 
 #: The paper's β and γ.
 MEMORY = 0.9

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 import mtcontrol as mt
 from mtcontrol.experiments.workers import Call
 from mtcontrol.simulation.driver import checked_loops
-from mtcontrol.simulation.loop import Loop, Options
+from mtcontrol.simulation.loop import Loop
+from mtcontrol.simulation.options import Options
 
 
 def lessons(

@@ -15,7 +15,7 @@ from mtcontrol.datasets.cross_lingual import CrossLingual
 from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure
 from mtcontrol.results import Result
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

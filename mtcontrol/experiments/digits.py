@@ -17,7 +17,7 @@ from mtcontrol.drawing import style
 from mtcontrol.experiments.amt_trials import generators
 from mtcontrol.experiments.report import Report, curves_table, new_figure
 from mtcontrol.experiments.workers import spread
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from mtcontrol.results.table import TextTable
 
 if TYPE_CHECKING:

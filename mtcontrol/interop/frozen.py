@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
+from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.interop.vectors import signal_names
 from mtcontrol.learners import Learner
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, next_state
+from mtcontrol.spaces import Pool
 
 
 def frozen_system(learner: Learner, x: ArrayLike, *, step: int = 0) -> control.StateSpace:
@@ -27,13 +27,13 @@ def frozen_system(learner: Learner, x: ArrayLike, *, step: int = 0) -> control.S
     """
     checks.instance("learner", learner, Learner, "a linear learner, such as QuadraticLearner")
     x = checks.array("x", x, ("d",))
-    model = Model(learner, len(x), float(x @ x))
+    model = adapt_learner(learner, Pool([x]))
     if model.why_not_linear:
         raise TypeError(f"learner must be linear, as a QuadraticLearner is: {model.why_not_linear}")
-    state = first_state(learner, np.zeros((1, len(x))))
+    state = model.init(np.zeros((1, len(x))))
     for _ in range(checks.integer("step", step, at_least=0)):
-        state = next_state(learner, state, 0 * x[None], np.ones(1))
-    F, B, c = (part[0] for part in model.system(state, x[None]).dense())
+        state = model.step(state, 0 * x[None], np.ones(1))
+    F, B, c = (part[0] for part in model.dynamics.system(state, x[None]).dense())
     inputs = {"y": B, "one": c} if c.any() else {"y": B}
     B, h = np.column_stack(list(inputs.values())), np.pad(x, (0, len(F) - len(x)))[None]
     return control.ss(

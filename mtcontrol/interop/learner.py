@@ -7,18 +7,18 @@ from typing import Any
 import control
 import numpy as np
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.streams import Seed, as_seed
+from mtcontrol.adapters.learner import adapt_learner
+from mtcontrol.adapters.sensor import adapt_sensor, check_measures
 from mtcontrol.channel import Disturbance, answers_shape
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
+from mtcontrol.labels import Labels
 from mtcontrol.learners.losses import LABEL_SLACK
-from mtcontrol.learners.protocol import members_of
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Examples
-from mtcontrol.signals.labels import Labels
-from mtcontrol.simulation.plant import Plant, PlantState
+from mtcontrol.simulation.loop import Plant, PlantState
 
 
 def learner_system(
@@ -43,10 +43,10 @@ def learner_system(
         The seed of a noisy rotation's fixed angle.
     """
     checks.instance("problem", problem, Problem, "a Problem")
-    sensors.checked("measures", measures)
-    classroom = bool(members_of(problem.learner))
-    sensor = sensors.sensor_for(measures, problem.examples, f"measures={measures!r}", classroom)
-    plant = Plant(problem, problem.examples, sensor)
+    check_measures("measures", measures)
+    model = adapt_learner(problem.learner, problem.examples.translated)
+    sensor = adapt_sensor(measures, model, problem.examples, f"measures={measures!r}")
+    plant = Plant(problem, problem.examples, model, sensor)
     return plant_system(plant, plant.init(as_seed(rng), 1, np.zeros(problem.learner_shape)))
 
 
@@ -55,7 +55,7 @@ def noise_signals(problem: Problem) -> dict[str, tuple[int, ...]]:
     channel = problem.channel
     answers = answers_shape(problem.learner_shape, problem.examples.labels)
     present = {
-        "feedback_noise": (channel.noise_variance > 0, problem.learner_shape[:-1]),
+        "feedback_noise": (channel.noise_variance > 0, (*answers, *problem.examples.labels.shape)),
         "angle_noise": (channel.rotation is not None, ()),
         "process_noise": (np.any(channel.process_noise), problem.learner_shape),
         "example_noise": (np.any(channel.example_noise), (problem.learner_dim,)),
@@ -65,7 +65,7 @@ def noise_signals(problem: Problem) -> dict[str, tuple[int, ...]]:
 
 
 def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
-    """A plant as a system, with the map and the target of ``start``, a batch of one run."""
+    """A plant as a system, with the map and the target of ``start``, which holds one run."""
     problem, layout, labels = plant.problem, Layout(changing(start)), plant.source.labels
     flags = ["probe"] * flags_probes(labels) + ["index"] * plant.source.translates
     shapes = {"x": (problem.dim,), "y": (), **dict.fromkeys(flags, ()), **noise_signals(problem)}
@@ -94,9 +94,8 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
         return np.append(before.learner.weights, [] if feedback is None else feedback)
 
     outputs = signal_names("weights", problem.learner_shape)
-    if not sensors.is_readout(plant.sensor) or plant.read(start) is not None:
-        shape = sensors.measurement_shape(plant.sensor, problem.learner_shape)
-        outputs += signal_names("feedback", shape)
+    if plant.sensor.name != "nothing":
+        outputs += signal_names("feedback", plant.sensor.shape)
     return control.nlsys(
         update,
         output,

@@ -15,7 +15,7 @@ from mtcontrol._plumbing.streams import Seed
 from mtcontrol.interop.vectors import Layout, flags_probes, signal_names
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Belief, Examples
-from mtcontrol.signals.state import copied
+from mtcontrol.states import copied, given_parts
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
 
@@ -44,10 +44,10 @@ def teacher_system(
 
 
 def compensator_system(teacher: Compensator, start: TeacherState) -> control.NonlinearIOSystem:
-    """A teacher at work as a system that begins at ``start``, a batch of one run."""
+    """A teacher at work as a system that begins at ``start``, which holds one run."""
     layout, shape, space = (
         Layout(_changing(start)),
-        teacher.measurement_shape,
+        teacher.sensor.shape,
         teacher.assumed.space,
     )
 
@@ -63,7 +63,11 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
     def update(time: float, vector: Array, signals: Array, params: Any) -> Array:
         examples, state = choose(vector.astype(float).tobytes())
         feedback = None
-        if teacher.measures != "nothing" and abs(signals[-1]) < 0.5 and state.step >= teacher.delay:
+        if (
+            teacher.sensor.name != "nothing"
+            and abs(signals[-1]) < 0.5
+            and state.step >= teacher.delay
+        ):
             feedback = checks.array("feedback", signals[:-1], ("entries",)).reshape(shape)
         measurement = teacher.received(state, examples, teacher.checked_feedback(feedback))
         return layout.pack(_changing(teacher.tell(copied(state), examples, measurement)))
@@ -82,7 +86,9 @@ def compensator_system(teacher: Compensator, start: TeacherState) -> control.Non
         update,
         output,
         states=layout.names,
-        inputs=0 if teacher.measures == "nothing" else [*signal_names("feedback", shape), "lost"],
+        inputs=0
+        if teacher.sensor.name == "nothing"
+        else [*signal_names("feedback", shape), "lost"],
         outputs=[*signal_names("x", (space.dim,)), "y", "index", *means, *probe],
         dt=1,
         name="teacher",
@@ -100,7 +106,7 @@ def _of_fixed_size(belief: Belief) -> Belief:
         belief = belief.replaced(members=tuple(map(_of_fixed_size, belief.members)))
     # An observer may leave the innovation out until it has had a score.
     for name in ("innovation", "innovation_variance"):
-        if getattr(belief, name) is None and belief.mean is not None:
+        if name not in given_parts(belief) and belief.mean is not None:
             belief = belief.replaced(**{name: np.full(1, np.nan)})
     return belief.replaced(covariance=None) if belief.certain else belief
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.signals.labels import Labels
-from mtcontrol.signals.state import leaves, map_leaves
+from mtcontrol.labels import Labels
+from mtcontrol.states import leaves, map_leaves
 
 # python-control differentiates by steps of 1e-6.
 _NUDGE = 2e-6

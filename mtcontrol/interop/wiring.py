@@ -8,15 +8,15 @@ import control
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.streams import Seed, as_seed
+from mtcontrol.channel import Noise
 from mtcontrol.interop.learner import changing, noise_signals, plant_system
 from mtcontrol.interop.teacher import compensator_system
 from mtcontrol.interop.vectors import Layout, signal_names
 from mtcontrol.problem import Problem
-from mtcontrol.simulation.plant import Plant
+from mtcontrol.simulation.loop import Plant
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator
 
@@ -43,9 +43,10 @@ class ClosedLoop:
     def inputs(self, steps: int) -> Array:
         """The noise of run 0 of a simulation with this seed, shape (inputs, steps + 1)."""
         problem, times = self.problem, checks.integer("steps", steps) + 1
-        noise = Plant(problem, problem.examples, None).noise(self.seed, 1).draw(times)
+        space = problem.examples.translated
+        noise = Noise(problem.channel, self.seed, 1, problem.learner_shape, space).draw(times)
         signals = [
-            getattr(noise, name)[0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
+            vars(noise)[name][0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
         ]
         return np.column_stack(signals).T[: self.system.ninputs].astype(float)
 
@@ -75,14 +76,14 @@ def closed_loop(
     compensator = Compensator(
         problem, checks.instance("teacher", teacher, Teacher, "a Teacher"), seed
     )
-    plant = Plant(problem, compensator.source, compensator.sensor)
+    plant = Plant.taught_by(compensator, problem)
     start = plant.init(seed, 1, initial)
     first = compensator.init(1, plant.read(start))
     blocks = [plant_system(plant, start), compensator_system(compensator, first)]
     inputs = [
         n for name, shape in noise_signals(problem).items() for n in signal_names(name, shape)
     ]
-    inputs += ["lost"] * (not sensors.is_readout(compensator.sensor))
+    inputs += ["lost"] * (not compensator.sensor.is_readout)
     outputs = [name for block in blocks for name in block.output_labels]
     system = control.interconnect(
         blocks,

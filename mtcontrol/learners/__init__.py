@@ -2,13 +2,13 @@
 
 from mtcontrol.learners.classroom import Classroom
 from mtcontrol.learners.gradient import GradientLearner
-from mtcontrol.learners.protocol import Learner
 from mtcontrol.learners.published import (
     AttentiveLearner,
     LogisticLearner,
     MomentumLearner,
     QuadraticLearner,
 )
+from mtcontrol.protocols import Learner
 from mtcontrol.signals import LearnerState
 
 __all__ = [

@@ -1,15 +1,20 @@
-"""The attention α = Z/√I of the AMT paper, (5), and the choices for its undefined Z."""
+"""The optimiser of the AMT paper, which attends most to the features that it has seen least.
+
+Its attention is α = Z/√I, equation (5) there. The paper leaves Z undefined, so there is a choice.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array, row_blocks
+from mtcontrol.learners.optimisers import Moments, RatedOptimiser, next_count
 
 NORMALISATIONS = ("length", "mean", "min", "information")
 
@@ -91,3 +96,147 @@ def normaliser(normalisation: str | float, totals: Totals) -> Array:
 def _ratio(numerator: Array, denominator: Array) -> Array:
     """Where the denominator is 0 there is no step, and Z does not matter."""
     return numerator / np.where(denominator > 0, denominator, 1.0)
+
+
+# A sum that has shrunk to this share of what it was has lost too many digits to be trusted.
+_CANCELLED = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class AttentiveStep:
+    """One run's next step −ηZ·v₊/√I₊, to be tried on each row of a pool, as in (14) of the paper.
+
+    It holds η, the choice of Z, the coordinates after a gradient of 0, and the error w − w*.
+    """
+
+    rate: float
+    normalisation: str | float
+    decayed: Coordinates
+    error: Array
+
+    def decreases(self, slopes: Array, X: Any) -> Array:
+        """The decrease in ‖w − w*‖² for each row. A sparse X costs O(d + its stored entries)."""
+        if not checks.is_sparse(X):
+            return self._dense_decreases(slopes, X)
+        after = _SparseCoordinates(self.decayed, slopes, X)
+        decreases = self._decrease(after, after.along(self.error))
+        if after.cancelled.any():
+            rows = np.flatnonzero(after.cancelled)
+            decreases[rows] = self._dense_decreases(slopes[rows], X[rows])
+        return decreases
+
+    def _dense_decreases(self, slopes: Array, X: Any) -> Array:
+        decreases = np.empty(len(slopes))
+        for rows in row_blocks(len(slopes), len(self.error)):
+            x = X[rows].toarray() if checks.is_sparse(X) else X[rows]
+            after = self.decayed.plus(slopes[rows, None] * x)
+            decreases[rows] = self._decrease(after, after.direction @ self.error)
+        return decreases
+
+    def _decrease(self, after: Any, progress: Array) -> Array:
+        """The decrease, from the coordinates after each example, and their ⟨w − w*, v₊/√I₊⟩."""
+        step = self.rate * normaliser(self.normalisation, after)
+        return step * (2 * progress - step * after.total(squared_direction))
+
+
+class _SparseCoordinates:
+    """The coordinates after each row of a CSR matrix.
+
+    Where x is 0, v and I only decay, alike for every row. So a sum over the coordinates is the sum
+    after that decay, corrected at the row's own entries.
+    """
+
+    def __init__(self, decayed: Coordinates, slopes: Array, X: Any) -> None:
+        self._X, self._columns, self._decayed = X, X.indices.astype(np.intp), decayed
+        self._rows = np.repeat(np.arange(len(slopes)), np.diff(X.indptr))
+        self._touched = decayed.plus(slopes[self._rows] * X.data, self._columns)
+        self._totals: dict[Callable[[Coordinates], Array], Array] = {}
+        #: The rows that replace nearly all of a sum, such as the 1/√I of a long-unseen feature.
+        self.cancelled = np.zeros(len(slopes), dtype=bool)
+
+    @property
+    def most_information(self) -> Array:
+        """The greatest I for each row. An example can only add to what the decay has left."""
+        most = np.full(len(self.cancelled), self._decayed.most_information)
+        np.maximum.at(most, self._rows, self._touched.information)
+        return most
+
+    def total(self, term: Callable[[Coordinates], Array]) -> Array:
+        """The sum of a term that is never negative, for each row."""
+        if term not in self._totals:
+            decayed = term(self._decayed)
+            total = decayed.sum() + self._changes(decayed, term(self._touched)) @ np.ones(
+                len(decayed)
+            )
+            self.cancelled |= total < _CANCELLED * decayed.sum()
+            self._totals[term] = np.maximum(total, 0)
+        return self._totals[term]
+
+    def along(self, u: Array) -> Array:
+        """⟨u, v₊/√I₊⟩ for each row."""
+        decayed = self._decayed.direction
+        return decayed @ u + self._changes(decayed, self._touched.direction) @ u
+
+    def _changes(self, decayed: Array, touched: Array) -> Any:
+        X = self._X
+        return type(X)((touched - decayed[self._columns], X.indices, X.indptr), shape=X.shape)
+
+
+@dataclass(frozen=True)
+class Attention(RatedOptimiser):
+    """The update of AMT (Liu, Hou and Tang 2020), (10) to (12), for any loss. ::
+
+        v₊ = γv + g,    I₊ = βI + g⊙g,    α = Z/√I₊,    w₊ = w − η·α⊙v₊
+
+    Parameters
+    ----------
+    rate : float or callable
+        η, as for :class:`SGD`.
+    momentum, memory, normalisation
+        γ, β and Z, as for :class:`~mtcontrol.learners.AttentiveLearner`.
+    """
+
+    _: KW_ONLY
+    momentum: float = 0.0
+    memory: float = 1.0
+    normalisation: str | float = "length"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.set_fields(
+            self,
+            momentum=checks.number("momentum", self.momentum, at_least=0, below=1),
+            memory=checks.number("memory", self.memory, at_least=0, at_most=1),
+        )
+        if isinstance(self.normalisation, str):
+            checks.one_of("normalisation", self.normalisation, NORMALISATIONS)
+        else:
+            constant = checks.number("normalisation", self.normalisation, above=0)
+            checks.set_fields(self, normalisation=constant)
+
+    def init(self, weights: Array) -> Moments:
+        """At rest, and without information."""
+        return Moments(np.zeros_like(weights), np.zeros_like(weights), self._first_count(weights))
+
+    def update(self, gradient: Array, state: Moments, weights: Array) -> tuple[Array, Moments]:
+        """−η·α⊙v₊, and the next state."""
+        after = self._decayed(state).plus(gradient)
+        change = -self.rate_at(state) * self._attention(after) * after.velocity
+        return change, Moments(after.velocity, after.information, next_count(state))
+
+    def attention(self, state: Moments) -> Array:
+        """The α of the step that led to ``state``."""
+        return self._attention(Coordinates(state.velocity, state.information))
+
+    def _error_decreases(self, state: Moments, slopes: Array, error: Array, X: Any) -> Array:
+        """One run's decrease in ‖w − w*‖² for each row of X, faster than by trying each."""
+        rate = np.asarray(self.rate_at(state)).item()
+        return AttentiveStep(rate, self.normalisation, self._decayed(state), error).decreases(
+            slopes, X
+        )
+
+    def _decayed(self, state: Moments) -> Coordinates:
+        return Coordinates(self.momentum * state.velocity, self.memory * state.information)
+
+    def _attention(self, coordinates: Coordinates) -> Array:
+        return normaliser(self.normalisation, coordinates)[..., None] * coordinates.novelty

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,17 +11,21 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.protocol import Learner, first_state, members_of, next_state
-from mtcontrol.signals import Batch
-from mtcontrol.signals.state import with_parts
+from mtcontrol.adapters.declarations import DeclaredLearner
+from mtcontrol.model import naming_member
+from mtcontrol.protocols import Learner
+from mtcontrol.signals import PerRun
+from mtcontrol.states import with_parts
 
 
 @dataclass(frozen=True, eq=False)
-class ClassState(Batch):
+class ClassState(PerRun):
     """The weights, (runs, members, d), and the rest of each member's state."""
 
     weights: Array
     members: tuple[Any, ...]
+
+    _stored_as = "classroom state"
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,16 +63,17 @@ class Classroom:
             raise ValueError("learners is empty; expected at least one member")
         for place, learner in enumerate(learners):
             checks.instance(f"learners[{place}]", learner, Learner, "a learner")
-            if members_of(learner):
+            if (declared := DeclaredLearner(learner)).members:
                 raise ValueError(f"learners[{place}] must be one learner, and not a classroom")
+            if declared.has_output:
+                raise ValueError(f"learners[{place}] must have the output wᵀx, and not its own")
         checks.set_fields(self, learners=learners)
 
     def __repr__(self) -> str:
         return f"<Classroom of {len(self.learners)}>"
 
     @property
-    def taught_together(self) -> tuple[Learner, ...]:
-        """The members, under the name by which the loop knows a classroom."""
+    def _members(self) -> tuple[Learner, ...]:
         return tuple(self.learners)
 
     def init(self, weights: ArrayLike) -> ClassState:
@@ -78,26 +82,20 @@ class Classroom:
         states = []
         for place, learner in enumerate(self.learners):
             with naming_member(place):
-                states.append(first_state(learner, weights[:, place]))
+                states.append(DeclaredLearner(learner).init(weights[:, place]))
         return _together(states)
 
     def step(self, state: ClassState, x: Array, y: Array) -> ClassState:
         """The state after every member has seen ``x``, shape (runs, d), with the label ``y``."""
+        return self._step([DeclaredLearner(each) for each in self.learners], state, x, y)
+
+    def _step(self, members: Sequence[Any], state: ClassState, x: Array, y: Array) -> ClassState:
         states = []
-        for place, learner in enumerate(self.learners):
+        for place, member in enumerate(members):
             own = with_parts(state.members[place], {"weights": state.weights[:, place]})
             with naming_member(place):
-                states.append(next_state(learner, own, x, y))
+                states.append(member.step(own, x, y))
         return _together(states)
-
-
-@contextmanager
-def naming_member(place: int) -> Iterator[None]:
-    """Say which member a refusal is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"member {place} of the classroom: {error}") from error
 
 
 def _together(states: list[Any]) -> ClassState:

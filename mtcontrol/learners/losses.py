@@ -97,11 +97,6 @@ class Softmax:
         return odds / odds.sum(axis=-1, keepdims=True) - one_hot(y, outputs.shape[-1])
 
 
-def label_kinds(loss: Loss) -> tuple[str, ...]:
-    """The kinds of labels that a loss takes."""
-    return getattr(loss, "labels", ("binary", "real"))
-
-
 def one_hot(y: Array, count: int) -> Array:
     """For each label, which of so many classes it is; shape (..., count)."""
     return np.rint(y)[..., None] == np.arange(count)

@@ -10,7 +10,8 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import Recursion
+from mtcontrol.linear_systems import Recursion
+from mtcontrol.states import given_parts
 
 Rate = float | Callable[[int], float]
 
@@ -39,12 +40,19 @@ class Moments:
     information: Any = None
     count: Any = None
 
+    _stored_as = "moments"
+
 
 @dataclass(frozen=True)
 class RatedOptimiser:
     """An optimiser whose rate is a number or a schedule."""
 
     rate: Rate
+
+    @property
+    def _reads_weights(self) -> bool:
+        """Whether the update depends on the weights, and not on the gradient alone."""
+        return False
 
     def __post_init__(self) -> None:
         if not callable(self.rate):
@@ -98,6 +106,10 @@ class SGD(RatedOptimiser):
             momentum=checks.number("momentum", self.momentum, at_least=0, below=1),
             weight_decay=checks.number("weight_decay", self.weight_decay, at_least=0),
         )
+
+    @property
+    def _reads_weights(self) -> bool:
+        return self.weight_decay > 0
 
     def init(self, weights: Array) -> Moments | None:
         """A velocity where there is momentum, and a count where there is a schedule."""
@@ -180,7 +192,7 @@ class Adam(RatedOptimiser):
 
 def remembered(state: Any, name: str) -> Any:
     """A part of a state, which one that another learner made may lack."""
-    if (value := getattr(state, name, None)) is None:
+    if (value := given_parts(state).get(name)) is None:
         raise ValueError(f"state has no {name}: make it with this learner's init")
     return value
 

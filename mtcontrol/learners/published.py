@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.attentive import Attention
+from mtcontrol.learners.attention import Attention
 from mtcontrol.learners.gradient import GradientRule
 from mtcontrol.learners.losses import Logistic, Quadratic
 from mtcontrol.learners.optimisers import SGD, Moments, remembered
@@ -46,14 +46,6 @@ class _Published(GradientRule):
         """The state at ``weights``, shape (..., d). Any memory starts at 0."""
         weights = checks.vectors("weights", weights)
         return LearnerState(weights, **{name: np.zeros_like(weights) for name in self._remembers})
-
-    @property
-    def descended(self) -> Any:
-        """The ``loss``; or the inherited one, where a subclass has a method of that name."""
-        if hasattr(self.loss, "slope"):
-            return self.loss
-        inherited = (vars(base).get("loss") for base in type(self).__mro__)
-        return next(loss for loss in inherited if hasattr(loss, "slope"))
 
     def _memory(self, state: LearnerState) -> Moments:
         return Moments(**{name: remembered(state, name) for name in self._remembers})

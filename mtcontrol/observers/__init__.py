@@ -9,9 +9,9 @@ from mtcontrol.observers.imitation import Imitation
 from mtcontrol.observers.kalman import Kalman, OpenLoop
 from mtcontrol.observers.outputs import Outputs
 from mtcontrol.observers.probit import Probit
-from mtcontrol.observers.protocol import Observer
 from mtcontrol.observers.robust import Robust
 from mtcontrol.observers.round_off import RoundOffWarning
+from mtcontrol.protocols import Observer
 
 if TYPE_CHECKING:
     from mtcontrol.observers.graphs.graph import Graph

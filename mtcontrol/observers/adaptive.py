@@ -11,13 +11,10 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.learners import QuadraticLearner
-from mtcontrol.learners.model import Model
-from mtcontrol.observers import mixtures, noise_floor
-from mtcontrol.observers.bank.extended import step_each
-from mtcontrol.observers.bank.grid import Grid, Range, grid, number_or_range
-from mtcontrol.observers.bank.summary import Bank, Summary
+from mtcontrol.observers import mixtures, round_off
+from mtcontrol.observers.bank import Bank, Grid, Mixture, Range, grid, number_or_range, step_each
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.states import for_each_run
 
 # A filter this much less likely than the bank as a whole is dropped.
 _HOPELESS = 1e-40
@@ -30,15 +27,20 @@ class RangeWarning(UserWarning):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AdaptiveBelief(Belief):
-    """An estimate with the bank's second moment about it, that bank, and the weights in play."""
+    """A belief with the bank of filters that it sums up.
+
+    ``touched`` is 1 for each weight that some example can move, and 0 for the others.
+    """
 
     bank: Bank = field(repr=False)
     touched: Array = field(repr=False)
 
+    _stored_as = "adaptive belief"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Adaptive:
-    """Estimates the plain learner's rate and noise levels from the innovations of its scores.
+    """Estimates the LMS learner's rate and noise levels from the innovations of its scores.
 
     It is a bank of filters, one for each cell of a grid over the ranges, weighted by how well they
     predicted the scores. Each is an extended Kalman filter with τ in its state, so that the rate is
@@ -90,7 +92,7 @@ class Adaptive:
 
     def revised_context(self, context: Context) -> Context:
         """The context with the middle of each range in place of the problem's value."""
-        Model.of(context).require_plain("observer Adaptive")
+        context.model.require_lms("observer Adaptive")
         if self.rate is not None:
             context = replace(context, learner=QuadraticLearner(float(np.mean(self.rate))))
         if self.noise_variance is not None:
@@ -118,14 +120,14 @@ class Adaptive:
         scores = np.full(runs, np.nan) if measurement is None else measurement
         if (examples.x.shape, examples.y.shape, np.shape(scores)) != ((runs, d), (runs,), (runs,)):
             raise ValueError(f"observer Adaptive needs an example and a score for {runs} runs")
-        floor = noise_floor.lasting(context)
+        floor = round_off.least_noise(context)
         noises = np.maximum(cells.noise_variance.value, floor), cells.process_noise.value
         flat = P.reshape(-1, d + 1, d + 1)
-        z, flat, innovations, S, blurred = step_each(
+        z, flat, innovations, S, discounted = step_each(
             z, flat, before, examples.x, examples.y, scores, *noises
         )
-        if blurred:
-            noise_floor.warn_of_blurred_score()
+        if discounted:
+            round_off.warn_of_discounted_score()
         weights = mixtures.reweighted(before, innovations, S)
         bank = Bank(z, flat.reshape(P.shape), np.where(weights > _HOPELESS, weights, 0.0))
         innovation, variance = mixtures.moments(before, innovations, S) + 0 * scores
@@ -144,7 +146,7 @@ class Adaptive:
 
     def _grid(self, context: Context) -> Grid:
         rate, variance = (
-            self.rate or Model.of(context).require_plain("Adaptive"),
+            self.rate or context.model.require_lms("Adaptive"),
             self.noise_variance,
         )
         return grid(
@@ -173,17 +175,17 @@ class Adaptive:
         variance: Array,
         contradicted: Array,
     ) -> AdaptiveBelief:
-        summary, flags = Summary(bank, cells), contradicted
+        mixture, flags = Mixture(bank, cells), contradicted
         estimates: dict[str, Array] = {}
         for name, (low, high) in self._ranges.items():
-            value, deviation, outside = summary.estimate(name, low, high)
+            value, deviation, outside = mixture.estimate(name, low, high)
             estimates |= {name: np.minimum(np.maximum(value, low), high), f"{name}_std": deviation}
-            if (news := outside > contradicted).any():
-                _warn(name, (low, high), value[news][0])
+            if (newly := outside > contradicted).any():
+                _warn(name, (low, high), value[newly][0])
             flags = np.maximum(flags, outside)
         q = estimates.get("process_noise", self.process_noise)
         return AdaptiveBelief(
-            *summary.weights(touched),
+            *mixture.weights(touched),
             innovation=innovation,
             innovation_variance=variance,
             rate=estimates.get("rate"),

@@ -3,35 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import LinearSystem
+from mtcontrol.linear_systems import LinearSystem
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate
-from mtcontrol.signals import Examples
 
 if TYPE_CHECKING:
     from filterpy.kalman import KalmanFilter
 
 
 def step(
-    estimate: Estimate, system: LinearSystem, examples: Examples, scores: Array, Q: Array, R: float
+    estimate: Estimate, system: LinearSystem, h: Array, y: Array, scores: Array, Q: Any, R: float
 ) -> tuple[Estimate, Correction]:
     """Predict each run in turn, and then correct those whose score can be used."""
-    mean, C, h = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape), examples.x
-    inputs, offsets = np.where(examples.probe, 0.0, examples.y), system.c * ~examples.probe[:, None]
-    for run, kf in enumerate(_filters(estimate, system, examples, Q, R)):
+    mean, C = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape)
+    inputs, offsets = np.nan_to_num(y), system.c * ~np.isnan(y)[:, None]
+    for run, kf in enumerate(_filters(estimate, system, h, y, Q, R)):
         kf.predict(u=inputs[run])
         mean[run], C[run] = kf.x + offsets[run], kf.P
     scale = np.maximum(estimate.scale, round_off.variances(C))
     S = np.vecdot(h, (C @ h[..., None])[..., 0]) + R
     correction = Correction(np.full(len(h), np.nan), np.full(len(h), np.nan), np.zeros(h.shape))
-    for run in np.flatnonzero(
-        round_off.usable(scores, np.vecdot(h, mean), S, R, h, scale)
-    ).tolist():
+    used = round_off.usable(scores, np.vecdot(h, mean), S, R, h, scale)
+    for run in np.flatnonzero(used).tolist():
         kf.x, kf.P, kf.H = mean[run], C[run], h[run, None]
         kf.update(scores[run])
         mean[run], C[run], correction.gain[run] = kf.x, kf.P, kf.K[:, 0]
@@ -40,16 +38,16 @@ def step(
 
 
 def first_filter(
-    estimate: Estimate, system: LinearSystem, examples: Examples, Q: Array, R: float
+    estimate: Estimate, system: LinearSystem, h: Array, y: Array, Q: Any, R: float
 ) -> KalmanFilter:
     """The first run's filter, for which ``predict(u=y)`` and ``update(s)`` are a step."""
     if system.c.any():
         raise ValueError("the learner's dynamics have an offset c, which a KalmanFilter lacks")
-    return next(_filters(estimate, system, examples, Q, R))
+    return next(_filters(estimate, system, h, y, Q, R))
 
 
 def _filters(
-    estimate: Estimate, system: LinearSystem, examples: Examples, Q: Array, R: float
+    estimate: Estimate, system: LinearSystem, h: Array, y: Array, Q: Any, R: float
 ) -> Iterator[KalmanFilter]:
     """One filter, set up for each run in turn.
 
@@ -58,12 +56,12 @@ def _filters(
     """
     from filterpy.kalman import KalmanFilter
 
-    F, B, _ = system.dense()
+    (F, B, _), Q = system.dense(), np.zeros(estimate.covariance.shape[1:]) + Q
     kf = KalmanFilter(dim_x=len(Q), dim_z=1, dim_u=1)
     kf.inv = np.reciprocal  # S is 1 × 1
     kf.R = np.array([[R]])
-    for run, probe in enumerate(examples.probe):
+    for run, probe in enumerate(np.isnan(y)):
         kf.x, kf.P = estimate.mean[run].copy(), estimate.covariance[run].copy()
         kf.F, kf.B, kf.Q = (np.eye(len(Q)), 0 * B[run], 0 * Q) if probe else (F[run], B[run], Q)
-        kf.H = examples.x[[run]]
+        kf.H = h[[run]]
         yield kf

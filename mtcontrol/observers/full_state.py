@@ -8,9 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import with_parts
+from mtcontrol.states import with_parts
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,12 @@ class FullState:
 
     def init(self, measurement: Array, context: Context) -> Belief:
         """The belief at the starting weights, shape (runs, d)."""
-        return Belief.exactly(first_state(context.learner, measurement))
+        return Belief.exactly(context.model.init(measurement))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
         """The belief at the new weights, shape (runs, d)."""
-        predicted = learn(context.learner, belief.learner_state, examples)
+        predicted = context.model.learn(context.believed_state(belief), examples.x, examples.y)
         weights = np.where(np.isnan(measurement), predicted.weights, measurement)
         return Belief.exactly(with_parts(predicted, {"weights": weights}))

@@ -9,11 +9,9 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import learn
 from mtcontrol.observers.outputs import dual
 from mtcontrol.signals import Belief, Context, Examples, LearnerState
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.states import for_each_run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +41,8 @@ class Imitation:
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior's mean, for each run."""
-        model = Model.of(context)
+        model = context.model
+        model.require_linear_output("observer Imitation")
         if model.size != model.dim:
             raise ValueError(
                 "observer Imitation follows a learner that moves along each example, which "
@@ -59,7 +58,6 @@ class Imitation:
         miss = (belief.mean * examples.x).sum(axis=-1) - measurement
         copy, lost = belief.mean - miss[:, None] * gain, np.isnan(measurement)
         if lost.any():
-            copy[lost] = learn(context.learner, Model.of(context).state(belief), examples).weights[
-                lost
-            ]
+            stepped = context.model.learn(context.believed_state(belief), examples.x, examples.y)
+            copy[lost] = stepped.weights[lost]
         return Belief.exactly(LearnerState(copy))

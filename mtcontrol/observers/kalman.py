@@ -8,83 +8,64 @@ axis of runs.
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.arrays import Array, dot
-from mtcontrol.learners.dynamics import LinearSystem, on_weights
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import learn
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.checks import ShapeError
+from mtcontrol.linear_systems import LinearSystem, on_weights, state_vector, with_vector
+from mtcontrol.model import Model
 from mtcontrol.observers import filterpy_form, pool_scores, rank_one_form, round_off
-from mtcontrol.observers.gaussian_belief import (
-    Correction,
-    Estimate,
-    GaussianBelief,
-    estimate_in,
-    first_belief,
-    holding,
-)
+from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief, state_prior
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import merge
+from mtcontrol.states import for_each_run, merge
 
 if TYPE_CHECKING:
     from filterpy.kalman import KalmanFilter
 
 Method = Literal["auto", "textbook", "filterpy", "rank-one"]
 
-# Up to this dimension it costs no more to score a pool afresh than to keep its scores up to date.
-_SCORED_AFRESH_UP_TO = 8
+# Up to this dimension the rank-one form saves nothing, not even on a pool.
+_TEXTBOOK_UP_TO = 8
 
 
-def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array) -> Estimate:
-    """μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q."""
-    mean, C, scale = estimate
-    F = system.F
+def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array | float) -> Estimate:
+    """The estimate after the learner's step. ::
+
+    μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q
+    """
+    (mean, C, scale), (F, B, c) = estimate, system
+    mean = (F @ mean[..., None])[..., 0] + B * y[:, None] + c
     C = F @ (F @ C).mT + Q
-    return Estimate(system.advance(mean, y), C, np.maximum(scale, round_off.variances(C)))
+    return Estimate(mean, C, np.maximum(scale, round_off.variances(C)))
 
 
 def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estimate, Correction]:
-    """S = hᵀC⁻h + R,    K = C⁻h/S,    μ₊ = μ⁻ + K(s − hᵀμ⁻),    C₊ = C⁻ − KSKᵀ.
+    """The estimate after the score s. Where that is lost, or S is mere round-off, K is 0. ::
 
-    Where the score is lost, or S is mere round-off, K is 0.
+    S = hᵀC⁻h + R,    K = C⁻h/S,    μ₊ = μ⁻ + K(s − hᵀμ⁻),    C₊ = C⁻ − KSKᵀ
     """
     mean, C, scale = estimate
-    Ch = (C @ h[..., None])[..., 0]
-    predicted, S = dot(h, mean), dot(h, Ch) + R
-    innovation, used = score - predicted, round_off.usable(score, predicted, S, R, h, scale)
+    Ch, predicted = np.vecdot(C, h[:, None]), np.vecdot(h, mean)
+    S, innovation = np.vecdot(h, Ch) + R, score - predicted
+    used = round_off.usable(score, predicted, S, R, h, scale)
     K = Ch / np.where(used, S, np.inf)[:, None]
     mean = mean + K * np.where(used, innovation, 0.0)[:, None]
-    C = C - K[:, :, None] * Ch[:, None, :]
+    C = C - K[:, :, None] * Ch[:, None]
     record = Correction(np.where(used, innovation, np.nan), np.where(used, S, np.nan), K)
     return Estimate(mean, (C + C.mT) / 2, scale), record
 
 
 def textbook_step(
-    estimate: Estimate, system: LinearSystem, examples: Examples, scores: Array, Q: Array, R: float
+    estimate: Estimate, system: LinearSystem, h: Array, y: Array, scores: Array, Q: Any, R: float
 ) -> tuple[Estimate, Correction]:
-    """Predict, unless the example is a probe, and correct. ``examples.x`` is h."""
-    predicted = predict(estimate, system, np.nan_to_num(examples.y), Q)
-    if examples.probe.any():
-        predicted = merge("the estimate", examples.probe, estimate, predicted)
-    return correct(predicted, examples.x, scores, R)
-
-
-def maintained(
-    before: Estimate, after: Estimate, gain: Array, h: Array, R: float, step: int, prior: Array
-) -> tuple[Estimate, Array]:
-    """The estimate with its round-off kept in check, and the runs whose C was repaired for that."""
-    mean, C, scale = after
-    if R == 0:
-        scale = round_off.magnified(scale, round_off.variances(before.covariance), gain, h)
-    due = round_off.due_for_repair(round_off.variances(C), scale, step)
-    if due.size:
-        C, scale = np.array(C), np.array(scale)
-    for run in due:
-        C[run], scale[run] = round_off.repaired(C[run], scale[run], R == 0, prior.trace())
-    return Estimate(mean, C, scale), due
+    """Predict, and then correct. A probe, whose label is NaN, skips the prediction."""
+    predicted = predict(estimate, system, y, Q)
+    if np.count_nonzero(probe := np.isnan(y)):
+        predicted = merge("the estimate", probe, estimate, predicted)
+    return correct(predicted, h, scores, R)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +83,16 @@ class GaussianObserver:
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior, for each run."""
-        model = Model.of(context)
+        model, runs = context.model, len(context.run)
         model.require_linear(f"observer {type(self).__name__}")
         if np.ndim(self.process_noise):
             checks.square("process_noise", self.process_noise, model.dim)
-        belief = first_belief(model, context.prior, len(context.run))
-        worth_it = self.method == "rank-one" or model.dim > _SCORED_AFRESH_UP_TO
-        if self._form(model) == "rank-one" and context.space.has_rows and worth_it:
+        mean, C = (for_each_run(part, runs) for part in state_prior(model, context.prior))
+        prior, nothing = Estimate(mean, C, round_off.variances(C)), np.full(runs, np.nan)
+        belief = _to_belief(GaussianBelief(scale=None), prior, nothing, nothing, model.dim)
+        if model.has_memory:
+            belief = belief.with_memory(with_vector(model.init(belief.mean), mean))
+        if self._is_rank_one(model) and context.space.has_rows:
             return pool_scores.with_pool(belief, self.process_noise, context)
         return belief
 
@@ -117,25 +101,22 @@ class GaussianObserver:
     ) -> Belief:
         """Predict the learner's update, then correct by the score, shape (runs,), if any came."""
         assert isinstance(belief, GaussianBelief)
-        model, R = Model.of(context), context.noise_variance
-        scores = np.full(len(examples.y), np.nan) if measurement is None else measurement
-        before, on_z = estimate_in(belief, model), _on_state(examples, model)
-        _check_shapes(before, on_z, scores, model.size)
-        if (form := self._form(model)) == "rank-one":
-            after, correction, directions, steps = rank_one_form.step(
-                belief, examples, scores, self.process_noise, context
-            )
-            belief = pool_scores.updated(belief, directions, steps, context)
+        model, x, y = context.model, examples.x, examples.y
+        scores = np.full(len(y), np.nan) if measurement is None else measurement
+        state, before, h = _over_state(belief, x, context)
+        _check_shapes(before, h, y, scores)
+        if self._is_rank_one(model):
+            after, correction, belief = self._rank_one_step(belief, examples, scores, context)
         else:
-            equations = textbook_step if form == "textbook" else filterpy_form.step
-            system = model.system(model.state(belief), examples.x)
-            after, correction = equations(before, system, on_z, scores, self._Q(model), R)
-        after, repaired = maintained(
-            before, after, correction.gain, on_z.x, R, context.step, context.prior.covariance
-        )
-        counters = learn(model.learner, model.state(belief), examples) if model.has_memory else None
-        belief = holding(belief, after, correction, counters, model.dim)
-        return pool_scores.refreshed(belief, repaired, context)
+            equations = filterpy_form.step if self.method == "filterpy" else textbook_step
+            system, Q, R = model.dynamics.system(state, x), self._Q(model), context.noise_variance
+            after, correction = equations(before, system, h, y, scores, Q, R)
+        innovation, S, K = correction
+        after, repaired = round_off.repair_covariance(before.covariance, after, K, h, context)
+        belief = _to_belief(belief, after, innovation, S, model.dim)
+        if model.has_memory:
+            belief = belief.with_memory(with_vector(model.learn(state, x, y), after.mean))
+        return pool_scores.refreshed(belief, repaired, context) if repaired.size else belief
 
     def forecast(self, belief: Belief, examples: Examples, context: Context) -> Belief:
         """Any belief with a mean and a covariance after these examples, if no score came."""
@@ -146,37 +127,70 @@ class GaussianObserver:
 
     def kalman_filter(self, belief: Belief, examples: Examples, context: Context) -> KalmanFilter:
         """The first run's belief as a filterpy filter, set up for that run's example."""
-        model = Model.of(context)
-        system, on_z = model.system(model.state(belief), examples.x), _on_state(examples, model)
+        assert isinstance(belief, GaussianBelief)
+        state, estimate, h = _over_state(belief, examples.x, context)
+        system, Q = context.model.dynamics.system(state, examples.x), self._Q(context.model)
         return filterpy_form.first_filter(
-            estimate_in(belief, model), system, on_z, self._Q(model), context.noise_variance
+            estimate, system, h, examples.y, Q, context.noise_variance
         )
 
-    def _form(self, model: Model) -> str:
-        if self.method in ("auto", "rank-one"):
-            return "textbook" if model.rate is None else "rank-one"
-        return self.method
+    def _is_rank_one(self, model: Model) -> bool:
+        large = self.method == "auto" and model.dim > _TEXTBOOK_UP_TO
+        return (large or self.method == "rank-one") and model.rate is not None
 
-    def _Q(self, model: Model) -> Array:
-        return on_weights(self.process_noise, model.dim, model.size)
-
-
-def _check_shapes(estimate: Estimate, examples: Examples, scores: Array, n: int) -> None:
-    """A user's observer may hand a filter anything, and compiled code checks no index."""
-    runs = len(estimate.scale)
-    found = [np.shape(each) for each in (*estimate, examples.x, examples.y, scores)]
-    if found != [(runs, n), (runs, n, n), (runs, n), (runs, n), (runs,), (runs,)]:
-        raise ValueError(
-            f"a Kalman filter needs a mean, a covariance, an example and one score for each of its "
-            f"{runs} runs; got shapes {found[0]}, {found[1]}, {found[3]} and {found[5]}"
+    def _rank_one_step(
+        self, belief: GaussianBelief, examples: Examples, scores: Array, context: Context
+    ) -> tuple[Estimate, Correction, GaussianBelief]:
+        """The same step in O(d²), and the belief with any pool's scores brought up to date."""
+        after, correction, directions, scalars = rank_one_form.step(
+            belief, examples, scores, self.process_noise, context
         )
+        return after, correction, pool_scores.updated(belief, directions, scalars, context)
+
+    def _Q(self, model: Model) -> Array | float:
+        """Σ_v as a matrix over z, or just 0."""
+        noise = self.process_noise
+        if isinstance(noise, np.ndarray) or noise:
+            return on_weights(noise, model.dim, model.size)
+        return 0.0
 
 
-def _on_state(examples: Examples, model: Model) -> Examples:
-    """The examples with h = (x, 0) in place of x."""
+def _over_state(belief: GaussianBelief, x: Array, context: Context) -> tuple[Any, Estimate, Array]:
+    """The believed state, the estimate of its vector z, and h = (x, 0), for which s = hᵀz + w."""
+    model = context.model
+    # The LMS learner's matrices depend on the example alone.
+    state = context.believed_state(belief) if model.rate is None or model.has_memory else None
     if model.size == model.dim:
-        return examples
-    return examples.replaced(x=np.pad(examples.x, ((0, 0), (0, model.size - model.dim))))
+        return state, Estimate(belief.mean, belief.covariance, belief.scale), x
+    estimate = Estimate(state_vector(state), belief.state_covariance, belief.scale)
+    return state, estimate, np.pad(x, ((0, 0), (0, model.size - model.dim)))
+
+
+def _to_belief(
+    belief: GaussianBelief, estimate: Estimate, innovation: Array, S: Array, dim: int
+) -> GaussianBelief:
+    """The belief with this estimate of z, whose first entries are the weights."""
+    mean, C, scale = estimate
+    return belief.replaced(
+        mean=mean[:, :dim],
+        covariance=C[:, :dim, :dim],
+        state_covariance=C if mean.shape[1] > dim else None,
+        scale=scale,
+        innovation=innovation,
+        innovation_variance=S,
+    )
+
+
+def _check_shapes(estimate: Estimate, h: Array, y: Array, scores: Array) -> None:
+    """A user's observer may hand this filter anything, and compiled code checks no index."""
+    mean, C, scale = estimate
+    runs, n = scale.shape
+    found = mean.shape, C.shape, h.shape, y.shape, np.shape(scores)
+    if found != ((runs, n), (runs, n, n), (runs, n), (runs,), (runs,)):
+        raise ShapeError(
+            f"a Kalman filter needs a mean, a covariance, an example and one score for each of its "
+            f"{runs} runs; got shapes {found[0]}, {found[1]}, {found[2]} and {found[4]}"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,9 +227,9 @@ class Kalman(GaussianObserver):
     method : {"auto", "textbook", "filterpy", "rank-one"}
         ``"textbook"`` runs the equations as they stand, and ``"filterpy"`` filterpy's
         ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"`` is
-        compiled, costs O(d²), and keeps a pool's scores up to date at O(Nd). It is for the plain
-        learner, and is ``"textbook"`` for any other. ``"auto"`` is the same, but scores a pool
-        afresh up to d = 8.
+        compiled, costs O(d²), and keeps a pool's scores up to date at O(Nd). It is for the LMS
+        learner, and is ``"textbook"`` for any other. ``"auto"`` is ``"textbook"`` up to d = 8, and
+        ``"rank-one"`` above that.
 
     Warns
     -----

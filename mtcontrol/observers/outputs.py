@@ -8,8 +8,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, learn
 from mtcontrol.signals import Belief, Context, Examples
 
 
@@ -42,13 +40,14 @@ class Outputs:
 def fresh_learners(observer: object, context: Context) -> Any:
     """Assumed learners that have seen nothing yet; a ValueError if outputs cannot follow them."""
     space, name = context.space, type(observer).__name__
+    context.model.require_linear_output(f"observer {name}")
     if not space.fixed_rows:
         raise ValueError(f"observer {name} needs a Pool of fixed rows, got {space}")
     if space.labels.shape:
         raise ValueError(f"observer {name} needs one output a row, and not {space.labels}")
-    if Model.of(context).size > space.dim:
+    if context.model.size > space.dim:
         _require_following(observer, context)
-    return first_state(context.learner, np.zeros((len(context.run), space.dim)))
+    return context.model.init(np.zeros((len(context.run), space.dim)))
 
 
 def follow(belief: Belief, examples: Examples, context: Context) -> tuple[Array, Any]:
@@ -59,12 +58,12 @@ def follow(belief: Belief, examples: Examples, context: Context) -> tuple[Array,
     """
     outputs = belief.outputs[np.arange(len(examples.index)), examples.index]
     stand_in = outputs[:, None] * dual(examples.x)
-    after = learn(context.learner, Model.of(context).state(belief, stand_in), examples)
+    after = context.model.learn(context.believed_state(belief, stand_in), examples.x, examples.y)
     return after.weights - stand_in, after
 
 
 def _require_following(observer: object, context: Context) -> None:
-    if not Model.of(context).follows_outputs:
+    if not context.model.follows_outputs():
         raise ValueError(
             f"observer {type(observer).__name__} cannot predict {context.learner}: its step "
             "depends on more of the weights than the output wᵀx, as with weight decay"

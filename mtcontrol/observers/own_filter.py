@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import copy
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import state_vector, with_vector
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, learn, next_state
+from mtcontrol.adapters.filterpy import filter_kind
+from mtcontrol.linear_systems import with_vector
+from mtcontrol.model import Model
 from mtcontrol.signals import Belief, Context, Example, Examples
-from mtcontrol.signals.state import select
-
-_CARRIED = ("x", "P", "Q", "R")
-_DIFFERENCE = 1e-6
+from mtcontrol.states import select
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +24,8 @@ class FilterBelief(Belief):
     """A belief with the filter's own ``x``, ``P``, ``Q`` and ``R``."""
 
     filter: dict[str, Array] = field(repr=False)
+
+    _stored_as = "filterpy filter's belief"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,9 @@ class FilterPy:
     an extended one its step and a Jacobian by central differences, and an unscented one its step.
     An unscented filter with its own ``fx(z, dt, example)`` or ``hx(z, example)`` keeps them. A
     probe skips the prediction, and a lost score the update.
+
+    An extended filter with its own ``predict_x`` needs ``predict=``, which says what its F and its
+    input are. Cubature and ensemble filters are refused, as ``x`` and ``P`` do not carry them.
 
     Parameters
     ----------
@@ -76,52 +78,55 @@ class FilterPy:
 
     measures: ClassVar[str] = "score"
     batched: ClassVar[bool] = False
+    _kind: ClassVar[str]
 
     def __post_init__(self) -> None:
-        needed = (*_CARRIED, "predict", "update")
-        if isinstance(self.filter, type) or not all(hasattr(self.filter, name) for name in needed):
-            raise TypeError(f"filter must be a filterpy filter, with {', '.join(needed)}")
-        for name in ("predict", "update"):
-            if not (getattr(self, name) is None or callable(getattr(self, name))):
+        for name, hook in (("predict", self.predict), ("update", self.update)):
+            if not (hook is None or callable(hook)):
                 raise TypeError(f"{name} must be a function of the filter")
-        checks.set_fields(self, filter=_checked_copy(self.filter))
+        kind = filter_kind(
+            self.filter, own_predict=bool(self.predict), own_update=bool(self.update)
+        )
+        checks.set_fields(self, filter=_checked_copy(self.filter), _kind=kind)
+        size = len(self.filter.x)
         for name, entry in (
-            (self.estimates and checks.named("estimates", self.estimates)) or {}
+            checks.named("estimates", self.estimates) if self.estimates else {}
         ).items():
-            size = len(self.filter.x)
             if checks.integer(f"estimates[{name!r}]", entry, at_least=-size) >= size:
                 raise ValueError(f"estimates[{name!r}] must be below dim_x = {size}, got {entry}")
 
+    @property
+    def _is_wired(self) -> bool:
+        """Whether the prediction is the assumed learner's step, and not the user's own."""
+        return self.predict is None and not (self._kind == "unscented" and self.filter.fx)
+
     def init(self, measurement: None, context: Context) -> Belief:
         """The filter as it was given."""
-        model, kf = Model.of(context), self.filter
+        model, kf = context.model, self.filter
         if context.space.labels.shape:
             raise ValueError(f"observer FilterPy needs one score, and not {context.space.labels}")
-        wired = self.predict is None and getattr(kf, "fx", None) is None
-        least = model.size if wired else model.dim
+        least = model.size if self._is_wired else model.shape[-1]
         if len(kf.x) < least:
             raise ValueError(f"filter must have dim_x of at least {least}, got {len(kf.x)}")
-        if wired and _kind(kf) == "linear":
+        if self._is_wired and self._kind == "linear":
             model.require_linear("a KalmanFilter in observer FilterPy")
-        for hook, name, arguments in ((self.predict, "fx", "z, dt"), (self.update, "hx", "z")):
-            if hook is None and getattr(kf, name, None) is not None:
-                _require_example(getattr(kf, name), name, arguments)
-        _draw_sigma_points(copy.deepcopy(kf))
-        learner = first_state(model.learner, kf.x[None, : model.dim])
-        return self._belief(kf, learner, model, np.nan, np.nan)
+        if self.update is None and self._kind == "linear":
+            model.require_linear_output("a KalmanFilter in observer FilterPy")
+        self._draw_sigma_points(copy.deepcopy(kf))
+        return self._belief(kf, model.init(kf.x[None, : model.shape[-1]]), model, np.nan, np.nan)
 
     def step(self, belief: Any, example: Any, measurement: float, context: Context) -> Belief:
         """The filter after this example and its score."""
-        model, kf = Model.of(context), copy.deepcopy(self.filter)
+        model, kf = context.model, copy.deepcopy(self.filter)
         for name, value in belief.filter.items():
             setattr(kf, name, value)
-        learner, innovation, variance = model.state(belief.as_batch()), np.nan, np.nan
+        learner, innovation, variance = context.believed_state(belief.as_batch()), np.nan, np.nan
         try:
             if not example.probe:
-                (self.predict or _Wiring(model, learner).predict)(kf, example)
-            _draw_sigma_points(kf)
+                (self.predict or partial(self._predict, model, learner))(kf, example)
+            self._draw_sigma_points(kf)
             if not np.isnan(measurement):
-                (self.update or _update)(kf, float(measurement), example)
+                (self.update or partial(self._update, model))(kf, float(measurement), example)
                 innovation, variance = np.asarray(kf.y).item(), np.asarray(kf.S).item()
         except np.linalg.LinAlgError:
             variance = 0.0
@@ -131,88 +136,72 @@ class FilterPy:
                 "positive. Round-off takes them to 0 without a Q and an R above 0; the observer "
                 "Kalman copes with that"
             )
-        counters = learn(model.learner, learner, Examples.stack([example]))
-        return self._belief(kf, counters, model, innovation, variance)
+        shown = Examples.stack([example])
+        return self._belief(kf, model.learn(learner, shown.x, shown.y), model, innovation, variance)
+
+    def _predict(self, model: Model, learner: Any, kf: Any, example: Example) -> None:
+        """Predict by the assumed learner's step. Any further entries of x stay as they are."""
+        n, x, y = model.size, example.x, float(example.y or 0)
+
+        def step(z: Array, dt: float = 1.0) -> Array:
+            return np.append(model.step_vectors(learner, z[None, :n], x, y), z[n:])
+
+        if self._kind == "unscented":
+            kf.predict(fx=partial(kf.fx, example=example) if kf.fx else step)
+            return
+        kf.F = np.eye(len(kf.x))
+        kf.F[:n, :n] = model.step_jacobian(learner, kf.x[:n], x, y)
+        # With this B and u = 1, the filter's own Fx + Bu is the step.
+        kf.B = step(kf.x) - kf.F @ kf.x
+        kf.predict(u=1.0)
+
+    def _update(self, model: Model, kf: Any, score: float, example: Example) -> None:
+        """Correct by the assumed learner's output."""
+        count = model.shape[-1]
+
+        def output(z: Array) -> Array:
+            return model.output(z[None, :count], example.x[None])
+
+        if self._kind == "unscented":
+            own = kf.hx and (lambda z: np.atleast_1d(kf.hx(z, example=example)))
+            kf.update(np.array([score]), hx=own or output)
+            return
+        H = np.pad(model.output_jacobian(kf.x[:count], example.x), (0, len(kf.x) - count))[None]
+        if self._kind == "extended":
+            kf.update(np.array([score]), lambda z: H, output)
+        else:
+            kf.H = H
+            kf.update(score)
+
+    def _draw_sigma_points(self, kf: Any) -> None:
+        """An unscented update reads those of the last prediction, which a probe does not make."""
+        if self._kind == "unscented":
+            try:
+                kf.sigmas_f = kf.points_fn.sigma_points(kf.x, kf.P)
+            except np.linalg.LinAlgError:
+                raise ValueError(
+                    "an unscented filter needs a positive definite P; give every entry of x some "
+                    "variance, in P and in Q"
+                ) from None
 
     def _belief(
         self, kf: Any, learner: Any, model: Model, innovation: float, variance: float
     ) -> Belief:
-        d, n = model.dim, model.size
-        wired = self.predict is None and getattr(kf, "fx", None) is None
+        count, n = model.shape[-1], model.size
         belief = FilterBelief(
-            kf.x[:d],
-            kf.P[:d, :d],
-            state_covariance=kf.P[:n, :n] if wired and n > d else None,
+            kf.x[:count],
+            kf.P[:count, :count],
+            state_covariance=kf.P[:n, :n] if self._is_wired and n > count else None,
             innovation=innovation,
             innovation_variance=variance,
             estimates={name: kf.x[entry] for name, entry in (self.estimates or {}).items()},
-            filter={name: np.array(getattr(kf, name), dtype=float) for name in _CARRIED},
+            filter={
+                name: np.array(value, dtype=float)
+                for name, value in {"x": kf.x, "P": kf.P, "Q": kf.Q, "R": kf.R}.items()
+            },
         )
-        learner = with_vector(learner, kf.x[None, :n]) if wired else learner
+        learner = with_vector(learner, kf.x[None, :n]) if self._is_wired else learner
         return belief.with_memory(select(learner, 0))
-
-
-@dataclass(frozen=True)
-class _Wiring:
-    """The assumed learner, a batch of one, as the filter's model. Further entries stay put."""
-
-    model: Model
-    learner: Any
-
-    def predict(self, kf: Any, example: Example) -> None:
-        if _kind(kf) == "unscented":
-            own = kf.fx and (lambda z, dt: kf.fx(z, dt, example=example))
-            kf.predict(fx=own or (lambda z, dt: self._stepped(z[None], example)[0]))
-            return
-        mean, kf.B = self._stepped(kf.x[None], example)[0], np.zeros(len(kf.x))
-        kf.F = self._jacobian(kf.x, example)
-        kf.predict(u=0.0)
-        kf.x = mean
-
-    def _stepped(self, z: Array, example: Example) -> Array:
-        n, copies = self.model.size, np.zeros(len(z), dtype=int)
-        state = with_vector(select(self.learner, copies), z[:, :n])
-        x, y = np.tile(example.x, (len(z), 1)), np.full(len(z), example.y)
-        return np.hstack([state_vector(next_state(self.model.learner, state, x, y)), z[:, n:]])
-
-    def _jacobian(self, z: Array, example: Example) -> Array:
-        n, F = self.model.size, np.eye(len(z))
-        if self.model.why_not_linear is None:
-            F[:n, :n] = self.model.system(self.learner, example.x[None]).dense().F[0]
-            return F
-        steps = _DIFFERENCE * np.maximum(np.abs(z), 1)
-        ahead, behind = (self._stepped(z + sign * np.diag(steps), example) for sign in (1, -1))
-        return (ahead - behind).T / (2 * steps)
-
-
-def _update(kf: Any, score: float, example: Example) -> None:
-    H = np.pad(example.x, (0, len(kf.x) - len(example.x)))[None]
-    if _kind(kf) == "unscented":
-        own = kf.hx and (lambda z: np.atleast_1d(kf.hx(z, example=example)))
-        kf.update(np.array([score]), hx=own or (lambda z: H @ z))
-    elif _kind(kf) == "extended":
-        kf.update(np.array([score]), lambda z: H, lambda z: H @ z)
-    else:
-        kf.H = H
-        kf.update(score)
-
-
-def _draw_sigma_points(kf: Any) -> None:
-    """An unscented update reads those of the last prediction, which a probe does not make."""
-    if _kind(kf) == "unscented":
-        try:
-            kf.sigmas_f = kf.points_fn.sigma_points(kf.x, kf.P)
-        except np.linalg.LinAlgError:
-            raise ValueError(
-                "an unscented filter needs a positive definite P; give every entry of x some "
-                "variance, in P and in Q"
-            ) from None
-
-
-def _kind(kf: Any) -> str:
-    if hasattr(kf, "points_fn"):
-        return "unscented"
-    return "extended" if hasattr(kf, "predict_x") else "linear"
 
 
 def _checked_copy(kf: Any) -> Any:
@@ -224,12 +213,3 @@ def _checked_copy(kf: Any) -> Any:
     kf.Q = np.array(checks.covariance("the filter's Q", kf.Q, len(kf.x)))
     kf.R = np.array(checks.covariance("the filter's R", np.atleast_2d(kf.R), 1))
     return kf
-
-
-def _require_example(function: Callable[..., Any], name: str, arguments: str) -> None:
-    try:
-        inspect.signature(function).bind(*arguments.split(), example=None)
-    except TypeError:
-        raise TypeError(
-            f"the filter's {name} must be {name}({arguments}, example), or None"
-        ) from None

@@ -14,18 +14,20 @@ import numpy as np
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compiled
 from mtcontrol.observers.gaussian_belief import GaussianBelief
-from mtcontrol.observers.rank_one_form import Step, v_and_c, weights
-from mtcontrol.signals import Batch, Context
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.observers.rank_one_form import StepScalars, v_and_c
+from mtcontrol.signals import Context, PerRun
 from mtcontrol.spaces import Pool
+from mtcontrol.states import for_each_run
 
 
 @dataclass(frozen=True, eq=False)
-class LastProducts(Batch):
+class LastProducts(PerRun):
     """The last example, and the pool's products with the directions that it would have again."""
 
     x: Array
     products: Array
+
+    _stored_as = "last products"
 
 
 def with_pool(
@@ -61,7 +63,7 @@ def updated(
 
 def refreshed(belief: GaussianBelief, runs: Array, context: Context) -> GaussianBelief:
     """The belief with a pool's scores computed afresh for these runs, whose C was repaired."""
-    if belief.last is None or not runs.size:
+    if belief.last is None:
         return belief
     belief = belief.map(np.array)
     for run in runs:
@@ -93,8 +95,8 @@ def _pool_step(
     again = products.copy()
     for k, numbers in enumerate(steps):
         rate, variance, n, q, move, innovation, S = numbers
-        step, own = Step(rate, variance, n, q, move, innovation, S), products[k]
-        push, weight = weights(step)
+        step, own = StepScalars(rate, variance, n, q, move, innovation, S), products[k]
+        push, weight = (0.0, 0.0) if np.isnan(S) else (innovation / S, 1 / S)
         for i in range(len(growth)):
             x, (v, c) = own[0, i], v_and_c(step, own, i)
             new_outputs[k, i] = outputs[k, i] + move * x + push * c

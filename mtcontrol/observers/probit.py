@@ -9,14 +9,13 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import on_weights, state_vector, with_vector
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, learn
+from mtcontrol._plumbing.statistics import normal_nodes
+from mtcontrol.linear_systems import on_weights, state_vector, with_vector
+from mtcontrol.model import Model
 from mtcontrol.observers import mixtures
 from mtcontrol.observers.gaussian_belief import state_prior
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.quadrature import normal_nodes
-from mtcontrol.signals.state import for_each_run, select
+from mtcontrol.states import for_each_run, select
 
 _NODES = 31
 # The share of a variance's fall that is believed, along a direction that answers have narrowed.
@@ -69,23 +68,24 @@ class Probit:
 
     def init(self, measurement: None, context: Context) -> Belief:
         """The prior, for each run."""
-        model, prior, runs = Model.of(context), context.prior, len(context.run)
+        model, prior, runs = context.model, context.prior, len(context.run)
         if model.labels.kind != "binary":
             raise ValueError(f"observer Probit needs yes-or-no answers, and not {model.labels}")
         if np.ndim(self.process_noise):
             checks.square("process_noise", self.process_noise, model.dim)
+        model.require_linear_output("observer Probit")
         model.require_runs_apart()
-        P = state_prior(model, prior)[1] if model.has_linear_optimiser else prior.covariance
-        state = first_state(model.learner, for_each_run(prior.mean, runs))
+        P = state_prior(model, prior)[1] if _has_linear_optimiser(model) else prior.covariance
+        state = model.init(for_each_run(prior.mean, runs))
         return _belief(state, for_each_run(P, runs), model)
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
         """Correct by the answers, shape (runs,), then predict the update that followed them."""
-        model = Model.of(context)
+        model = context.model
         P = belief.covariance if belief.state_covariance is None else belief.state_covariance
-        state, n = model.state(belief), P.shape[-1]
+        state, n = context.believed_state(belief), P.shape[-1]
         z, h = state_vector(state), np.pad(examples.x, ((0, 0), (0, n - model.dim)))
         flip = float(np.clip(context.flip_probability, _LEAST_FLIP, 1 - _LEAST_FLIP))
         trust = _trust(belief.covariance, context.prior.covariance, examples.x)
@@ -121,7 +121,7 @@ def _trust(C: Array, prior: Array, x: Array) -> Array:
     """1 where the variance along x is still the prior's, and less as answers have narrowed it.
 
     An answer cuts off one side, but the Gaussian that stands for the rest has a tail there again.
-    A later answer on a like example cuts that too, and plain moments would count the news twice.
+    A later answer on a like example cuts that too, and plain moments would count the same fact twice.
     """
     now, first = np.vecdot(x, np.vecdot(C, x[:, None])), np.vecdot(x, x @ prior)
     return _TRUST + (1 - _TRUST) * np.clip(now / np.maximum(first, _TINY), 0, 1)
@@ -140,23 +140,28 @@ def predict(model: Model, state: Any, P: Array, h: Array, examples: Examples) ->
     each = np.arange(runs).repeat(_NODES)
     z = state_vector(state)[each]
     z[:, :n] += np.tile(nodes, runs)[:, None] * g[each]
-    stepped = learn(model.learner, with_vector(select(state, each), z), examples.select(each))
+    stepped = model.learn(with_vector(select(state, each), z), examples.x[each], examples.y[each])
     z = state_vector(stepped).reshape(runs, _NODES, -1)
     rest = P - g[:, :, None] * g[:, None]
-    if model.has_linear_optimiser:
-        rest = _carried(rest, model, state, examples.probe)
+    if _has_linear_optimiser(model):
+        rest = _propagate_covariance(rest, model, state, examples.probe)
     P = rest + mixtures.mean_and_spread(weights, z[..., :n])[1]
     middle = select(stepped, _NODES * np.arange(runs) + _NODES // 2)
     return with_vector(middle, weights @ z), (P + P.mT) / 2
 
 
-def _carried(P: Array, model: Model, state: Any, probe: Array) -> Array:
+def _propagate_covariance(P: Array, model: Model, state: Any, probe: Array) -> Array:
     """(A ⊗ I)P(A ⊗ I)ᵀ, where a probe has A = I."""
-    A = model.optimiser(state).A
+    assert model.descent is not None
+    A = model.descent.next_recursion(state).A
     A = np.where(probe[:, None, None], np.eye(A.shape[-1]), A)
     for _ in range(2):
         P = (A @ P.reshape(len(P), A.shape[-1], -1)).reshape(P.shape).mT
     return P
+
+
+def _has_linear_optimiser(model: Model) -> bool:
+    return model.descent is not None and model.descent.recursion is not None
 
 
 def _belief(state: Any, P: Array, model: Model) -> Belief:

@@ -1,4 +1,4 @@
-"""The plain learner's Kalman step without a matrix product.
+"""The LMS learner's Kalman step without a matrix product.
 
 With q = xᵀCx, n = ‖x‖² and c = C⁻x, a step changes C only in the directions x, Cx and Σ_v·x::
 
@@ -23,7 +23,6 @@ from mtcontrol._plumbing.compiling import (
     dot,
     multiply,
 )
-from mtcontrol.learners.model import Model
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Correction, Estimate, GaussianBelief
 from mtcontrol.signals import Context, Examples
@@ -31,7 +30,7 @@ from mtcontrol.signals import Context, Examples
 _NO_MATRIX = np.empty((0, 0))
 
 
-class Step(NamedTuple):
+class StepScalars(NamedTuple):
     """The numbers of one run's step. μ⁻ = μ + move·x, and a probe has the rate 0.
 
     ``variance`` is a scalar Σ_v. The innovation and S are NaN unless the score was used.
@@ -53,8 +52,8 @@ def step(
     process_noise: float | Array,
     context: Context,
 ) -> tuple[Estimate, Correction, Array, Array]:
-    """Predict and correct all runs. Each one's directions and :class:`Step` come back too."""
-    rate, R = Model.of(context).require_plain("the rank-one form"), context.noise_variance
+    """Predict and correct all runs. Each one's directions and :class:`StepScalars` come back too."""
+    rate, R = context.model.require_lms("the rank-one form"), context.noise_variance
     dense = isinstance(process_noise, np.ndarray)
     if dense and np.shape(process_noise) != belief.covariance.shape[1:]:
         raise ValueError(f"process_noise must have the shape of C, got {np.shape(process_noise)}")
@@ -81,7 +80,7 @@ def _step_each(
     variance: float,
     noise: Matrix,
 ) -> tuple[Matrix, Stack, Matrix, Matrix, Stack, Matrix, bool]:
-    """The new estimates, the gains, the directions, the steps, and whether news was dropped.
+    """The new estimates, the gains, the directions, the steps, and whether a score was dropped.
 
     Σ_v is ``variance`` times the identity, or else the matrix ``noise``.
     """
@@ -92,16 +91,18 @@ def _step_each(
     for k in range(runs):
         _fill_directions(x[k], C[k], noise, directions[k])
         n, q, output = dot(x[k], x[k]), dot(x[k], directions[k, 1]), dot(x[k], mean[k])
-        step = Step(rate, variance, n, q, rate * (y[k] - output), np.nan, np.nan)
+        step = StepScalars(rate, variance, n, q, rate * (y[k] - output), np.nan, np.nan)
         if np.isnan(y[k]):
-            step = Step(0.0, 0.0, n, q, 0.0, np.nan, np.nan)
+            step = StepScalars(0.0, 0.0, n, q, 0.0, np.nan, np.nan)
         _predict(step, directions[k], C[k], noise, after[k], c[k], scale[k])
         predicted, S = output + step.move * n, dot(x[k], c[k]) + R
         if round_off.is_usable(scores[k], S, R, x[k], scale[k]):
-            step = Step(step.rate, step.variance, n, q, step.move, scores[k] - predicted, S)
+            step = StepScalars(step.rate, step.variance, n, q, step.move, scores[k] - predicted, S)
         else:
-            dropped |= round_off.is_news(scores[k], predicted)
-        _correct(step, x[k], mean[k], after[k], c[k])
+            dropped |= round_off.innovation_is_nonzero(scores[k], predicted)
+        for i in range(d):
+            mean[k, i] += step.move * x[k, i]
+        correct_in_place(mean[k], after[k], c[k], step.innovation, step.S)
         for j, number in enumerate(step):
             steps[k, j] = number
     return mean, after, scale, c, directions, steps, dropped
@@ -117,7 +118,7 @@ def _fill_directions(x: Vector, C: Matrix, noise: Matrix, directions: Matrix) ->
 
 
 @compilable
-def v_and_c(step: Step, directions: Matrix, i: int) -> tuple[float, float]:
+def v_and_c(step: StepScalars, directions: Matrix, i: int) -> tuple[float, float]:
     """Entry i of v and of c, from the directions; or of Xv and Xc, from their products."""
     tau, x, Cx = step.rate, directions[0, i], directions[1, i]
     noise = directions[2, i] if len(directions) == 3 and tau else step.variance * x
@@ -126,7 +127,7 @@ def v_and_c(step: Step, directions: Matrix, i: int) -> tuple[float, float]:
 
 @compilable
 def _predict(
-    step: Step,
+    step: StepScalars,
     directions: Matrix,
     C: Matrix,
     noise: Matrix,
@@ -148,18 +149,15 @@ def _predict(
 
 
 @compilable
-def weights(step: Step) -> tuple[float, float]:
-    """The multiples of c and of ccᵀ in the correction."""
-    return (0.0, 0.0) if np.isnan(step.S) else (step.innovation / step.S, 1 / step.S)
+def correct_in_place(mean: Vector, C: Matrix, c: Vector, innovation: float, S: float) -> None:
+    """The compiled twin of ``kalman.correct``, given c = C⁻h. Where S is NaN, the gain K is 0.
 
-
-@compilable
-def _correct(step: Step, x: Vector, mean: Vector, C: Matrix, c: Vector) -> None:
-    """Turn μ into μ₊, C⁻ into C₊, and c into the gain."""
-    push, weight = weights(step)
-    for i in range(len(x)):
-        mean[i] += step.move * x[i] + push * c[i]
-        for j in range(len(x) if weight else 0):
-            C[i, j] -= c[i] * c[j] * weight
-    for i in range(len(x)):
-        c[i] *= weight
+    It turns μ⁻ into μ₊, C⁻ into C₊, and c into K.
+    """
+    inverse = 0.0 if np.isnan(S) else 1 / S
+    for i in range(len(c) if inverse else 0):
+        mean[i] += innovation * inverse * c[i]
+        for j in range(len(c)):
+            C[i, j] -= c[i] * c[j] * inverse
+    for i in range(len(c)):
+        c[i] *= inverse

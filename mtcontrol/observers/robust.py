@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import ClassVar
+from functools import cached_property, lru_cache
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import on_weights
-from mtcontrol.learners.model import Model
-from mtcontrol.observers import mixtures, noise_floor
-from mtcontrol.observers.disturbed import Seen, seen_as
+from mtcontrol._plumbing.arrays import Array, square_root
+from mtcontrol.channel import example_covariance, rotate
+from mtcontrol.linear_systems import on_weights
+from mtcontrol.observers import mixtures, round_off
 from mtcontrol.observers.kalman import Kalman
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import for_each_run
+from mtcontrol.states import for_each_run
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +25,7 @@ class Robust:
     The disturbance is not noise that is added to the weights: it is biased, depends on the example,
     and enters the score too. So the Kalman step is taken for each angle of a grid, with additive
     noise integrated out. The outcomes are weighted by the likelihood of the score, and merged by
-    their moments. It needs the plain learner. Without a disturbance it is :class:`Kalman`.
+    their moments. It needs the LMS learner. Without a disturbance it is :class:`Kalman`.
 
     Parameters
     ----------
@@ -78,14 +77,14 @@ class Robust:
                 "plane its rotation turns. Any that is given is that of the last two coordinates"
             )
         if not context.disturbed:
-            Model.of(context).require_linear("observer Robust")
+            context.model.require_linear("observer Robust")
             return self._kalman.init(measurement, context)
         space, runs = context.space, len(context.run)
-        Model.of(context).require_plain("with disturbed examples, observer Robust")
+        context.model.require_lms("with disturbed examples, observer Robust")
         for name, noise in (("example", context.example_noise), ("process", self.process_noise)):
             if np.ndim(noise):
                 checks.square(f"{name}_noise", noise, space.dim)
-        if context.angle_variance and (free := getattr(space, "free_dim", space.dim)) < 2:
+        if context.angle_variance and (free := space.free_dim) < 2:
             raise ValueError(f"angle_variance needs two free coordinates to turn, got {free}")
         mean, C = (for_each_run(a, runs) for a in (context.prior.mean, context.prior.covariance))
         nothing = np.full(runs, np.nan)
@@ -98,15 +97,15 @@ class Robust:
         if not context.disturbed:
             return self._kalman.step(belief, examples, measurement, context)
         taught, d = ~examples.probe, context.space.dim
-        rate = Model.of(context).require_plain("observer Robust") * taught
+        rate = context.model.require_lms("observer Robust") * taught
         Q = on_weights(self.process_noise, d, d) * taught[:, None, None]
-        seen, y = seen_as(examples.x, context), np.nan_to_num(examples.y)
-        R = max(context.noise_variance, noise_floor.lasting(context))
-        floors = noise_floor.along_each(belief.covariance, examples.x)
+        seen, y = sigma_points(examples.x, context), np.nan_to_num(examples.y)
+        R = max(context.noise_variance, round_off.least_noise(context))
+        floors = round_off.noise_floors(belief.covariance, examples.x)
         belief = _step(belief, seen, y, measurement, rate, Q, np.maximum(R, floors)[:, None])
         for run in np.flatnonzero(floors > R):
-            if noise_floor.blurs(floors[run], R, belief.innovation_variance[run]):
-                noise_floor.warn_of_blurred_score()
+            if round_off.floor_dominates(floors[run], R, belief.innovation_variance[run]):
+                round_off.warn_of_discounted_score()
         return belief
 
     @cached_property
@@ -115,7 +114,7 @@ class Robust:
 
 
 def _step(
-    belief: Belief, seen: Seen, y: Array, scores: Array, rate: Array, Q: Array, R: Array
+    belief: Belief, seen: SigmaPoints, y: Array, scores: Array, rate: Array, Q: Array, R: Array
 ) -> Belief:
     """Arrays have axes of runs, angles and points. At one point x̂, with n = ‖x̂‖² and q = x̂ᵀCx̂::
 
@@ -147,3 +146,58 @@ def _step(
     C = C + Q + within - mixtures.outer_sum(weights, K, c) + between
     innovation, variance = mixtures.moments(seen.weights, innovations, S) + 0 * scores
     return Belief(mean, (C + C.mT) / 2, innovation=innovation, innovation_variance=variance)
+
+
+# A precise score picks out one angle, so they must be many. They reach so many deviations out.
+_ANGLES, _REACH = 64, 5
+_PAIRS = 96
+
+
+class SigmaPoints(NamedTuple):
+    """What the learner may see of an example, x̂ = R(x + ε), as weighted points.
+
+    The points have shape (runs, angles, points, d), and each angle's cell has a probability.
+    A cell's points are equally likely, and have the mean and the covariance of its angle and of ε.
+    """
+
+    points: Array
+    weights: Array
+
+
+def sigma_points(x: Array, context: Context) -> SigmaPoints:
+    """The points for examples of shape (runs, d)."""
+    angles, weights, deviation = _cells(context.angle_variance or 0.0)
+    noise, turn = np.zeros((2, x.shape[-1])), np.array([1.0, -1.0])
+    if np.any(context.example_noise):
+        normal = _normal_points(x.shape[-1] + 1)
+        root = square_root(example_covariance(context.example_noise, context.space))
+        noise, turn = normal[:, :-1] @ root, normal[:, -1]
+    points = np.repeat((x[:, None] + noise)[:, None], len(angles), axis=1)
+    return SigmaPoints(
+        rotate(points, angles[:, None] + deviation * turn) if deviation else points, weights
+    )
+
+
+@lru_cache(maxsize=4)
+def _normal_points(dim: int) -> Array:
+    """A fixed sample with exactly the first three moments of N(0, I), and nearly the fourth.
+
+    A step is quadratic in ε. The cubature rule, ±√d on each axis, would miss much of its variance.
+    """
+    draws = np.random.default_rng(0).standard_normal((_PAIRS + dim, dim))
+    left, _, right = np.linalg.svd(draws, full_matrices=False)
+    return np.sqrt(len(draws)) * np.vstack([left @ right, -left @ right])
+
+
+@lru_cache(maxsize=16)
+def _cells(variance: float) -> tuple[Array, Array, float]:
+    """Angles with the weights of a wrapped normal law, and the deviation within a cell."""
+    if not variance:
+        return np.zeros(1), np.ones(1), 0.0
+    width = 2 * min(np.pi, _REACH * variance**0.5) / _ANGLES
+    angles = width * (np.arange(_ANGLES) - (_ANGLES - 1) / 2)
+    # Beyond this the law is uniform to round-off.
+    between = min(variance - width**2 / 4, 75.0)
+    turns = angles + 2 * np.pi * np.arange(-12, 13)[:, None]
+    weights = np.exp(-(turns**2) / (2 * between)).sum(axis=0)
+    return angles, weights / weights.sum(), width / 2

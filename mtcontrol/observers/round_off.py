@@ -5,6 +5,10 @@ had then. Left alone it comes to dominate, C turns indefinite, and with σ² = 0
 it. A fixed jitter would only put a floor under the error. So the filter keeps a *scale* for each
 coordinate: the largest variance there since C was last repaired. The round-off in Cᵢⱼ is a share of
 √(scaleᵢ·scaleⱼ), so that a vast variance does not spoil the coordinates beside it.
+
+A filter that weighs several hypotheses by each score cannot skip one that is mere round-off, as
+:class:`Kalman` does. It takes the score to be noisier than σ² instead, by a *noise floor* that is
+just enough to keep the variance which is left above the round-off of the one before.
 """
 
 from __future__ import annotations
@@ -14,7 +18,9 @@ import warnings
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compilable, compiled
+from mtcontrol._plumbing.compiling import Indices, Matrix, Stack, Vector, compilable, compiled
+from mtcontrol.observers.gaussian_belief import Estimate
+from mtcontrol.signals import Context
 
 _NEGLIGIBLE = 1e-13
 # Noise of this share of the scale keeps S above the round-off in xᵀCx by itself.
@@ -25,7 +31,7 @@ _REPAIR_BELOW = 0.1
 _REPAIR_EVERY = 2500
 # Far below anything that can move a weight, and far above the slow subnormal numbers.
 _VANISHED = 1e-100
-_NO_NEWS = 1e-6
+_NONZERO = 1e-6
 
 
 class RoundOffWarning(UserWarning):
@@ -34,11 +40,11 @@ class RoundOffWarning(UserWarning):
 
 def variances(covariance: Array) -> Array:
     """The diagonal of each C."""
-    return covariance.diagonal(axis1=-2, axis2=-1)
+    return covariance.diagonal(0, -2, -1)
 
 
 def usable(scores: Array, predicted: Array, S: Array, R: float, h: Array, scale: Array) -> Array:
-    """Which runs' scores can be used; a warning if one that cannot is news."""
+    """Which runs' scores can be used; a warning if one that cannot was not the predicted one."""
     used, dropped = _usable(scores, predicted, S, R, h, scale)
     if dropped:
         warn_of_dropped_score()
@@ -52,7 +58,7 @@ def _usable(
     used, dropped = np.empty(len(S), np.bool_), False
     for k in range(len(S)):
         used[k] = is_usable(scores[k], S[k], R, h[k], scale[k])
-        dropped |= not used[k] and is_news(scores[k], predicted[k])
+        dropped |= not used[k] and innovation_is_nonzero(scores[k], predicted[k])
     return used, dropped
 
 
@@ -67,13 +73,13 @@ def is_usable(score: float, S: float, R: float, h: Vector, scale: Vector) -> boo
 
 
 @compilable
-def is_news(score: float, predicted: float) -> bool:
+def innovation_is_nonzero(score: float, predicted: float) -> bool:
     """Whether a score arrived, and is not the one that was predicted anyway."""
-    return abs(score - predicted) > _NO_NEWS * (1 + abs(score))
+    return abs(score - predicted) > _NONZERO * (1 + abs(score))
 
 
 def warn_of_dropped_score() -> None:
-    """Say that a score was news, and could not be used."""
+    """Say that a score which was not the predicted one could not be used."""
     warnings.warn(
         "the Kalman filter dropped a score that it had not predicted, as its variance S "
         "was within round-off. Assume some noise_variance or process_noise if the model "
@@ -84,7 +90,7 @@ def warn_of_dropped_score() -> None:
 
 
 @compiled
-def magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
+def _magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
     """The scales after exact scores, each of which magnifies the round-off by up to ‖K‖²‖h‖².
 
     That is large where h lies almost within what is known already.
@@ -102,7 +108,7 @@ def magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
 
 
 @compiled
-def due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
+def _due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
     """The runs whose C has shrunk tenfold against its scale, and now and then all of them."""
     limit = _REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf
     due, count = np.empty(len(scale), np.int64), 0
@@ -112,7 +118,25 @@ def due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
     return due[:count]
 
 
-def repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tuple[Array, Array]:
+def repair_covariance(
+    before: Array, after: Estimate, gain: Array, h: Array, context: Context
+) -> tuple[Estimate, Array]:
+    """The estimate with its round-off kept in check, and the runs whose C was repaired for that.
+
+    ``before`` is C as it was before the step.
+    """
+    (mean, C, scale), exact = after, context.noise_variance == 0
+    if exact:
+        scale = _magnified(scale, variances(before), gain, h)
+    due = _due_for_repair(variances(C), scale, context.step)
+    if due.size:
+        C, scale = np.array(C), np.array(scale)
+    for run in due:
+        C[run], scale[run] = _repaired(C[run], scale[run], exact, context.prior.covariance.trace())
+    return Estimate(mean, C, scale), due
+
+
+def _repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tuple[Array, Array]:
     """One C made positive semidefinite, and its new scale. ``prior`` is the first trace.
 
     With ``exact`` scores, what is left of a variance that they removed becomes exactly 0.
@@ -135,3 +159,54 @@ def _shrinkage(diagonal: Vector, scale: Vector) -> float:
         if scale[i]:
             total, count = total + diagonal[i] / scale[i], count + 1
     return total / count if count else np.nan
+
+
+_SHARE_OF_PRIOR, _HIGHEST = 1e-12, 1e-9
+_SHARE_ALONG = 1e-13
+# Less noise than this is nothing to warn of, also where the scores are exact.
+_HARMLESS = 1e-6
+
+
+def least_noise(context: Context) -> float:
+    """10⁻¹²·max‖x‖²·Σ min(C₀ᵢᵢ, 1), and at most 10⁻⁹. It keeps C from vanishing where σ² = 0.
+
+    The limits are there because a vague prior says nothing of how exact a score can be.
+    """
+    spread = np.minimum(context.prior.covariance.diagonal(), 1.0).sum()
+    return min(_SHARE_OF_PRIOR * float(spread * context.space.max_squared_norm or 1), _HIGHEST)
+
+
+@compilable
+def noise_floor(C: Matrix, h: Vector) -> float:
+    """10⁻¹³·(Σ|hᵢ|√Cᵢᵢ)². It falls with C, and no coordinate counts that h does not touch."""
+    length = 0.0
+    for i in range(len(h)):
+        length += abs(h[i]) * np.sqrt(abs(C[i, i]))
+    return _SHARE_ALONG * length * length
+
+
+@compiled
+def noise_floors(C: Stack, h: Matrix) -> Vector:
+    """The same for each run."""
+    if C.shape != (len(h), h.shape[1], h.shape[1]):
+        raise ValueError("the filter needs a covariance and an example of its size for each run")
+    floors = np.empty(len(h))
+    for k in range(len(h)):
+        floors[k] = noise_floor(C[k], h[k])
+    return floors
+
+
+@compilable
+def floor_dominates(floor: float, R: float, S: float) -> bool:
+    """Whether the floor has replaced σ², and makes up most of the score's variance S."""
+    return floor > max(R, _HARMLESS) and 2 * floor > S
+
+
+def warn_of_discounted_score() -> None:
+    """Say that a score told less than it could have."""
+    warnings.warn(
+        "the filter took a score to be noisier than it is, as its variance S was within the "
+        "round-off of the covariance. Narrow a prior whose variances differ vastly",
+        RoundOffWarning,
+        stacklevel=1,
+    )

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
+from mtcontrol.labels import BINARY, Classes
 from mtcontrol.plots.geometry import boundaries, mark, run_length, snapshots
 from mtcontrol.results import Result
-from mtcontrol.signals.labels import BINARY, Classes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

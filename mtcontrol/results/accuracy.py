@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.signals.labels import BINARY, Classes, Labels
+from mtcontrol.labels import BINARY, Classes, Labels
 
 # Accuracy is computed on blocks of about this many outputs, to bound its memory.
 _BLOCK_ENTRIES = 2**19

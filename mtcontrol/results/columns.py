@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.files import PathLike, write_csv
-from mtcontrol.signals.example import NO_ROW
-
-if TYPE_CHECKING:
-    from mtcontrol.results.result import Result
+from mtcontrol.results.arrays import ResultArrays
+from mtcontrol.signals import NO_ROW
 
 
-def result_columns(results: Mapping[str, Result], vectors: bool) -> dict[str, Array]:
+def result_columns(results: Mapping[str, ResultArrays], vectors: bool) -> dict[str, Array]:
     """The columns by name."""
     checks.flag("vectors", vectors)
     return stacked([_columns(name, result, vectors) for name, result in results.items()])
@@ -36,7 +33,7 @@ def write_columns(path: PathLike, columns: Mapping[str, Array]) -> None:
     write_csv(path, list(columns), zip(*(c.tolist() for c in columns.values()), strict=True))
 
 
-def _columns(name: str, result: Result, vectors: bool) -> dict[str, Array]:
+def _columns(name: str, result: ResultArrays, vectors: bool) -> dict[str, Array]:
     taken = np.arange(result.steps + 1) <= result.lengths[:, None]
     run, step = np.nonzero(taken)
 
@@ -45,13 +42,16 @@ def _columns(name: str, result: Result, vectors: bool) -> dict[str, Array]:
         return np.concatenate([before_the_first, values], axis=1)[taken]
 
     believes = result.means is not None and result.covariance_trace is not None
+    # In a metric, the expected error needs the whole covariances.
+    has_spread = result.metric is None or result.covariances is not None
+    expects = believes and (has_spread or not result.covariance_trace.any())
     unknown = np.full(len(run), np.nan)
     columns = {
         "teacher": np.full(len(run), name, dtype=object),
         "run": run,
         "step": step,
         "error": result.error[taken],
-        "expected_squared_error": result.expected_squared_error[taken] if believes else unknown,
+        "expected_squared_error": result.expected_squared_error[taken] if expects else unknown,
         "covariance_trace": result.covariance_trace[taken] if believes else unknown,
         "label": leading_to(result.labels),
         "index": leading_to(result.indices, NO_ROW),

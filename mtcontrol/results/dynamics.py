@@ -1,6 +1,6 @@
 """A linear learner's dynamics as arrays, so that a result can be analysed without the learner.
 
-The plain learner is its ``rate``, a least-squares one its recursion ``A`` and ``b``, and any other
+The LMS learner is its ``rate``, a least-squares one its recursion ``A`` and ``b``, and any other
 its ``F``, ``B`` and ``c``. All have axes of runs and steps, but a rate that was not estimated. A
 filtered learner with memory also has the prior of its whole state, ``mean`` and ``covariance``.
 """
@@ -13,21 +13,13 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.dynamics import LinearSystem, Recursion, with_vector
-from mtcontrol.learners.model import Model
-from mtcontrol.learners.protocol import first_state, learn, members_of
-from mtcontrol.signals import Examples
+from mtcontrol.linear_systems import LinearSystem, Recursion, with_vector
+from mtcontrol.model import Model
 
-#: The arrays of each learner, by its name among the :func:`owners`.
+#: The arrays of each learner, under "true" or "assumed"; a classroom's as "true 0", and so on.
 Dynamics = dict[str, dict[str, Array]]
 # Dense transition matrices are kept while they take no more than this many bytes.
 _SMALL = 10**8
-
-
-def owners(whose: str, learner: Any) -> list[tuple[str, Any]]:
-    """A learner under the name "true" or "assumed"; a classroom's members as "true 0", …"""
-    members = members_of(learner)
-    return [(f"{whose} {k}", each) for k, each in enumerate(members)] or [(whose, learner)]
 
 
 def along_runs(model: Model, result: Any) -> dict[str, Array]:
@@ -35,22 +27,23 @@ def along_runs(model: Model, result: Any) -> dict[str, Array]:
     if model.rate is not None:
         return {"rate": np.array(model.rate)}
     runs, steps, n = result.runs, result.steps, model.size
-    if model.why_not_linear or (not model.least_squares and 8 * runs * steps * n * n > _SMALL):
+    if model.dynamics is None or (not model.is_least_squares and 8 * runs * steps * n * n > _SMALL):
         return {}
     k = n // model.dim
     shapes = (
-        {"A": (k, k), "b": (k,)} if model.least_squares else {"F": (n, n), "B": (n,), "c": (n,)}
+        {"A": (k, k), "b": (k,)} if model.is_least_squares else {"F": (n, n), "B": (n,), "c": (n,)}
     )
     arrays = {name: np.empty((runs, steps, *shape)) for name, shape in shapes.items()}
-    state = first_state(model.learner, np.zeros((runs, model.dim)))
+    state = model.init(np.zeros((runs, model.dim)))
     for step in range(steps):
         x, y = np.nan_to_num(result.examples[:, step]), result.labels[:, step]
-        parts = model.recursion(state) if model.least_squares else model.system(state, x)
+        dynamics = model.dynamics
+        parts = dynamics.recursion(state) if model.is_least_squares else dynamics.system(state, x)
         for values, part in zip(arrays.values(), parts, strict=False):
             values[:, step] = part
         # Only the counters matter here. Those of a run that has stopped may as well go on.
         y = np.where(step < result.lengths, y, model.labels.options[0])
-        state = with_vector(learn(model.learner, state, Examples(x, y)), np.zeros((runs, n)))
+        state = with_vector(model.learn(state, x, y), np.zeros((runs, n)))
     return arrays
 
 
@@ -64,7 +57,7 @@ def system_at(arrays: Mapping[str, Array], runs: Any, step: int, x: Array) -> Li
 
 
 def rate_at(arrays: Mapping[str, Array], runs: Any, steps: Any) -> Array:
-    """The plain learner's τ, which differs by run and step where it was estimated."""
+    """The LMS learner's τ, which differs by run and step where it was estimated."""
     return arrays["rate"][runs, steps] if arrays["rate"].ndim else arrays["rate"]
 
 

@@ -13,6 +13,7 @@ from mtcontrol._plumbing.files import PathLike
 from mtcontrol._plumbing.statistics import plus_minus
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import curves
+from mtcontrol.results.arrays import ResultArrays
 from mtcontrol.results.columns import result_columns, write_columns
 from mtcontrol.results.storage import save
 from mtcontrol.results.table import TextTable
@@ -21,14 +22,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from mtcontrol.results.result import Result
-
 
 class Record(ABC):
     """One or more named results."""
 
     @abstractmethod
-    def _named(self) -> Mapping[str, Result]: ...
+    def _named(self) -> Mapping[str, ResultArrays]: ...
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
@@ -77,14 +76,14 @@ class Record(ABC):
         return TextTable(title, header[:width], [row[:width] for row in rows])
 
 
-def _errors(result: Result) -> dict[str, Array]:
+def _errors(result: ResultArrays) -> dict[str, Array]:
     if result.members is None:
         return {"": result.error}
     each = result.member_errors
     return {"": result.error, ", mean member": each.mean(-1), ", worst member": each.max(-1)}
 
 
-def _ending(result: Result) -> str:
+def _ending(result: ResultArrays) -> str:
     arrived = (result.lengths < result.steps) & ~result.diverged
     notes = []
     if arrived.any():

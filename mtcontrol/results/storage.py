@@ -10,16 +10,17 @@ import numpy as np
 from mtcontrol._plumbing.archive import Archive
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.files import PathLike
+from mtcontrol.results.arrays import ResultArrays
 
-RESULTS = Archive("mtcontrol results", 2, "results")
+RESULTS = Archive("mtcontrol results", 3, "results")
 _PLAIN_FIELDS = {"name": str, "seed": int, "settings": dict, "version": str}
 # Dictionaries of arrays. The header has their keys, and the i-th array is the entry k/field/i.
 _NAMED_ARRAYS = ("estimates", "dynamics")
 
-# Each array's kind of number and its allowed shapes. R is the runs, T the steps, S = T + 1, d the
-# teacher's dimension, D the learner's, and K the number of distinct rows that were shown. C is the
-# axis of classes where there is one, and M any axes that a sensor's measurement has. P is the
-# axis of a classroom's members, where there is one.
+# Each array's kind of number and its allowed shapes. R is the runs, T the steps and S = T + 1.
+# d and D count the weights in the teacher's and in the learner's space. x is the length of an
+# example, and K the number of distinct rows that were shown. C is the axis of classes and P that of
+# a classroom's members, where there is one. M is any axes that a sensor's measurement has.
 _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "states": ("f", ("RSPCD",)),
     "error": ("f", ("RS",)),
@@ -32,29 +33,30 @@ _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "diverged": ("b", ("R",)),
     "target": ("f", ("Cd",)),
     "learner_target": ("f", ("RCD",)),
-    "shown": ("f", ("RTd", "Kd")),
+    "shown": ("f", ("RTx", "Kx")),
     "means": ("f", ("RSPCd", None)),
     "covariances": ("f", ("RSPCdd", None)),
     "covariance_trace": ("f", ("RS", None)),
     "example_variances": ("f", ("RT", None)),
+    "metric": ("f", ("dd", None)),
     "maps": ("f", ("Rdd", None)),
     "prior_covariance": ("f", ("dd", None)),
     "process_noise": ("f", ("", "dd", None)),
 }
 
 
-def save(kind: str, results: Sequence[Any], path: PathLike) -> None:
+def save(kind: str, results: Sequence[ResultArrays], path: PathLike) -> None:
     """Write a result or the results of a comparison to exactly this path."""
     arrays: dict[str, Array] = {}
     described = []
     for k, result in enumerate(results):
-        found = {name: getattr(result, name) for name in _ARRAYS}
+        found = {name: vars(result)[name] for name in _ARRAYS}
         for name in _NAMED_ARRAYS:
-            found |= {f"{name}/{i}": a for i, a in enumerate(getattr(result, name).values())}
+            found |= {f"{name}/{i}": a for i, a in enumerate(vars(result)[name].values())}
         arrays |= {f"{k}/{name}": a for name, a in found.items() if a is not None}
         described.append(
-            {name: getattr(result, name) for name in _PLAIN_FIELDS}
-            | {name: list(getattr(result, name)) for name in _NAMED_ARRAYS}
+            {name: vars(result)[name] for name in _PLAIN_FIELDS}
+            | {name: list(vars(result)[name]) for name in _NAMED_ARRAYS}
         )
     RESULTS.write(path, {"kind": kind, "results": described}, arrays)
 
@@ -81,13 +83,13 @@ def _check_arrays(arrays: dict[str, Array | None]) -> None:
         values = arrays[name]
         if values is None and None not in shapes:
             raise ValueError(f"its {name} are missing")
-        if values is not None and getattr(values, "dtype", np.dtype(object)).kind != kind:
+        if values is not None and np.asarray(values).dtype.kind != kind:
             raise ValueError(f"its {name} are of the wrong type")
     found: dict[str, Array] = {name: a for name, a in arrays.items() if a is not None}
     (R, S, *rows, D), (*C, d) = found["states"].shape, found["target"].shape
     K, M = len(np.unique(found["indices"][found["indices"] >= 0])), found["feedback"].shape[2:]
     axes = {"R": [R], "S": [S], "T": [S - 1], "C": C, "D": [D], "d": [d], "K": [K], "M": M}
-    axes["P"] = [] if C else rows[:1]
+    axes |= {"P": [] if C else rows[:1], "x": found["shown"].shape[-1:]}
     for name, values in found.items():
         shapes = tuple(shape for shape in _ARRAYS[name][1] if shape is not None)
         allowed = [tuple(n for letter in shape or "" for n in axes[letter]) for shape in shapes]

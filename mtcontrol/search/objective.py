@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.quartic import Quartic
 
@@ -30,6 +31,17 @@ class Objective:
     function: Callable[[Array], Array]
     guesses: Array
     quartic: Quartic | None = None
+
+    @staticmethod
+    def of_function(function: Callable[[Array], float], dim: int) -> Objective:
+        """One plain function of a single example, with no guess at its maximum."""
+        checks.instance("objective", function, Callable, "a function of an example")
+
+        def values(points: Array) -> Array:
+            name = "the value of objective"
+            return np.array([[checks.number(name, function(x.copy())) for x in points[0]]])
+
+        return Objective(values, np.zeros((1, 1, dim)))
 
     def __len__(self) -> int:
         return len(self.guesses)

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,10 +69,6 @@ class Quartic:
         xi = np.concatenate([x, (x @ self.target - y)[..., None]], axis=-1)
         return 2 * np.vecdot(xi @ self.U, xi) - np.vecdot(x, x) * np.vecdot(xi @ self.V, xi)
 
-    def best_pairs(self, x: Array) -> tuple[Array, Array]:
-        """From a point for each function, (B·L, d), the best (x, y) of each L. A tie goes first."""
-        return _best_pairs(self.U, self.V, self.target, self.labels, x)
-
     def ideal_labels(self, x: Array) -> Array:
         """The vertex of T, which is a concave parabola in y, at points of shape (B, K, d)."""
         last_row = 2 * self.U[:, None, -1] - np.vecdot(x, x)[..., None] * self.V[:, None, -1]
@@ -80,10 +76,16 @@ class Quartic:
         return x @ self.target + np.vecdot(last_row[..., :-1], x) / bend
 
 
+def ideal_label(step: Any, output: Any, bias: Any) -> Any:
+    """The y = μᵀx − eᵀx/(τn) at which one learner's T peaks, from τn, μᵀx and eᵀx."""
+    return output - bias / np.maximum(step, 1e-150)
+
+
 @compiled
-def _best_pairs(
+def best_pairs(
     U: Stack, V: Stack, target: Vector, labels: Vector, x: Matrix
 ) -> tuple[Matrix, Vector]:
+    """From a point for each function, (B·L, d), the best (x, y) of each L. A tie goes first."""
     best, y = np.empty((len(U), len(target))), np.empty(len(U))
     for k in range(len(U)):
         top = 0.0

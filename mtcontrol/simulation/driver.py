@@ -11,7 +11,8 @@ from mtcontrol._plumbing.memory import check_fits
 from mtcontrol._plumbing.streams import Seed
 from mtcontrol.problem import Problem
 from mtcontrol.results import Comparison, Result
-from mtcontrol.simulation.loop import Loop, Options
+from mtcontrol.simulation.loop import Loop
+from mtcontrol.simulation.options import Options
 from mtcontrol.teachers import Teacher
 
 
@@ -145,7 +146,9 @@ def _check_memory(loops: Sequence[Loop]) -> None:
     remedy = "use fewer steps or fewer runs"
     if loops[0].options.keep_covariances:
         remedy = "pass keep_covariances=False, or " + remedy
-    check_fits(sum(loop.recorder.size for loop in loops), remedy)
+    beliefs = max(loop.recorder.working_size for loop in loops)
+    check_fits(beliefs, "that is for the d × d covariance of each run alone, so use fewer runs")
+    check_fits(beliefs + sum(loop.recorder.size for loop in loops), remedy)
 
 
 def _name(teacher: Teacher) -> str:

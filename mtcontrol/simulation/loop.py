@@ -1,74 +1,37 @@
-"""The one loop that every teacher runs in."""
+"""The one loop that every teacher runs in, and the simulated learner that closes it."""
 
 from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.arrays import Array, every
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.memory import check_fits
 from mtcontrol._plumbing.progress import progress_bar
-from mtcontrol._plumbing.streams import Seed, as_seed
+from mtcontrol._plumbing.settings import describe
+from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol._version import __version__
-from mtcontrol.learners.model import Model
+from mtcontrol.adapters.learner import adapt_learner
+from mtcontrol.channel import Disturbance, Noise, deliver, draw_maps, flip, mapped, send_back
+from mtcontrol.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
-from mtcontrol.results.dynamics import Dynamics, along_runs, owners
-from mtcontrol.results.settings import describe
-from mtcontrol.signals import Belief
-from mtcontrol.simulation.plant import Plant, PlantState
+from mtcontrol.sensors import Measurement
+from mtcontrol.signals import Belief, Examples, PerRun
+from mtcontrol.simulation.options import Options, count_runs, starting_weights
 from mtcontrol.simulation.recorder import Recorder, total_variance
+from mtcontrol.states import for_each_run, with_parts
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
 
 # A run has diverged once its error, or its belief, is this many times the size that it started at.
 _DIVERGED = 1e6
-
-
-@dataclass(frozen=True)
-class Options:
-    """How a loop is run, checked once; see :func:`~mtcontrol.simulate`."""
-
-    steps: int
-    runs: int | None
-    seed: int
-    initial: ArrayLike | None
-    tolerance: float | None
-    keep_covariances: bool | None
-    progress: bool | None
-
-    @staticmethod
-    def checked(
-        steps: int,
-        runs: int | None,
-        rng: Seed,
-        initial: ArrayLike | None,
-        tolerance: float | None,
-        keep_covariances: bool | None,
-        progress: bool | None,
-    ) -> Options:
-        for name, choice in (("keep_covariances", keep_covariances), ("progress", progress)):
-            if choice is not None:
-                checks.flag(name, choice)
-        return Options(
-            checks.integer("steps", steps, at_least=0),
-            None if runs is None else checks.integer("runs", runs),
-            as_seed(rng),
-            initial,
-            None if tolerance is None else checks.number("tolerance", tolerance, at_least=0),
-            keep_covariances,
-            progress,
-        )
-
-
-def count_runs(runs: int | None, initial: ArrayLike | None, axes: int) -> int:
-    """The runs that were asked for; or one for each start, whose weights have so many axes."""
-    starts = np.empty(0) if initial is None else checks.numeric("initial", initial)
-    return runs or (max(len(starts), 1) if starts.ndim == axes + 1 else 1)
 
 
 class Loop:
@@ -78,88 +41,95 @@ class Loop:
         checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         self.problem, self.teacher, self.options = problem, teacher, options
         self.compensator = compensator = Compensator(problem, teacher, options.seed)
-        self.plant = Plant(problem, compensator.source, compensator.sensor)
+        self.plant = Plant.taught_by(compensator, problem)
         self.runs = count_runs(options.runs, options.initial, len(problem.learner_shape))
         self.recorder = Recorder(self.runs, options.steps, problem.learner_shape, compensator)
         self._check_size()
         self.learners = self.plant.init(options.seed, self.runs, options.initial)
         if self.runs > 1:
-            Model.on(problem.learner, compensator.source.translated).require_runs_apart()
-            if teacher.learner is not None:
-                Model.of(compensator.assumed).require_runs_apart()
+            self.plant.model.require_runs_apart()
+            compensator.assumed.model.require_runs_apart()
         self.teachers = compensator.init(self.runs, self.plant.read(self.learners))
         self.recorder.make_room_for(self.teachers.belief, options.keep_covariances)
 
     def run(self, name: str) -> Result:
         """Go round the block diagram until every run has ended."""
-        options, problem, compensator = self.options, self.problem, self.compensator
-        noise = self.plant.noise(options.seed, self.runs)
-        self.recorder.allocate()
-        diverged = np.zeros(self.runs, dtype=bool)
-        start = _size(
-            self.learners.error, self.teachers.belief, total_variance(self.teachers.belief)
+        options, teacher, plant, recorder = (
+            self.options,
+            self.compensator,
+            self.plant,
+            self.recorder,
         )
-        limit = _DIVERGED * (1 + np.linalg.norm(problem.target) + start)
-        learners, teachers = self._unfinished(self.learners, self.teachers, limit, diverged)
+        learners, teachers = self._start()
         steps = progress_bar(range(options.steps), name, "step", options.progress)
-        for step, disturbance in zip(steps, noise.each_step(options.steps), strict=True):
+        noise = plant.noise(options.seed, self.runs).each_step(options.steps)
+        for step, disturbance in zip(steps, noise, strict=True):
             if not (runs := teachers.run).size:
                 break
             if len(runs) < self.runs:
                 disturbance = disturbance.select(runs)
-            examples, teachers = compensator.ask(teachers)
-            learners, measurement = self.plant.step(learners, examples, disturbance)
-            measurement = compensator.received(teachers, examples, measurement)
-            self.recorder.record_step(runs, step, examples, measurement, teachers.belief)
-            teachers = compensator.tell(teachers, examples, measurement)
-            learners, teachers = self._unfinished(learners, teachers, limit, diverged)
-        return self._result(name, diverged)
+            examples, teachers = teacher.ask(teachers)  # choose
+            learners, feedback = plant.step(learners, examples, disturbance)  # learn, measure
+            feedback = teacher.received(teachers, examples, feedback)
+            recorder.record_step(runs, step, examples, feedback, teachers.belief)
+            teachers = teacher.tell(teachers, examples, feedback)  # predict, correct
+            learners, teachers = self._record_and_drop_finished(learners, teachers)
+        return self._result(name)
 
-    def _unfinished(
-        self, learners: PlantState, teachers: TeacherState, limit: Array, diverged: Array
+    def _start(self) -> tuple[PlantState, TeacherState]:
+        self.recorder.allocate()
+        belief, self._diverged = self.teachers.belief, np.zeros(self.runs, dtype=bool)
+        size = _size(self.plant.error(self.learners), belief, total_variance(belief))
+        self._limit = _DIVERGED * (1 + np.linalg.norm(self.problem.target) + size)
+        return self._record_and_drop_finished(self.learners, self.teachers)
+
+    def _record_and_drop_finished(
+        self, learners: PlantState, teachers: TeacherState
     ) -> tuple[PlantState, TeacherState]:
-        """Record the new states, and drop the runs that have arrived or diverged."""
-        runs, error, belief = teachers.run, learners.error, teachers.belief
-        weights, trace = learners.learner.weights, total_variance(belief)
+        """Record the new states, and go on with the runs that have neither arrived nor diverged."""
+        runs, belief, weights = teachers.run, teachers.belief, learners.learner.weights
+        error, trace, limit = self.plant.error(learners), total_variance(belief), self._limit[runs]
         self.recorder.record_state(runs, teachers.step, weights, error, belief, trace)
-        active = _size(error, belief, trace) <= limit[runs]
-        if not every(active):
-            self.compensator.refuse_nan(teachers, error <= limit[runs])
-            diverged[runs] = ~active
+        active = _size(error, belief, trace) <= limit
+        if np.count_nonzero(active) < len(runs):
+            self.compensator.refuse_nan(teachers, error <= limit)
+            self._diverged[runs] = ~active
         if self.options.tolerance is not None:
             active &= error > self.options.tolerance
-        if every(active):
+        if np.count_nonzero(active) == len(runs):
             return learners, teachers
         return learners.select(active), teachers.select(active)
 
     def _check_size(self) -> None:
         """Refuse what is hopeless before even the first states are made."""
-        steps, space, most = self.options.steps, self.compensator.source, self.compensator.max_steps
+        steps, space = self.options.steps, self.plant.source
         if not space.repeats and steps > len(space):
             raise ValueError(
                 f"steps must be at most the {len(space)} rows of a pool that forbids repeats, "
                 f"got {steps}"
             )
-        if most is not None and steps > most:
+        if (most := self.compensator.controller.max_steps) is not None and steps > most:
             raise ValueError(f"steps must be at most the controller's {most} examples, got {steps}")
         check_fits(self.recorder.size, "use fewer steps or fewer runs")
 
-    def _result(self, name: str, diverged: Array) -> Result:
-        options = self.options
+    def _result(self, name: str) -> Result:
+        options, problem, diverged = self.options, self.problem, self._diverged
         result = Result(
             **self.recorder.finish(),
             name=name,
             diverged=diverged,
-            target=self.problem.target,
+            target=problem.target,
             learner_target=self.learners.target,
+            metric=problem.goal.metric,
             maps=self.learners.G,
             seed=options.seed,
             version=__version__,
             settings={
-                "problem": describe(self.problem),
+                "problem": describe(problem),
                 "teacher": describe(self.teacher),
                 **self.recorder.assumptions(),
-                "translated": self.problem.examples.translates,
+                "translated": problem.examples.translates,
+                "linear_output": self.plant.model.has_linear_output,
                 "tolerance": options.tolerance,
                 "initial": "prior" if options.initial is None else "given",
             },
@@ -172,21 +142,7 @@ class Loop:
                 StabilityWarning,
                 stacklevel=4,
             )
-        assumed = self.recorder.dynamics(result)
-        return result.with_dynamics(self._true_dynamics(result, assumed) | assumed)
-
-    def _true_dynamics(self, result: Result, assumed: Dynamics) -> Dynamics:
-        """In the teacher's space. Only a least-squares learner is known to look alike behind G."""
-        context, found = self.compensator.assumed, {}
-        pairs = zip(context.members or (context,), assumed.values(), strict=True)
-        for (whose, learner), (own, arrays) in zip(
-            owners("true", self.problem.learner), pairs, strict=True
-        ):
-            same = learner is own.learner and self.teachers.belief.rate is None
-            model = Model.of(own) if same else Model.on(learner, own.space)
-            if not result.translated and (result.maps is None or model.least_squares):
-                found[whose] = arrays if same else along_runs(model, result)
-        return found
+        return result.with_dynamics(self.recorder.dynamics(result, self.plant.model))
 
 
 def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
@@ -194,3 +150,97 @@ def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
     if belief.mean is not None:
         error = error + np.maximum.reduce(np.abs(belief.mean).reshape(len(error), -1), 1)
     return error + np.sqrt(np.abs(trace))
+
+
+@dataclass(frozen=True, eq=False)
+class PlantState(PerRun):
+    """Each run's learner, with its map G (None for the identity) and its target.
+
+    ``in_transit`` is the feedback that a delay still holds back, the oldest first.
+    """
+
+    learner: Any
+    G: Array | None
+    target: Array
+    in_transit: Array | None = None
+
+
+@dataclass(frozen=True)
+class Plant:
+    """The true learner behind the true channel, shown examples from ``source``, and its sensor."""
+
+    problem: Problem
+    source: Any
+    model: Model
+    sensor: Measurement
+
+    @staticmethod
+    def taught_by(teacher: Compensator, problem: Problem) -> Plant:
+        """The problem's learner, on this teacher's examples and with its sensor."""
+        model, space = teacher.assumed.model, teacher.source
+        if model.learner is not problem.learner or space.translates:
+            model = adapt_learner(problem.learner, space.translated)
+        return Plant(problem, space, model, teacher.sensor_on(model))
+
+    def init(self, seed: int, runs: int, initial: ArrayLike | None) -> PlantState:
+        """The learners at ``initial``, or at draws from the prior that are mapped by G."""
+        problem = self.problem
+        maps = draw_maps(problem.channel, seed, runs, problem.dim)
+        if initial is not None:
+            weights = starting_weights(initial, runs, self.model.shape)
+        elif problem.learner_dim != problem.dim:
+            raise ValueError("initial must be given: the prior is not of the learner's dimension")
+        else:
+            weights = mapped(maps, np.array([self._draw_start(seed, run) for run in range(runs)]))
+        if problem.learner_target is None:
+            target = mapped(maps, for_each_run(problem.target, runs))
+        else:
+            target = for_each_run(problem.learner_target, runs)
+        delay = 0 if self.sensor.is_readout else problem.channel.delay
+        in_transit = np.zeros((runs, delay, *self.sensor.shape)) if delay else None
+        return PlantState(self.model.init(weights), maps, target, in_transit)
+
+    def step(
+        self, state: PlantState, examples: Examples, noise: Disturbance
+    ) -> tuple[PlantState, Any]:
+        """The learners after these examples, and the measurement that reaches the teacher now."""
+        translations, measure = self._translations, self.sensor.measure
+        x = examples.x if translations is None else translations.rows(examples.index)
+        x = deliver(self.problem.channel, x, state.G, noise)
+        learner = self.model.learn(state.learner, x, examples.y)
+        if noise.process_noise is not None:
+            drift = (noise.process_noise.T * ~examples.probe).T
+            learner = with_parts(learner, {"weights": learner.weights + drift})
+        if measure is None:
+            return (after := state.replaced(learner=learner)), self.read(after)
+        feedback = measure(state.learner.weights, learner.weights, x, noise.feedback_noise)
+        if noise.flip is not None and self.sensor.name == "answer":
+            feedback = flip(feedback, noise.flip, self.model.labels)
+        feedback, in_transit = send_back(feedback, state.in_transit, noise)
+        return state.replaced(learner=learner, in_transit=in_transit), feedback
+
+    def read(self, state: PlantState) -> Array | None:
+        """What can be measured without an example: the weights, or the outputs on the pool."""
+        maps = None if state.G is None else state.G.mT
+        return self.sensor.read(mapped(maps, state.learner.weights))
+
+    def error(self, state: PlantState) -> Array:
+        """The goal's value for each run. For a classroom it is the root mean square."""
+        goal, members = self.problem.goal, len(self.model.members)
+        e = state.learner.weights - (state.target[:, None] if members else state.target)
+        if state.G is not None and not goal.is_euclidean:
+            e = mapped(state.G.mT, e)
+        return goal.error(e) / members**0.5 if members else goal.error(e)
+
+    def noise(self, seed: int, runs: int) -> Noise:
+        """What the channel will add to these runs."""
+        return Noise(self.problem.channel, seed, runs, self.model.shape, self.source.translated)
+
+    @cached_property
+    def _translations(self) -> Any:
+        """The rows that the learner sees in place of those of a paired pool."""
+        return self.source.translated if self.source.translates else None
+
+    def _draw_start(self, seed: int, run: int) -> Array:
+        rng, shape = generator(seed, run, Stream.START), self.model.shape
+        return np.reshape([self.problem.prior.sample(rng) for _ in np.ndindex(shape[:-1])], shape)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.streams import Seed
-from mtcontrol.controllers.protocol import BatchController
+from mtcontrol.controllers.base import BuiltInController
 from mtcontrol.controllers.rollout import (
     greedy_steps,
     planning_problem,
@@ -23,7 +23,8 @@ from mtcontrol.results import Result
 from mtcontrol.search.planning.plans import Sequence
 from mtcontrol.search.planning.shortest import shortest_sequence
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.simulation.loop import Loop, Options
+from mtcontrol.simulation.loop import Loop
+from mtcontrol.simulation.options import Options
 from mtcontrol.teachers import Teacher
 
 _NAME = "minimum time"
@@ -32,7 +33,7 @@ _MARGIN = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class FixedSequence(BatchController):
+class FixedSequence(BuiltInController):
     """Shows one run these examples."""
 
     examples: Sequence | None = None
@@ -85,7 +86,7 @@ def minimum_time(
     options = Options.checked(0, 1, rng, initial, None, None, False)
     start = Loop(problem, Teacher(FullState(), FixedSequence()), options)
     _require_predictable(start)
-    if start.learners.error[0] <= tolerance:
+    if start.plant.error(start.learners)[0] <= tolerance:
         return start.run(_NAME)
 
     belief, context = start.teachers.belief, start.compensator.context(start.teachers)

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import sensors
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners.model import Model
+from mtcontrol._plumbing.settings import describe
+from mtcontrol.adapters.observer import assumed_process_noise, is_kalman_filter
+from mtcontrol.model import Model
 from mtcontrol.observers.gaussian_belief import state_prior
-from mtcontrol.observers.protocol import assumed_process_noise
 from mtcontrol.results import Result
-from mtcontrol.results.dynamics import Dynamics, along_runs, owners
-from mtcontrol.results.settings import describe
-from mtcontrol.signals import Belief, Examples
-from mtcontrol.signals.example import NO_ROW
+from mtcontrol.results.dynamics import Dynamics, along_runs
+from mtcontrol.signals import NO_ROW, Belief, Context, Examples
 from mtcontrol.teachers.compensator import Compensator
 
 # Full covariances are kept unasked while they take no more than this many bytes.
 _SMALL = 10**8
+# A filter's step holds the covariances before and after it, and one more array of their size.
+_COPIES = 3
 _ESTIMATE = "estimates/"
 
 
@@ -32,21 +32,26 @@ class Recorder:
     ) -> None:
         self.runs, self.steps, self._teacher = runs, steps, teacher
         self._space = teacher.assumed.space
+        #: The bytes that the beliefs take while the loop runs.
+        self.working_size = 0
         self._at_states: dict[str, tuple[int, ...]] = {"states": weights, "error": ()}
         self._members = weights[:1] if teacher.assumed.of_members else ()
         self._at_steps: dict[str, tuple[int, ...]] = {
             **dict.fromkeys(("labels", "feedback", "indices"), ()),
             **dict.fromkeys(("innovations", "innovation_variances"), self._members),
         }
-        self._keeps_feedback = not sensors.is_readout(teacher.sensor)
+        self._keeps_feedback = not teacher.sensor.is_readout
         if self._keeps_feedback:
-            self._at_steps["feedback"] = teacher.measurement_shape
+            self._at_steps["feedback"] = teacher.sensor.shape
         if not self._space.fixed_rows:
             self._at_steps["shown"] = (self._space.dim,)
 
     def make_room_for(self, belief: Belief, keep_covariances: bool | None) -> None:
         """Also record what this first belief has."""
         self._estimated = list(belief.estimates or ())
+        if belief.covariance is not None and not belief.certain:
+            P = belief.covariance if belief.state_covariance is None else belief.state_covariance
+            self.working_size = _COPIES * 8 * P.size
         for name in self._estimated:
             self._at_states[_ESTIMATE + name] = np.shape(belief.estimates[name])[1:]
         if belief.rate is not None:
@@ -60,7 +65,7 @@ class Recorder:
             small = 8 * (self.steps + 1) * belief.covariance.size <= _SMALL
             if small if keep_covariances is None else keep_covariances:
                 self._at_states["covariances"] = belief.covariance.shape[1:]
-            if Model.of(self._teacher.assumed).rate is not None:
+            if self._teacher.assumed.model.rate is not None:
                 self._at_steps["example_variances"] = ()
 
     @property
@@ -147,21 +152,37 @@ class Recorder:
         """The teacher's part of a result's settings."""
         assumed = self._teacher.assumed
         described = describe({"learner": assumed.learner, "noise_variance": assumed.noise_variance})
-        return {"assumed": described, "measures": self._teacher.measures}
+        return {"assumed": described, "measures": self._teacher.sensor.name}
 
-    def dynamics(self, result: Result) -> Dynamics:
-        """The dynamics that the teacher assumed along the result's runs, by their owner."""
-        assumed, found = self._teacher.assumed, {}
-        names = [name for name, _ in owners("assumed", assumed.learner)]
-        for k, (name, own) in enumerate(zip(names, assumed.members or (assumed,), strict=True)):
-            model = Model.of(own)
-            found[name] = arrays = along_runs(model, result)
-            if "rates" in self._arrays:
-                rates = self._arrays["rates"].reshape(self.runs, self.steps, len(names))
-                arrays["rate"] = np.nan_to_num(rates[..., k])
-            if arrays and result.prior_covariance is not None and model.size > model.dim:
-                arrays["mean"], arrays["covariance"] = state_prior(model, own.prior)
-        return found
+    def dynamics(self, result: Result, true: Model | None) -> Dynamics:
+        """The dynamics along the result's runs: the assumed ones, and those of a true learner.
+
+        The true ones are in the teacher's space, so behind a map only a least-squares learner,
+        which looks alike there, has any.
+        """
+        context, assumed, found = self._teacher.assumed, {}, {}
+        for k, own in enumerate(context.members or (context,)):
+            suffix = f" {k}" if context.of_members else ""
+            arrays = along_runs(own.model, result)
+            arrays |= self._assumed_extras(own, k, bool(arrays))
+            assumed["assumed" + suffix] = arrays
+            if true is None or result.translated:
+                continue
+            model = true.members[k] if true.members else true
+            if result.maps is None or model.is_least_squares:
+                same = model.learner is own.learner and "rates" not in self._arrays
+                found["true" + suffix] = arrays if same else along_runs(model, result)
+        return found | assumed
+
+    def _assumed_extras(self, context: Context, member: int, is_linear: bool) -> dict[str, Array]:
+        """A rate that the observer estimated, and a filter's prior over a state with a memory."""
+        extras, model = {}, context.model
+        if "rates" in self._arrays:
+            rates = self._arrays["rates"].reshape(self.runs, self.steps, math.prod(self._members))
+            extras["rate"] = np.nan_to_num(rates[..., member])
+        if is_linear and is_kalman_filter(context.observer) and model.size > model.dim:
+            extras["mean"], extras["covariance"] = state_prior(model, context.prior)
+        return extras
 
     def _variances(self, belief: Belief, examples: Examples) -> Array:
         """xᵀCx, which a filter on a pool has at hand."""

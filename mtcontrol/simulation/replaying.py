@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.memory import check_fits
+from mtcontrol._plumbing.settings import describe
 from mtcontrol.channel import mapped
 from mtcontrol.observers import Observer
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
-from mtcontrol.results.settings import describe
-from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.example import NO_ROW
+from mtcontrol.signals import NO_ROW, Belief, Context, Examples
 from mtcontrol.simulation.recorder import Recorder, total_variance
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator
@@ -85,7 +83,8 @@ def replay(
     state = teacher.init(result.runs, _reading(result, teacher, np.arange(result.runs), 0))
     recorder = Recorder(result.runs, result.steps, result.states.shape[2:], teacher)
     recorder.make_room_for(state.belief, keep_covariances)
-    check_fits(recorder.size, "pass keep_covariances=False")
+    check_fits(recorder.working_size, "that is for the d × d covariance of each run alone")
+    check_fits(recorder.working_size + recorder.size, "pass keep_covariances=False")
     recorder.allocate()
     for step in range(result.lengths.max() + 1):
         runs, belief = state.run, state.belief
@@ -96,7 +95,7 @@ def replay(
             examples = Examples(*(a[runs, step] for a in (result.examples, result.labels, indices)))
             feedback = result.feedback[runs, max(step - teacher.delay, 0)]
             feedback = teacher.received(state, examples, feedback)
-            if sensors.is_readout(teacher.sensor):
+            if teacher.sensor.is_readout:
                 feedback = _reading(result, teacher, runs, step + 1)
             recorder.record_step(runs, step, examples, feedback, state.belief)
             state = teacher.tell(state, examples, feedback)
@@ -111,9 +110,9 @@ def _require_same(result: Result, problem: Problem, teacher: Compensator) -> Non
         raise ValueError("problem must have the target and the dimensions of the result")
     if not problem.examples.labels.contains(result.labels[~np.isnan(result.labels)]).all():
         raise ValueError(f"problem has {problem.examples.labels}, but the result has other labels")
-    if not sensors.is_readout(teacher.sensor) and teacher.measures != result.settings["measures"]:
+    if not teacher.sensor.is_readout and teacher.sensor.name != result.settings["measures"]:
         raise ValueError(
-            f"observer measures the {teacher.measures}, but the teacher of {result.name} recorded "
+            f"observer measures the {teacher.sensor.name}, but the teacher of {result.name} recorded "
             f"{result.settings['measures']!r}"
         )
 
@@ -136,7 +135,7 @@ def _rows(result: Result, space: Any) -> Array:
 
 
 def _reading(result: Result, teacher: Compensator, runs: Array, step: int) -> Array | None:
-    if not sensors.is_readout(teacher.sensor):
+    if not teacher.sensor.is_readout:
         return None
     maps = None if result.maps is None else result.maps[runs].mT
     return teacher.sensor.read(mapped(maps, result.states[runs, step]))
@@ -152,4 +151,4 @@ def _replayed(result: Result, recorder: Recorder, observer: Observer) -> Result:
     )
     owners = {name.partition("/")[0] for name in result.dynamics if name.startswith("true")}
     true = {whose: result.dynamics_of(whose) for whose in sorted(owners)}
-    return replayed.with_dynamics(true | recorder.dynamics(replayed))
+    return replayed.with_dynamics(true | recorder.dynamics(replayed, None))

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, every
+from mtcontrol.example_space import SLACK, Region
+from mtcontrol.labels import BINARY, Labels, checked_labels
+from mtcontrol.search.ball import best_in_ball
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.signals import Examples
-from mtcontrol.signals.labels import BINARY, Labels, checked_labels
 from mtcontrol.spaces.box import Box
-from mtcontrol.spaces.space import SLACK, Region
 
 
 @dataclass(frozen=True)
@@ -75,16 +77,17 @@ class Ball(Region):
         point = rng.standard_normal(self.free_dim + 2)
         return self.embed(self.free_radius * point[2:] / np.linalg.norm(point))
 
-    def maximise(self, objective: Objective) -> Array:
-        """The best examples, shape (B, d): global for a quartic."""
+    def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
+        """The best example; see :meth:`Space.maximise`.
+
+        For a least-squares learner's objective it is global.
+        """
+        if self.free_dim == 1 and self.free_radius > 0:
+            return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)
+        if not isinstance(objective, Objective) or objective.quartic is None:
+            return super().maximise(objective)
         if self.free_dim == 0 or self.free_radius == 0:
             return self.project(np.zeros((len(objective), self.dim)))
-        if self.free_dim == 1:
-            return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)
-        if objective.quartic is None:
-            return super().maximise(objective)
-        from mtcontrol.search.ball import best_in_ball
-
         return best_in_ball(objective.quartic, self)
 
     def margin_points(self, target: Array, label: float) -> Array:
@@ -101,7 +104,7 @@ class Ball(Region):
         return self.embed(centre + radius * np.concatenate([axes, -axes]))
 
     def holds(self, examples: Examples) -> bool:
-        """Whether every example of a batch is in the ball."""
+        """Whether every run's example is in the ball."""
         free = self.free(examples.x)
         inside = every(np.vecdot(free, free) <= (1 + SLACK) * (self.radius**2 - self.bias))
         return inside and (not self.bias or every(examples.x[:, 0] == 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -9,14 +10,14 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, every
+from mtcontrol.example_space import Region
+from mtcontrol.labels import BINARY, Labels, checked_labels
 from mtcontrol.search.box import best_in_box
 from mtcontrol.search.large_box import climb_from_many_starts, margin_points
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.search.quartic import margin_frame
 from mtcontrol.signals import Examples
-from mtcontrol.signals.labels import BINARY, Labels, checked_labels
-from mtcontrol.spaces.space import Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +80,12 @@ class Box(Region):
         low, high = self.limits
         return low + (high - low) * rng.random(self.dim)
 
-    def maximise(self, objective: Objective) -> Array:
-        """The best examples, (B, d): global for a quartic in up to two free coordinates."""
-        if (T := objective.quartic) is None:
+    def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
+        """The best example; see :meth:`Space.maximise`.
+
+        For a least-squares learner's objective it is global, with up to two free coordinates.
+        """
+        if not isinstance(objective, Objective) or (T := objective.quartic) is None:
             return super().maximise(objective)
         if self.free_dim == 0:
             return np.ones((len(T), 1))
@@ -96,7 +100,7 @@ class Box(Region):
         return margin_points(self, target, label)
 
     def holds(self, examples: Examples) -> bool:
-        """Whether every example of a batch is in the box."""
+        """Whether every run's example is in the box."""
         low, high = self.limits
         return every(low <= examples.x) and every(examples.x <= high)
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.example_space import Region, Space
+from mtcontrol.labels import BINARY, Labels, checked_labels
 from mtcontrol.search.ascent import pattern_search
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Example, Examples
-from mtcontrol.signals.labels import BINARY, Labels, checked_labels
-from mtcontrol.spaces.space import Region, Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +89,8 @@ class LatentSpace(Space):
         """Always true, for the same reason."""
         return True
 
-    def maximise(self, objective: Objective) -> Array:
-        """The end of a pattern search from the best of the sampled codes, shape (B, d)."""
+    def _search(self, objective: Objective) -> Array:
+        """The end of a pattern search from the best of the sampled codes."""
         starts = self.sampled_codes[first_best(objective(self.sampled_examples))][:, None]
         codes = pattern_search(lambda codes: objective(self.decode(codes)), self.codes, starts)
         return self.decode(codes)[:, 0]

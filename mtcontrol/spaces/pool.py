@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.arrays import Array, row_blocks
 from mtcontrol._plumbing.compiling import compiles
+from mtcontrol.example_space import SLACK, Space
+from mtcontrol.labels import BINARY, Labels, checked_labels
+from mtcontrol.search.interval import best_in_interval
+from mtcontrol.search.objective import Objective
 from mtcontrol.search.planning.plans import PlanningProblem, Search
 from mtcontrol.search.products import sparse_quadratic_forms, two_products
+from mtcontrol.search.ties import first_best
 from mtcontrol.signals import Example, Examples
-from mtcontrol.signals.labels import BINARY, Labels, checked_labels
-from mtcontrol.spaces.space import SLACK, Space
 
 # Work on a whole pool goes through blocks of about this many entries, to bound its memory.
 _BLOCK_ENTRIES = 2**21
@@ -47,7 +50,7 @@ class Pool(Space):
     repeats: bool = True
     labels: Labels = BINARY
 
-    has_rows = fixed_rows = admits_own_rows = True
+    has_rows = fixed_rows = True
     scales = (1.0, 1.0)
 
     def __post_init__(self) -> None:
@@ -112,7 +115,7 @@ class Pool(Space):
         return replace(self._labelled(example), index=index)
 
     def holds(self, examples: Examples) -> bool:
-        """Whether every example of a batch is the row that it names, with that row's label."""
+        """Whether every run's example is the row that it names, with that row's label."""
         index = examples.index
         if index.min() < 0 or index.max() >= len(self):
             return False
@@ -138,6 +141,23 @@ class Pool(Space):
         from mtcontrol.search.planning.pool import PoolSearch
 
         return PoolSearch(problem, goal)
+
+    def _search(self, objective: Objective) -> Array:
+        """The best row, at its best scale."""
+        values, scales = np.empty((2, len(objective), len(self)))
+        for rows in row_blocks(len(self), self.dim):
+            values[:, rows], scales[:, rows] = self._best_scales(objective, self.rows(rows))
+        best = first_best(values)
+        return scales[np.arange(len(best)), best, None] * self.rows(best)
+
+    def _best_scales(self, objective: Objective, x: Array) -> tuple[Array, Array | float]:
+        def values(scales: Array) -> Array:
+            points = (scales[..., None] * x[:, None]).reshape(len(objective), -1, self.dim)
+            return objective(points).reshape(scales.shape)
+
+        if self.fixed_rows:
+            return objective(x), 1.0
+        return best_in_interval(values, *self.scales, (len(objective), len(x)))
 
     def _checked_row(self, index: int) -> int:
         if checks.integer("index", index, at_least=0) >= len(self):

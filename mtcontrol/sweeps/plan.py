@@ -11,7 +11,7 @@ from typing import Any
 
 from mtcontrol._plumbing.fingerprint import fingerprint
 from mtcontrol._plumbing.snapshot import Snapshot, digest
-from mtcontrol.simulation.loop import count_runs
+from mtcontrol.simulation.options import count_runs
 from mtcontrol.sweeps.grid import made, takes_seed
 from mtcontrol.sweeps.outcome import Cell
 from mtcontrol.sweeps.task import check_unchanged, libraries, source_now
@@ -51,10 +51,9 @@ class Work:
             return uuid.uuid4().hex
 
     @functools.cached_property
-    def first_digest(self) -> str:
+    def first_digest(self) -> str | None:
         """Its digest in a folder of format 1, which can be trusted for built-in blocks alone."""
-        # No file has a digest in which a user's part counted as this.
-        return fingerprint((*self.arguments, "0.1.0"), foreign=lambda part: "not built in")
+        return fingerprint((*self.arguments, "0.1.0"))
 
 
 class _SharedProblem:

@@ -5,103 +5,101 @@ Simulations, lessons and the python-control export all step a teacher through th
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.controllers.checked import CheckedController
-from mtcontrol.learners.protocol import members_of
-from mtcontrol.observers.checked import CheckedObserver
-from mtcontrol.observers.each_member import EachMember
-from mtcontrol.problem import Problem, warn_if_unstable
-from mtcontrol.signals import Batch, Belief, Context, Examples
-from mtcontrol.spaces import Space
-from mtcontrol.teachers.assumptions import assumed_context
-from mtcontrol.teachers.delay import Late
+from mtcontrol._plumbing.streams import Stream
+from mtcontrol.adapters.controller import adapt_controller
+from mtcontrol.adapters.declarations import DeclaredLearner
+from mtcontrol.adapters.observer import adapt_observer, revised_context
+from mtcontrol.adapters.sensor import adapt_sensor
+from mtcontrol.example_space import Space
+from mtcontrol.learners import Classroom
+from mtcontrol.model import Model, naming_member
+from mtcontrol.problem import Problem, check_labels, check_prior, warn_if_unstable
+from mtcontrol.sensors import Measurement
+from mtcontrol.signals import Belief, Context, Examples, PerRun
+from mtcontrol.teachers.delay import DelayBuffer
 
 
 @dataclass(frozen=True, eq=False)
-class TeacherState(Batch):
-    """All that changes in a teacher, for a batch of runs at the same step."""
+class TeacherState(PerRun):
+    """All that changes in a teacher, for several runs at the same step."""
 
     step: int
     run: Array
     belief: Belief
     memory: Any
     available: Array | None
-    late: Late | None = None
+    late: DelayBuffer | None = None
+
+    _stored_as = "teacher state"
 
 
 class Compensator:
     """A teacher at work on a problem. Its blocks get only what a teacher may know of that problem.
 
-    ``teacher`` has an ``observer``, a ``controller``, and the three assumptions or None.
+    Control theory calls an observer and a controller together a compensator. ``teacher`` has an
+    ``observer``, a ``controller``, and the three assumptions or None.
     """
 
     def __init__(self, problem: Problem, teacher: Any, seed: int) -> None:
         checks.instance("problem", problem, Problem, "a Problem")
-        members = len(members_of(problem.learner))
-        self.observer = (
-            EachMember(teacher.observer, members) if members else CheckedObserver(teacher.observer)
-        )
-        self.controller = CheckedController(teacher.controller)
-        source = self.controller.source(problem.examples)
-        self.source = checks.instance("the controller's source", source, Space, "a Space")
+        self.controller = adapt_controller(teacher.controller, problem.examples)
+        self.source = self.controller.source
         if self.source is not problem.examples:
             warn_if_unstable(problem.learner, self.source)
-        measures, who = teacher.observer.measures, f"observer {type(teacher.observer).__name__}"
-        self.sensor = sensors.sensor_for(measures, self.source, who, members > 0)
-        self.delay = sensors.delay_of(self.sensor, problem.channel)
-        self.measures = sensors.name_of(measures)
-        self.measurement_shape = sensors.measurement_shape(self.sensor, problem.learner_shape)
-        self.assumed = assumed_context(problem, teacher, self.source.untranslated, seed)
-        if not self.controller.feedback_while_teaching and sensors.is_readout(self.sensor):
+        self.assumed = _assumed_context(problem, teacher, self.source.untranslated, seed)
+        self.observer = adapt_observer(teacher.observer, self.assumed.model)
+        self.sensor = self.sensor_on(replace(self.assumed.model, shape=problem.learner_shape))
+        self.delay = 0 if self.sensor.is_readout else problem.channel.delay
+        if not self.controller.feedback_while_teaching and self.sensor.is_readout:
             raise ValueError(
                 f"controller {type(teacher.controller).__name__} probes the learner, so it needs "
                 "an observer that measures the score: Kalman"
             )
 
-    @property
-    def max_steps(self) -> int | None:
-        """How many examples the controller has, where it says so."""
-        return self.controller.max_steps
+    def sensor_on(self, model: Model) -> Measurement:
+        """What the observer measures of a learner."""
+        observer = self.assumed.observer
+        who = f"observer {type(observer).__name__}"
+        return adapt_sensor(observer.measures, model, self.source, who)
 
     def init(self, runs: int, measurement: Array | None) -> TeacherState:
         """The state before the first example. Blocks that do not fit are refused here."""
         space = self.assumed.space
         available = None if space.repeats else np.ones((runs, len(space)), dtype=bool)
-        context = self.assumed.at(0, np.arange(runs), available)
+        run = np.arange(runs)
+        context = self.assumed.at(0, run, available, Stream.OBSERVER_INIT)
         belief = self.observer.init(measurement, context)
-        late = Late.at_start(belief, self.delay, context) if self.delay else None
-        memory = self.controller.init(belief, context)
-        return TeacherState(0, context.run, belief, memory, available, late)
+        late = DelayBuffer.at_start(belief, self.delay, context) if self.delay else None
+        context = self.assumed.at(0, run, available, Stream.CONTROLLER_INIT)
+        return TeacherState(0, run, belief, self.controller.init(belief, context), available, late)
 
-    def context(self, state: TeacherState) -> Context:
-        """What the blocks are told at this state."""
-        return self.assumed.at(state.step, state.run, state.available)
+    def context(self, state: TeacherState, stream: Stream = Stream.CONTROLLER) -> Context:
+        """What a block is told at this state. The stream says whose random numbers it has."""
+        return self.assumed.at(state.step, state.run, state.available, stream)
 
     def why_exhausted(self, state: TeacherState) -> str | None:
         """Why there is no example left to show, or None while there is one."""
         if state.available is not None and not state.available.any(axis=1).all():
             return "every row of the pool has been shown, and it forbids repeats"
-        if self.max_steps is not None and state.step >= self.max_steps:
-            return f"the controller has shown all of its {self.max_steps} examples"
+        if (most := self.controller.max_steps) is not None and state.step >= most:
+            return f"the controller has shown all of its {most} examples"
         return None
 
     def ask(self, state: TeacherState) -> tuple[Examples, TeacherState]:
         """Each run's next example, and the state that awaits the feedback on it."""
-        if reason := self.why_exhausted(state):
-            raise ValueError(reason)
         examples, memory = self.controller.step(state.belief, state.memory, self.context(state))
-        return examples, state.replaced(memory=memory)
+        return examples, state if memory is state.memory else state.replaced(memory=memory)
 
     def tell(self, state: TeacherState, examples: Examples, measurement: Any) -> TeacherState:
         """The state after these examples, and the measurement that arrived after them."""
-        context, late = self.context(state), state.late
+        context, late = self.context(state, Stream.OBSERVER), state.late
         if late is None:
             belief = self.observer.step(state.belief, examples, measurement, context)
         else:
@@ -116,9 +114,8 @@ class Compensator:
         if not self.controller.feedback_while_teaching:
             places = enumerate(measurements, start=self.delay - len(measurements))
             measurements = [np.where(late.at(k).probe, m.T, np.nan).T for k, m in places]
-        return state.replaced(
-            belief=late.caught_up(self.observer, measurements, self.context(state))
-        )
+        context = self.context(state, Stream.OBSERVER)
+        return state.replaced(belief=late.caught_up(self.observer, measurements, context))
 
     def refuse_nan(self, state: TeacherState, runs: Array | slice = slice(None)) -> None:
         """Raise if the estimate of any of these runs, whose learners are sound, is NaN."""
@@ -140,21 +137,74 @@ class Compensator:
         return np.where(self.awaited(state, examples), measurement.T, np.nan).T
 
     def checked_feedback(self, feedback: Any) -> Array | None:
-        """Feedback from outside as a batch of one, with NaN where it was lost."""
-        name, shape = f"feedback (the learner's {self.measures})", self.measurement_shape
-        name = "feedback" if self.measures == "nothing" else name
+        """Feedback from outside, with a leading axis of one run, and NaN where it was lost."""
+        kind, shape = self.sensor.name, self.sensor.shape
+        name = "feedback" if kind == "nothing" else f"feedback (the learner's {kind})"
         values = checks.with_gaps(name, feedback)
         if values.shape in ((), shape) and np.isnan(values).all():
             values = np.full(shape, np.nan)
-        elif self.assumed.of_members and not sensors.is_readout(self.sensor):
+        elif self.assumed.of_members and not self.sensor.is_readout:
             arrived = ~np.isnan(values)
             checks.array(name, np.where(arrived, values, 0), shape)
-            if self.measures == "answer":
+            if kind == "answer":
                 self.source.labels.checked(name, values[arrived], np.count_nonzero(arrived))
         elif shape:
             values = checks.array(name, values, shape)
-        elif self.measures == "answer":
+        elif kind == "answer":
             values = self.source.labels.checked(name, checks.number(name, feedback))
         else:
             values = np.array(checks.number(name, feedback))
-        return None if self.measures == "nothing" else values[None]
+        return None if kind == "nothing" else values[None]
+
+
+def _assumed_context(problem: Problem, teacher: Any, space: Space, seed: int) -> Context:
+    """What a teacher assumes: the problem's learner, prior and noise, unless it has others."""
+    learner, channel = _assumed_learner(problem, teacher), problem.channel
+    prior, variance = teacher.prior or problem.prior, teacher.noise_variance
+    check_labels(learner, space)
+    check_prior(prior, problem.target.shape[-1])
+    hidden_plane = channel.map is not None and channel.angle_variance > 0
+    context = Context(
+        learner=learner,
+        space=space,
+        target=problem.target,
+        goal=problem.goal,
+        prior=prior,
+        noise_variance=channel.noise_variance if variance is None else variance,
+        step=0,
+        seed=seed,
+        run=None,
+        available=None,
+        observer=teacher.observer,
+        example_noise=channel.example_noise,
+        angle_variance=None if hidden_plane else channel.angle_variance,
+        flip_probability=channel.flip_probability,
+    )
+    if not context.model.members:
+        return revised_context(context)
+    members = []
+    for place, model in enumerate(context.model.members):
+        with naming_member(place):
+            own = replace(context, learner=model.learner, model=model, member=place)
+            members.append(revised_context(own))
+    room = Classroom([each.learner for each in members])
+    return replace(members[0], learner=room, member=None, of_members=tuple(members))
+
+
+def _assumed_learner(problem: Problem, teacher: Any) -> Any:
+    """A single assumed learner stands for every member of a classroom."""
+    if teacher.learner is None:
+        return problem.learner
+    true, own = DeclaredLearner(problem.learner), DeclaredLearner(teacher.learner)
+    size, assumed = len(true.members), len(own.members)
+    if (shape := own.target_shape(problem.dim, problem.examples.labels)) != problem.target.shape:
+        raise ValueError(
+            f"the teacher's learner must have weights of shape {problem.target.shape}, as the "
+            f"target has; got {shape}"
+        )
+    if assumed and assumed != size:
+        raise ValueError(
+            f"the teacher's learner is a classroom of {assumed}, but the problem has "
+            f"{f'one of {size}' if size else 'a single learner'}"
+        )
+    return Classroom([teacher.learner] * size) if size and not assumed else teacher.learner

@@ -1,4 +1,4 @@
-"""Late feedback, for any observer.
+"""DelayBuffer feedback, for any observer.
 
 The observer runs k steps behind, where each measurement meets the example that it belongs to. From
 there it predicts over the k examples still pending, as if their feedback had been lost. For a
@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.signals import Batch, Belief, Context, Examples
-from mtcontrol.signals.state import protected
+from mtcontrol._plumbing.streams import Stream
+from mtcontrol.signals import Belief, Context, Examples, PerRun
+from mtcontrol.states import protected
 
 
 @dataclass(frozen=True, eq=False)
-class Late(Batch):
+class DelayBuffer(PerRun):
     """The belief k steps ago with the rows that were available then, and the examples since.
 
     ``pending`` has axes (runs, k), the oldest first. Before step k its first places are blank.
@@ -28,12 +29,14 @@ class Late(Batch):
     available: Array | None
     pending: Examples
 
+    _stored_as = "delay buffer"
+
     @staticmethod
-    def at_start(belief: Belief, delay: int, context: Context) -> Late:
+    def at_start(belief: Belief, delay: int, context: Context) -> DelayBuffer:
         """Before the first example."""
         shape = (len(context.run), delay)
         x, index = np.zeros((*shape, context.space.dim)), np.zeros(shape, dtype=int)
-        return Late(belief, context.available, Examples(x, np.zeros(shape), index))
+        return DelayBuffer(belief, context.available, Examples(x, np.zeros(shape), index))
 
     @property
     def oldest(self) -> Examples:
@@ -46,28 +49,27 @@ class Late(Batch):
 
     def step(
         self, observer: Any, examples: Examples, measurement: Array, context: Context
-    ) -> tuple[Belief, Late]:
+    ) -> tuple[Belief, DelayBuffer]:
         """The belief now, after these examples and the measurement on the oldest ones."""
-        delay, parts = (
-            self.pending.y.shape[1],
-            zip(_parts(self.pending), _parts(examples), strict=True),
-        )
+        delay, run = self.pending.y.shape[1], context.run
+        parts = zip(_parts(self.pending), _parts(examples), strict=True)
         pending = Examples(*(np.concatenate([old[:, 1:], new[:, None]], 1) for old, new in parts))
-        belief, then = self.belief, context.at(0, context.run, self.available)
+        then = context.at(max(context.step - delay, 0), run, self.available, Stream.OBSERVER)
+        belief = self.belief
         if context.step >= delay:
-            then = context.at(context.step - delay, context.run, self.available)
             belief, then = _stepped(observer, belief, self.oldest, measurement, then)
-        late, now = Late(belief, then.available, pending), protected(belief)
+        late, now = DelayBuffer(belief, then.available, pending), protected(belief)
+        then = then.at(then.step, run, then.available, Stream.FORECAST)
         for place in range(max(delay - context.step - 1, 0), delay):
             now, then = _stepped(observer, now, _at(pending, place), np.nan * measurement, then)
-        news = {"innovation": belief.innovation, "innovation_variance": belief.innovation_variance}
-        return now.replaced(**news), late
+        innovation, variance = belief.innovation, belief.innovation_variance
+        return now.replaced(innovation=innovation, innovation_variance=variance), late
 
     def caught_up(self, observer: Any, measurements: list[Array], context: Context) -> Belief:
         """The belief now, given a measurement on each of the pending examples, the oldest first."""
         delay, count = self.pending.y.shape[1], len(measurements)
         belief = protected(self.belief)
-        then = context.at(context.step - count, context.run, self.available)
+        then = context.at(context.step - count, context.run, self.available, Stream.OBSERVER)
         for place, measurement in enumerate(measurements, start=delay - count):
             belief, then = _stepped(observer, belief, self.at(place), measurement, then)
         return belief
@@ -76,8 +78,7 @@ class Late(Batch):
 def _stepped(
     observer: Any, belief: Belief, examples: Examples, measurement: Array, context: Context
 ) -> tuple[Belief, Context]:
-    after = observer.step(belief, examples, measurement, context)
-    return after, context.at(context.step + 1, context.run, context.left_after(examples))
+    return observer.step(belief, examples, measurement, context), context.after(examples)
 
 
 def _parts(examples: Examples) -> tuple[Array, ...]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.files import PathLike
+from mtcontrol.adapters.observer import is_kalman_filter
 from mtcontrol.channel import draw_maps, mapped
 from mtcontrol.controllers import Candidates, Greedy, Terms
 from mtcontrol.problem import Problem
@@ -48,7 +50,7 @@ class Lesson:
     ) -> None:
         self._problem, self._teacher = problem, teacher
         self._compensator, self._maps = Compensator(problem, teacher, seed), None
-        if self._compensator.measures == "weights":
+        if self._compensator.sensor.name == "weights":
             self._maps = draw_maps(problem.channel, seed, 1, problem.dim)
         self._initial = first_measurement(self._compensator, teacher.observer, initial)
         self._first = self._state = self._compensator.init(1, self._mapped_back(self._initial))
@@ -85,7 +87,7 @@ class Lesson:
         awaited = self.step >= teacher.delay
         if not teacher.controller.feedback_while_teaching:
             awaited = teacher.awaited(self._state, self._next()[0])[0]
-        return teacher.measures if awaited else "nothing"
+        return teacher.sensor.name if awaited else "nothing"
 
     def ask(self) -> Example:
         """The next example. Until ``tell`` is called, asking again gives the same one."""
@@ -153,9 +155,8 @@ class Lesson:
 
     def candidates(self) -> Candidates:
         """The score of every row of the pool now, with the label and the scale that earn it."""
-        controller = self._teacher.controller
-        scorer = controller if hasattr(controller, "candidates") else Greedy()
-        return scorer.candidates(self.belief, self.context)
+        candidates = self._compensator.controller.candidates or Greedy().candidates
+        return candidates(self.belief, self.context)
 
     def kalman_filter(self) -> KalmanFilter:
         """A snapshot of the observer as a filterpy ``KalmanFilter``, set up for the next example.
@@ -164,7 +165,7 @@ class Lesson:
         to the lesson's next belief (for a probe, u is 0). Changing it leaves the lesson as it is.
         """
         observer = self._teacher.observer
-        if not hasattr(observer, "kalman_filter"):
+        if not is_kalman_filter(observer):
             raise ValueError(f"observer {type(observer).__name__} is no Kalman filter")
         context = self._compensator.context(self._state)
         if context.of_members or self._compensator.delay:
@@ -180,9 +181,9 @@ class Lesson:
             "seed": self._compensator.assumed.seed,
             "initial": None if self._initial is None else self._initial[0].tolist(),
             "asked": self._asked is not None,
-            "digests": lesson_file.digests(self._problem, self._teacher),
         }
-        lesson_file.write(path, header, (self._state, self._pending), self._template())
+        blocks = {"problem": self._problem, "teacher": self._teacher}
+        lesson_file.write(path, header, blocks, (self._state, self._pending), self._template())
 
     def _template(self) -> Any:
         return self._first, Examples(np.zeros((1, 1)), np.zeros(1))
@@ -193,44 +194,86 @@ class Lesson:
 
     def _next(self) -> tuple[Examples, TeacherState]:
         if self._pending is None:
+            if reason := self._compensator.why_exhausted(self._state):
+                raise ValueError(reason)
             self._pending = self._compensator.ask(self._state)
         return self._pending
 
 
-def resumed(problem: Problem, teacher: Any, path: PathLike) -> Lesson:
-    """The lesson in a file, if it is one of this teacher on this problem."""
-    checks.instance("problem", problem, Problem, "a Problem")
+def resume(problem: Problem, teacher: Any, path: PathLike, check: bool) -> Lesson:
+    """The lesson in a file. With ``check`` it must be one of this teacher on this problem."""
     header, arrays = lesson_file.LESSON.read(path)
-    saved = header.get("digests")
-    now = lesson_file.digests(problem, teacher)
-    if not isinstance(saved, dict) or not now.keys() <= saved.keys():
-        raise ValueError(f"{path} is damaged: it does not say whose lesson it is")
-    if changed := [name for name in now if now[name] != saved[name]]:
-        raise ValueError(f"{path} is a lesson with something else for {' and '.join(changed)}")
+    with _reading(path):
+        difference = lesson_file.why_different(header, {"problem": problem, "teacher": teacher})
+        seed, initial = checks.integer("seed", header["seed"], at_least=0), header["initial"]
+    if check and difference:
+        raise ValueError(
+            f"{path} is a lesson with other settings: {difference}. Pass check=False to go on "
+            "with the new ones"
+        )
+    lesson = Lesson(problem, teacher, seed, initial)
+    with _reading(path):
+        state, pending = lesson_file.read_state(header, arrays, lesson._template())
+        misfit, asked = _misfit(state, lesson._first), header["asked"]
+    if misfit:
+        raise ValueError(f"{path} cannot go on with this problem and teacher: {misfit}")
+    if difference:
+        state, pending = _refreshed(state), pending and (pending[0], _refreshed(pending[1]))
+    lesson._state, lesson._pending = state, pending
+    if asked:
+        lesson.ask()
+    return lesson
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[None]:
     try:
-        lesson = Lesson(
-            problem, teacher, checks.integer("seed", header["seed"], at_least=0), header["initial"]
-        )
-        lesson._state, lesson._pending = lesson_file.decoded(
-            header["state"], arrays, lesson._template()
-        )
-        if header["asked"]:
-            lesson.ask()
+        yield
+    except lesson_file.UnknownRecord as error:
+        raise ValueError(f"{path} cannot go on with this problem and teacher: {error}") from None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from None
-    return lesson
+
+
+def _misfit(saved: TeacherState, first: TeacherState) -> str | None:
+    """Why a saved state cannot stand in for a new lesson's, whatever the settings are."""
+
+    def shapes(state: TeacherState) -> dict[str, tuple[int, ...] | None]:
+        belief = state.belief
+        arrays = {
+            "the belief's mean": belief.mean,
+            "the belief's outputs": belief.outputs if belief.mean is None else None,
+            "the covariance of the learner's whole state": belief.state_covariance,
+            "the list of rows that are left": state.available,
+            "the feedback that is still to come": state.late and state.late.pending.y,
+        }
+        return {name: None if a is None else np.shape(a)[1:] for name, a in arrays.items()}
+
+    old, new = shapes(saved), shapes(first)
+    differing = (name for name in old if old[name] != new[name])
+    return next((f"the shape of {n} was {old[n]}, and is now {new[n]}" for n in differing), None)
+
+
+def _refreshed(state: TeacherState) -> TeacherState:
+    """The state without what its beliefs have computed from a pool, which may be another now."""
+
+    def refresh(belief: Belief) -> Belief:
+        return replace(belief, members=belief.members and tuple(map(refresh, belief.members)))
+
+    late = state.late and state.late.replaced(belief=refresh(state.late.belief))
+    return state.replaced(belief=refresh(state.belief), late=late)
 
 
 def first_measurement(
     teacher: Compensator, observer: Any, initial: ArrayLike | None
 ) -> Array | None:
-    """``initial`` as a batch of one, for an observer whose sensor reads the start."""
-    name, measures = type(observer).__name__, teacher.measures
-    if measures == "nothing" or not sensors.is_readout(teacher.sensor):
+    """``initial`` with a leading axis of one run, for an observer whose sensor reads the start."""
+    name, measures = type(observer).__name__, teacher.sensor.name
+    if measures == "nothing" or not teacher.sensor.is_readout:
         if initial is not None:
             raise ValueError(f"initial is of no use to observer {name}, which cannot read it")
         return None
     if initial is None:
         raise ValueError(f"initial must be given: {name} reads the learner's {measures}")
     described = f"initial (the learner's {measures})"
-    return checks.array(described, initial, teacher.measurement_shape)[None]
+    return checks.array(described, initial, teacher.sensor.shape)[None]

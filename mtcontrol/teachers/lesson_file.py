@@ -7,72 +7,112 @@ Nothing in the file is code, so it cannot say what a state's classes are. They c
 from __future__ import annotations
 
 import copy
-import dataclasses
-import pickle
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from mtcontrol._plumbing import settings
 from mtcontrol._plumbing.archive import Archive
 from mtcontrol._plumbing.files import PathLike
-from mtcontrol.signals.state import parts, with_parts
+from mtcontrol._plumbing.fingerprint import fingerprint
+from mtcontrol._plumbing.settings import stored_name
+from mtcontrol.states import parts, with_parts
 
-LESSON = Archive("mtcontrol lesson", 1, "a lesson")
+LESSON = Archive("mtcontrol lesson", 2, "a lesson")
+
 _CONTAINERS = {"tuple": tuple, "list": list, "dict": dict}
+# Format 1 called each of the package's records by the name that its class had then.
+_FORMAT_1_RECORDS = {
+    "AdaptiveBelief": "adaptive belief",
+    "AnswerBelief": "belief about answers",
+    "Bank": "bank of filters",
+    "Belief": "belief",
+    "ClassState": "classroom state",
+    "Examples": "examples",
+    "FilterBelief": "filterpy filter's belief",
+    "GaussianBelief": "Kalman filter's belief",
+    "GradientState": "gradient learner state",
+    "LastProducts": "last products",
+    "Late": "delay buffer",
+    "LearnerState": "learner state",
+    "Moments": "moments",
+    "TeacherState": "teacher state",
+    "_Memory": "planner's memory",
+    "_Phase": "probing phase",
+}
 
 
-def digests(problem: Any, teacher: Any) -> dict[str, str]:
-    """A digest of each part of the problem and the teacher, so that a change can be named."""
-    from mtcontrol._plumbing.fingerprint import fingerprint
-    from mtcontrol._plumbing.snapshot import digest
-
-    found = {}
-    for whose, block in (("problem", problem), ("teacher", teacher)):
-        for field in dataclasses.fields(block):
-            name = f"the {whose}'s {field.name}"
-            try:
-                found[name] = fingerprint(getattr(block, field.name), foreign=digest)
-            except (TypeError, ValueError, RecursionError, pickle.PicklingError) as error:
-                raise TypeError(
-                    f"{name} cannot be inspected, so a saved lesson could not recognise it: {error}"
-                ) from None
-    return found
+class UnknownRecord(LookupError):
+    """The saved state holds a kind of record that the template lacks."""
 
 
-def write(path: PathLike, header: dict[str, Any], state: Any, template: Any) -> None:
-    """Write a state, unless it could not be read back."""
+def write(
+    path: PathLike, header: dict[str, Any], blocks: dict[str, Any], state: Any, template: Any
+) -> None:
+    """Write the settings of these named blocks and a state, unless it could not be read back."""
     arrays: dict[str, Any] = {}
-    encoded = _encoded(state, arrays, dict(_records(template)))
-    LESSON.write(path, header | {"state": encoded}, arrays)
+    encoded = _encode(state, arrays, dict(_records(template)))
+    flat = {name: _as_json(value) for name, value in _settings_of(blocks).items()}
+    LESSON.write(path, header | {"state": encoded, "settings": flat}, arrays)
 
 
-def decoded(node: Any, arrays: dict[str, Any], template: Any) -> Any:
-    """The state that :func:`write` stored as ``node``."""
+def why_different(header: dict[str, Any], blocks: dict[str, Any]) -> str | None:
+    """How these blocks differ from those of a saved lesson, or None if they do not."""
+    if header["format"] > 1:
+        saved = {name: _from_json(value) for name, value in header["settings"].items()}
+        return settings.first_difference(saved, _settings_of(blocks))
+    # Format 1 has a digest of each part. That of a user's own part hashed code, and is of no use.
+    for whose, block in blocks.items():
+        for name, part in settings.fields_of(block).items():
+            digest = fingerprint(part)
+            if digest is not None and digest != header["digests"][f"the {whose}'s {name}"]:
+                return f"{whose}.{name} was another, which a file of format 1 does not describe"
+    return None
+
+
+def read_state(header: dict[str, Any], arrays: dict[str, Any], template: Any) -> Any:
+    """The state that :func:`write` stored."""
     records = dict(_records(template))
-
-    def decode(node: Any) -> Any:
-        if not isinstance(node, dict):
-            return node
-        if "array" in node:
-            values, shape = arrays[node["array"]], tuple(node["shape"])
-            return values if values.shape == shape else np.broadcast_to(values, shape)
-        held = {name: decode(part) for name, part in node["parts"]}
-        if "container" in node:
-            return (
-                held
-                if node["container"] == "dict"
-                else _CONTAINERS[node["container"]](held.values())
-            )
-        like = records[node["record"]]
-        if isinstance(like, dict):
-            (like := copy.copy(like)).clear()
-        return with_parts(like, held)
-
-    return decode(node)
+    if header["format"] == 1:
+        records = {old: records.get(new) for old, new in _FORMAT_1_RECORDS.items()} | records
+    return _decode(header["state"], arrays, records)
 
 
-def _encoded(node: Any, arrays: dict[str, Any], records: dict[str, Any]) -> Any:
+def _decode(node: Any, arrays: dict[str, Any], records: dict[str, Any]) -> Any:
+    """The value of a node of the header, given a record of each kind to copy."""
+    if not isinstance(node, dict):
+        return node
+    if "array" in node:
+        values, shape = arrays[node["array"]], tuple(node["shape"])
+        return values if values.shape == shape else np.broadcast_to(values, shape)
+    held = {name: _decode(part, arrays, records) for name, part in node["parts"]}
+    if "container" in node:
+        return (
+            held if node["container"] == "dict" else _CONTAINERS[node["container"]](held.values())
+        )
+    if (like := records.get(node["record"])) is None:
+        raise UnknownRecord(f"its state holds a {node['record']}, which this teacher's does not")
+    if isinstance(like, dict):
+        (like := copy.copy(like)).clear()
+    return with_parts(like, held)
+
+
+def _settings_of(blocks: dict[str, Any]) -> dict[str, Any]:
+    return dict(each for name, block in blocks.items() for each in settings.flatten(name, block))
+
+
+def _as_json(setting: Any) -> Any:
+    return setting.tolist() if isinstance(setting, np.ndarray) else setting
+
+
+def _from_json(setting: Any) -> Any:
+    return (
+        setting if setting is None or isinstance(setting, str) else np.array(setting, dtype=float)
+    )
+
+
+def _encode(node: Any, arrays: dict[str, Any], records: dict[str, Any]) -> Any:
     if isinstance(node, np.ndarray) and not node.dtype.hasobject:
         # An axis that was broadcast, as all of a zero covariance is, is stored once.
         once = tuple(slice(None) if stride else slice(1) for stride in node.strides)
@@ -80,21 +120,21 @@ def _encoded(node: Any, arrays: dict[str, Any], records: dict[str, Any]) -> Any:
         return {"array": name, "shape": node.shape}
     if node is None or isinstance(node, str | int | float | np.number | np.bool_):
         return node.item() if isinstance(node, np.generic) else node
-    held, kind = parts(node), type(node).__qualname__
+    held, kind = parts(node), stored_name(type(node))
     known = kind in records or type(node) in _CONTAINERS.values()
     if held is None or not known or not all(isinstance(name, str | int) for name in held):
         raise TypeError(
             f"the lesson cannot be saved: its state holds a {kind}. Expected arrays and numbers in "
             "tuples, lists, dictionaries with text for keys, or dataclasses that init returns too"
         )
-    encoded = [[name, _encoded(part, arrays, records)] for name, part in held.items()]
+    encoded = [[name, _encode(part, arrays, records)] for name, part in held.items()]
     return {"record" if kind in records else "container": kind, "parts": encoded}
 
 
 def _records(template: Any) -> Iterator[tuple[str, Any]]:
-    """An instance of each dataclass and named tuple in a state, by the name of its class."""
+    """An instance of each dataclass and named tuple in a state, by the name that files give it."""
     if (held := parts(template)) is not None:
         if type(template) not in _CONTAINERS.values():
-            yield type(template).__qualname__, template
+            yield stored_name(type(template)), template
         for part in held.values():
             yield from _records(part)

@@ -7,17 +7,17 @@ from typing import TypedDict
 
 from numpy.typing import ArrayLike
 
-from mtcontrol import sensors
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.files import PathLike
 from mtcontrol._plumbing.streams import Seed, as_seed
+from mtcontrol.adapters.sensor import check_measures
 from mtcontrol.controllers import Controller, StatefulController
-from mtcontrol.controllers.protocol import checked_controller
 from mtcontrol.learners import Learner
-from mtcontrol.observers.protocol import NoObserver, Observer
+from mtcontrol.observers.no_observer import NoObserver
 from mtcontrol.problem import Problem
+from mtcontrol.protocols import Observer
 from mtcontrol.signals import Gaussian
-from mtcontrol.teachers.lesson import Lesson, resumed
+from mtcontrol.teachers.lesson import Lesson, resume
 
 
 class Assumptions(TypedDict, total=False):
@@ -68,8 +68,9 @@ class Teacher:
         if self.observer is None:
             checks.set_fields(self, observer=NoObserver())
         checks.instance("observer", self.observer, Observer, "an observer, such as Kalman()")
-        sensors.checked("the observer's measures", self.observer.measures)
-        checked_controller(self.controller)
+        check_measures("the observer's measures", self.observer.measures)
+        kinds = Controller, StatefulController
+        checks.instance("controller", self.controller, kinds, "an object with choose() or step()")
         if self.learner is not None:
             checks.instance("learner", self.learner, Learner, "a learner")
         if self.prior is not None:
@@ -95,13 +96,23 @@ class Teacher:
         """
         return Lesson(problem, self, as_seed(rng), initial)
 
-    def resume(self, problem: Problem, path: PathLike) -> Lesson:
+    def resume(self, problem: Problem, path: PathLike, *, check: bool = True) -> Lesson:
         """Go on with a lesson that :meth:`Lesson.save` wrote, in this process or another.
+
+        Parameters
+        ----------
+        problem : Problem
+        path : str or path
+        check : bool
+            Whether to compare the settings of the problem and the teacher with the saved ones.
+            Those are each block's class and public attributes, and not its code. Without the check
+            the new settings apply from here on, to the belief and the memory that were saved.
 
         Raises
         ------
         ValueError
-            If the problem or the teacher differs from the saved one, by its data or by code of your
-            own in it, or if the file is damaged. The message names the part that differs.
+            If a setting differs by more than round-off, which the message names with both values.
+            Also if the saved state does not fit the problem, or if the file is damaged.
         """
-        return resumed(problem, self, path)
+        checks.instance("problem", problem, Problem, "a Problem")
+        return resume(problem, self, path, checks.flag("check", check))

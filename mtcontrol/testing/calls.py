@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mtcontrol.signals.state import copied, leaves, select
+from mtcontrol.states import copied, leaves, select
 from mtcontrol.testing.search import require
 
 REPEATS = (

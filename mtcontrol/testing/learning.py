@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,15 @@ from hypothesis import strategies as st
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.adapters.declarations import DeclaredLearner
+from mtcontrol.adapters.learner import adapt_learner
+from mtcontrol.labels import Labels
 from mtcontrol.learners import GradientLearner, Learner
-from mtcontrol.learners.dynamics import state_vector
 from mtcontrol.learners.losses import Loss, Quadratic
-from mtcontrol.learners.model import Model
 from mtcontrol.learners.optimisers import Optimiser
-from mtcontrol.learners.protocol import first_state, next_state, weights_shape
-from mtcontrol.signals.labels import Labels
+from mtcontrol.linear_systems import state_vector
+from mtcontrol.model import Model
+from mtcontrol.spaces import Pool
 from mtcontrol.testing.calls import agree, called, require_runs_apart, require_shape
 from mtcontrol.testing.search import Case, require, search
 from mtcontrol.testing.strategies import arrays, dimensions, label_sets, label_values
@@ -82,14 +83,12 @@ def _outputs(draw: st.DrawFn, kinds: Any) -> Case:
 
 @st.composite
 def _lessons(draw: st.DrawFn, learner: Any, dim: int | None, labels: Labels | None) -> Case:
-    d, labels = (
-        draw(dimensions(dim)),
-        draw(label_sets(labels, getattr(learner, "label_kinds", None))),
-    )
+    declared = DeclaredLearner(learner)
+    d, labels = draw(dimensions(dim)), draw(label_sets(labels, declared.label_kinds))
     runs = 3 if d == 2 else 2  # Never d, so that a missing axis is not broadcast away.
     return {
         "labels": labels,
-        "weights": draw(arrays(runs, *weights_shape(learner, labels, d))),
+        "weights": draw(arrays(runs, *declared.weights_shape(d, labels))),
         "x": draw(arrays(runs, d)),
         "y": np.array([draw(label_values(labels)) for _ in range(runs)]),
     }
@@ -124,24 +123,29 @@ def _test_optimiser(optimiser: Any, labels: Labels, weights: Array, x: Array, y:
 def _test_learner(
     learner: Any, labels: Labels, weights: Array, x: Array, y: Array, name: str = ""
 ) -> None:
-    name, step = name or f"{type(learner).__name__}.step", partial(next_state, learner)
-    model = Model(learner, x.shape[1], float(np.square(x).sum(axis=1).max()), labels)
-    start = partial(first_state, learner)
+    name, declared = name or f"{type(learner).__name__}.step", DeclaredLearner(learner)
+    start, step = declared.init, declared.step
     state = called(f"{type(learner).__name__}.init", start, weights=weights)
     require(agree(state.weights, weights), "values", "init must keep the weights that it is given")
     require_runs_apart(f"{type(learner).__name__}.init", start, len(x), weights)
+    model = adapt_learner(learner, Pool(x, labels=labels))
     for _ in range(_STEPS):
         after = called(name, step, state=state, x=x, y=y)
         require_runs_apart(name, step, len(x), state, x, y)
         _require_declared_dynamics(model, state, after, x, y)
+        if not model.has_linear_output:
+            output = f"{type(learner).__name__}.compute_output"
+            called(output, model.output, weights=after.weights, x=x)
+            require_runs_apart(output, model.output, len(x), after.weights, x)
         state = after
 
 
 def _require_declared_dynamics(model: Model, state: Any, after: Any, x: Array, y: Array) -> None:
-    if not model.declares_dynamics:
+    if model.dynamics is None and model.objection is None:
         return
     model.require_runs_apart()
-    require(not model.why_not_linear, "dynamics", str(model.why_not_linear))
-    declared, found = model.system(state, x).advance(state_vector(state), y), state_vector(after)
+    require(model.objection is None, "dynamics", str(model.objection))
+    declared = model.dynamics.system(state, x).advance(state_vector(state), y)
+    found = state_vector(after)
     words = f"Fz + By + c is {declared.tolist()}, but the step gives {found.tolist()}"
     require(agree(declared, found), "dynamics", words)

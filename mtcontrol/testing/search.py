@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import functools
-import hashlib
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-import cloudpickle
 import hypothesis
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.fingerprint import fingerprint
+from mtcontrol._plumbing.checks import ShapeError
+from mtcontrol._plumbing.settings import is_cached
+from mtcontrol._plumbing.snapshot import digest
+from mtcontrol.model import MixedRunsError
 
 Case = dict[str, Any]
 _SHRINKS = 60
-# What the loop's own refusals say, for the faults that it meets before a check can.
-_PHRASES = {"read-only": "mutation", "mixes the rows": "independence", "shape": "shapes"}
+# The faults that the loop meets, and refuses, before a check can.
+_FAULTS = {ShapeError: "shapes", MixedRunsError: "independence"}
 
 
 class ContractError(AssertionError):
@@ -73,8 +74,10 @@ def search(block: Any, test: Callable[..., None], inputs: Any, cases: int) -> No
         deadline=None,
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
     )
-    with suppress(hypothesis.errors.NoSuchExample):
-        raise outcomes[_source(hypothesis.find(inputs, fails, settings=settings))]  # type: ignore[misc]
+    # Hypothesis allows one search in a thread, and the caller may be in one of their own.
+    with ThreadPoolExecutor(1) as thread, suppress(hypothesis.errors.NoSuchExample):
+        least = thread.submit(hypothesis.find, inputs, fails, settings=settings).result()
+        raise outcomes[_source(least)]  # type: ignore[misc]
     if all(outcomes.values()):
         raise ValueError(
             f"{type(block).__name__} refused every problem, so nothing was tested; give problem=. "
@@ -93,7 +96,7 @@ def _outcome(block: Any, test: Callable[..., None], case: Case) -> Exception | N
     except ContractError as error:
         failure = error
     except Exception as error:
-        fault = next((kind for words, kind in _PHRASES.items() if words in str(error)), "error")
+        fault = _FAULTS.get(type(error), "error")
         failure = ContractError(fault, f"trying {name} raised {type(error).__name__}: {error}")
         failure.__cause__ = error
     if changed := sorted({key for key, _ in before.items() ^ _attributes(block).items()}):
@@ -105,11 +108,8 @@ def _outcome(block: Any, test: Callable[..., None], case: Case) -> Exception | N
 
 
 def _attributes(block: Any) -> dict[str, str]:
-    return {
-        name: fingerprint(value, lambda part: hashlib.sha256(cloudpickle.dumps(part)).hexdigest())
-        for name, value in getattr(block, "__dict__", {}).items()
-        if not isinstance(getattr(type(block), name, None), functools.cached_property)
-    }
+    held = getattr(block, "__dict__", {})
+    return {name: digest(value) for name, value in held.items() if not is_cached(block, name)}
 
 
 def _source(value: Any) -> str:

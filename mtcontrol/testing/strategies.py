@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.adapters.declarations import DeclaredLearner
 from mtcontrol.channel import Channel
+from mtcontrol.labels import BINARY, Classes, Labels, Real, checked_labels
 from mtcontrol.learners import QuadraticLearner
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Belief, Example, Gaussian
-from mtcontrol.signals.labels import BINARY, Classes, Labels, Real, checked_labels
-from mtcontrol.spaces import Ball, Box, Pool, Space
+from mtcontrol.spaces import Ball, Box, Pool, Region, Space
 
 SEEDS = st.integers(0, 99)
 _KINDS = ("ball", "box", "pool")
@@ -105,7 +106,7 @@ def examples(draw: st.DrawFn, space: Any) -> Example:
     if space.has_rows:
         row = draw(st.integers(0, len(space) - 1))
         return space.example(row) if space.y is not None else space.example(row, y)
-    if hasattr(space, "project"):
+    if isinstance(space, Region):
         return Example(space.project(draw(arrays(space.dim))), y)
     return Example(space.sample(np.random.default_rng(draw(SEEDS))), y)
 
@@ -128,15 +129,16 @@ def problems(
     learner : Learner, optional
         By default a quadratic one, with τ‖x‖² of at most 1.5.
     """
-    labels = draw(label_sets(labels, getattr(learner, "label_kinds", None)))
+    labels = draw(label_sets(labels, DeclaredLearner(learner).label_kinds))
     space = draw(spaces(dim=dim, labels=labels, kinds=kinds))
     if learner is None:
         rate = draw(st.sampled_from([0.5, 1.0, 1.4])) / space.max_squared_norm
         learner = QuadraticLearner(float(f"{rate:.2g}"))
-    belief, noise = draw(beliefs(dim=space.dim)), draw(st.sampled_from([1.0, 0.01]))
+    shape = DeclaredLearner(learner).target_shape(space.dim, labels)
+    belief, noise = draw(beliefs(dim=shape[-1])), draw(st.sampled_from([1.0, 0.01]))
     return Problem(
         learner,
-        draw(arrays(*labels.shape, space.dim)),
+        draw(arrays(*shape)),
         space,
         Gaussian(belief.mean, belief.covariance),
         Channel(noise, loss_probability=draw(st.sampled_from([0.0, 0.5]))),

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 from collections.abc import Callable
+from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,12 +14,15 @@ from hypothesis import strategies as st
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol.controllers import Random
 from mtcontrol.observers import Kalman
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
-from mtcontrol.signals.state import copied, select
-from mtcontrol.simulation.loop import Loop, Options
+from mtcontrol.signals import Belief, Context, Examples
+from mtcontrol.simulation.loop import Loop
+from mtcontrol.simulation.options import Options
+from mtcontrol.states import copied, select
 from mtcontrol.teachers import Teacher
 from mtcontrol.testing.calls import APART, REPEATS, agree
 from mtcontrol.testing.search import Unfit, require, search
@@ -43,7 +50,8 @@ def check_controller(
     """
 
     def test(own: Any, problem: Problem, seed: int) -> None:
-        _test_teacher(own, Teacher(observer or Kalman(), own), problem, seed)
+        watched = _watched(own, given={"init": (0,), "step": (0,), "choose": (0,)})
+        _test_teacher(own, Teacher(observer or Kalman(), watched), problem, seed)
 
     search(controller, test, _cases(problem, Teacher(observer or Kalman(), controller)), cases)
 
@@ -51,7 +59,7 @@ def check_controller(
 def check_observer(
     observer: Any, *, problem: Any = None, consistent: bool = True, cases: int = 20
 ) -> None:
-    """Test an observer over a few steps of the loop, on random examples.
+    """Test an observer over a few steps of the loop, on random examples and probes.
 
     Parameters
     ----------
@@ -64,10 +72,15 @@ def check_observer(
     """
 
     def test(own: Any, problem: Problem, seed: int) -> None:
-        _test_teacher(own, Teacher(own, Random()), problem, seed)
+        # An observer of one run gets copies of the belief and the measurement, which are its own.
+        given = (
+            {"init": (0,), "step": (0, 1, 2)} if getattr(own, "batched", True) else {"step": (1,)}
+        )
+        _test_teacher(own, Teacher(_watched(own, {"init": ()} | given), Random()), problem, seed)
+        _test_probe(own, problem, seed)
 
     def test_consistency(own: Any, problem: Problem, seed: int) -> None:
-        _require_consistent(_loop(problem, Teacher(own, Random()), seed, _MANY_RUNS).run(""))
+        _require_consistent(_loop(problem, Teacher(own, _Probing()), seed, _MANY_RUNS).run(""))
 
     inputs = _cases(problem, Teacher(observer, Random()))
     search(observer, test, inputs, cases)
@@ -90,10 +103,7 @@ def _test_teacher(block: Any, teacher: Teacher, problem: Problem, seed: int) -> 
     starts = np.random.default_rng(seed).normal(size=(runs, *problem.learner_shape))
 
     def record(starts: Array) -> dict[str, Any]:
-        loop = _loop(problem, teacher, seed, len(starts), starts)
-        teaching: Any = loop.compensator
-        teaching.ask, teaching.tell = _guarded(name, teaching.ask), _guarded(name, teaching.tell)
-        result = loop.run(name)
+        result = _loop(problem, teacher, seed, len(starts), starts).run(name)
         _require_covariances(name, result)
         kept = ("examples", "labels", "means", "covariances", "estimates")
         return copied({each: getattr(result, each) for each in kept})
@@ -106,24 +116,64 @@ def _test_teacher(block: Any, teacher: Teacher, problem: Problem, seed: int) -> 
         require(apart, "independence", f"{name} {APART}")
 
 
+def _test_probe(observer: Any, problem: Problem, seed: int) -> None:
+    """A probe whose feedback is lost tells nothing and teaches nothing, so the mean must stay."""
+    deaf = replace(problem, channel=replace(problem.channel, loss_probability=1))
+    result = _loop(deaf, Teacher(observer, _Probing()), seed, 2).run("")
+    if result.means is None or result.diverged.any():
+        return
+    moved = np.diff(result.means, axis=1)[result.probes].reshape(result.probes.sum(), -1)
+    # A filter that draws samples may move by a part of its uncertainty.
+    trace = result.covariance_trace
+    variance = 0.0 if trace is None else trace[:, 1:][result.probes]
+    stays = np.linalg.norm(moved, axis=1) <= 1e-6 + np.sqrt(np.abs(variance)) / 4
+    words = "moves its mean on a probe without feedback, but a probe leaves the learner as it was"
+    require(stays.all(), "consistency", f"{type(observer).__name__} {words}")
+
+
+class _Probing:
+    """Random examples, of which every other one is a probe."""
+
+    batched = True
+
+    def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
+        examples, _ = Random().step(belief, None, context)
+        probe = (context.step + context.run) % 2 == 0
+        return examples.replaced(y=np.where(probe, np.nan, examples.y)), None
+
+
 def _loop(problem: Problem, teacher: Teacher, seed: int, runs: int, starts: Any = None) -> Loop:
     steps = min(_STEPS, getattr(teacher.controller, "max_steps", None) or _STEPS)
     try:
         return Loop(problem, teacher, Options.checked(steps, runs, seed, starts, None, True, False))
+    except ShapeError:
+        raise
     except ValueError as refusal:
-        if "shape" in str(refusal) or "read-only" in str(refusal):
-            raise
         raise Unfit(refusal) from None
 
 
-def _guarded(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
-    """A half-step of the teacher that must leave the belief and the examples as they were."""
+def _watched(block: Any, given: dict[str, tuple[int, ...]]) -> Any:
+    """A stand-in whose methods must not change the context, or the arguments at these places."""
+    name = type(block).__name__
+    members = {key: getattr(block, key, None) for key in dir(block) if not key.startswith("_")}
+    for key in given.keys() & members.keys():
+        members[key] = _unchanging(f"{name}.{key}", members[key], given[key])
+    return type(name, (SimpleNamespace,), {})(**members)
 
-    def call(state: Any, *signals: Any) -> Any:
-        before = copied((state.belief, *signals))
-        value = method(state, *signals)
-        words = f"{name} changed the belief, the examples or the measurement that it was given"
-        require(agree(before, (state.belief, *signals), 0), "mutation", words)
+
+def _unchanging(name: str, method: Callable[..., Any], places: tuple[int, ...]) -> Any:
+    """The method on copies that it could write to, as the loop's own arrays may be read-only."""
+
+    @functools.wraps(method)
+    def call(*arguments: Any) -> Any:
+        *signals, context = arguments
+        own, own_context = copied(signals), copy.copy(context)
+        checks.set_fields(own_context, target=context.target.copy(), prior=copied(context.prior))
+        value = method(*own, own_context)
+        before = [signals[k] for k in places], context.target, context.prior
+        after = [own[k] for k in places], own_context.target, own_context.prior
+        words = "changed the belief, the examples, the measurement or the context that it was given"
+        require(agree(before, after, 0), "mutation", f"{name} {words}")
         return value
 
     return call

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.sensors import Sensor, measured
+from mtcontrol.adapters.sensor import checked_measure
+from mtcontrol.sensors import Sensor
 from mtcontrol.signals import Example
 from mtcontrol.spaces import Space
 from mtcontrol.testing.calls import agree, called, require_runs_apart, require_shape
@@ -55,10 +56,12 @@ def _updates(draw: st.DrawFn, dim: int | None) -> Case:
 
 def _test_sensor(sensor: Any, **case: Array) -> None:
     def measure(*signals: Array) -> Array:
-        return np.nan_to_num(measured(sensor, *signals), nan=-1e9)  # NaN is lost feedback.
+        values = checks.with_gaps(f"the value of {name}", sensor.measure(*signals))
+        return np.where(np.isnan(values), -1e9, values)  # NaN is lost feedback.
 
     name = f"{type(sensor).__name__}.measure"
     called(name, measure, may_change=(), **case)
+    checked_measure(sensor, *case.values())
     require_runs_apart(name, measure, len(case["x"]), *case.values())
 
 
@@ -86,8 +89,10 @@ def _test_space(space: Any, x: Array, seed: int) -> None:
 def _require_admitted(space: Any, point: Array, row: int | None) -> None:
     short = space.norm_is_estimated or point @ point <= space.max_squared_norm * (1 + 1e-9)
     require(short, "values", f"its own point {point} is longer than max_squared_norm allows")
+    example = Example(point, index=row, probe=True)
+    checks.set_fields(example, x=point.copy())
     try:
-        space.admit(Example(point, index=row, probe=True))
+        space.admit(example)
     except ValueError as refusal:
-        fault = "mutation" if "read-only" in str(refusal) else "values"
-        require(False, fault, f"it does not admit its own point: {refusal}")
+        require(False, "values", f"it does not admit its own point: {refusal}")
+    require(agree(example.x, point, 0), "mutation", "admit changed the example that it was given")

@@ -11,7 +11,7 @@ from mtcontrol.datasets.gaussians import mixture
 from mtcontrol.experiments import amt_trials, gaussians
 from mtcontrol.experiments.amt_study import matched_rate
 from mtcontrol.learners import AttentiveLearner, LogisticLearner, MomentumLearner
-from mtcontrol.results.result import first_step
+from mtcontrol.results.arrays import first_step
 from tests.support.logistic import ATTENTIVE, pool_problem
 from tests.support.tweets import WORDS, invented_tweets
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mtcontrol as mt
 from mtcontrol.experiments.synth2 import setting
 from mtcontrol.observers import Adaptive, RangeWarning
-from mtcontrol.observers.bank import extended
+from mtcontrol.observers import bank as extended
 from mtcontrol.teachers import adaptive
 from tests.support import problems
 from tests.support.learners import LINEAR, SometimesProbing, response_to_start

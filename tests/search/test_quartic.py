@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mtcontrol as mt
-from mtcontrol.search.improvement import improvement
+from mtcontrol.controllers.least_squares import improvement
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.quartic import Quartic
 from tests.support import dense_search, near_ties, problems

@@ -13,7 +13,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.observers.graphs.neighbours import NeighbourGraph, neighbour_graph
 from mtcontrol.observers.outputs import follow, fresh_learners
 from mtcontrol.signals import Belief, Context, Examples
-from mtcontrol.signals.state import CONSTANT
+from mtcontrol.states import CONSTANT
 
 # No answer is taken to be surer than 99 to 1, which keeps the estimated loss finite.
 _SUREST = np.log(99)
@@ -36,6 +36,8 @@ class AnswerBelief(Belief):
     answers: Array = field(repr=False)
     fit: Array = field(repr=False)
     graph: NeighbourGraph = field(repr=False, metadata=CONSTANT)
+
+    _stored_as = "belief about answers"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.search.improvement import ideal_label
 from mtcontrol.search.planning.plans import Plan, PlanningProblem, Sequence, cheapest, nearest_label
+from mtcontrol.search.quartic import ideal_label
 from mtcontrol.search.ties import first_best
 
 _SWEEPS = 20

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array, repeated
+from mtcontrol._plumbing.checks import ShapeError
 
 #: The metadata of a dataclass field that never changes, and so is no part of the state.
 CONSTANT = {"constant": True}
@@ -29,6 +30,11 @@ def parts(node: Any) -> Mapping[Any, Any] | None:
     if isinstance(node, tuple | list):
         return dict(zip(getattr(node, "_fields", range(len(node))), node, strict=True))
     return node if isinstance(node, dict) else None
+
+
+def given_parts(node: Any) -> dict[Any, Any]:
+    """The parts of a record that are not None."""
+    return {name: part for name, part in (parts(node) or {}).items() if part is not None}
 
 
 def with_parts(node: Any, changes: Mapping[Any, Any]) -> Any:
@@ -95,7 +101,7 @@ def stack(whose: str, states: Sequence[Any]) -> Any:
             return first
         numeric = all(isinstance(value, _LEAVES) for value in values)
         if not numeric or len({np.shape(value) for value in values}) > 1:
-            raise ValueError(f"{whose}{path} must be a number or an array of one shape in all runs")
+            raise ShapeError(f"{whose}{path} must be a number or an array of one shape in all runs")
         return np.array(values)
 
     return _combine(whose, stacked, states)
@@ -121,7 +127,7 @@ def check(whose: str, state: Any, runs: int, path: str = "") -> None:
     """Refuse a state that could not be selected by run or saved."""
     if isinstance(state, np.ndarray) and state.dtype.kind in "biuf":
         if state.ndim and len(state) != runs:
-            raise ValueError(
+            raise ShapeError(
                 f"{whose}{path} must have a leading axis of {runs} runs, got shape {state.shape}"
             )
     elif (held := parts(state)) is not None:

@@ -1,25 +1,27 @@
-"""What all example spaces have in common."""
+"""The base classes of the example spaces, which are the constraints on the control input."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import ChainMap
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.labels import BINARY, Labels
 from mtcontrol.search.ascent import ascend_from_many_starts
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.ties import first_best
-from mtcontrol.signals import Example, Examples
-from mtcontrol.signals.example import NO_ROW
-from mtcontrol.signals.labels import BINARY, Labels
+from mtcontrol.signals import NO_ROW, Example, Examples
 
 # An example may lie outside its space by this share of the space's size.
 SLACK = 1e-9
 _SAMPLES = 1000
-_SHORTCUTS = ("maximise", "holds", "admits_own_rows", "plan_search", "margin_points")
+_SHORTCUTS = ("maximise", "_search", "holds", "plan_search", "margin_points")
 
 
 class Space(ABC):
@@ -44,7 +46,7 @@ class Space(ABC):
     labels: Labels = BINARY
     has_rows = fixed_rows = False
     repeats = True
-    norm_is_estimated = admits_own_rows = False
+    norm_is_estimated = _can_project = False
 
     # A space may offer the planner a search, and the certificate points with θᵀx = y.
     plan_search: Any = None
@@ -54,10 +56,11 @@ class Space(ABC):
         """A subclass that changes which examples there are loses the shortcuts of its base."""
         super().__init_subclass__(**options)
         if {"admit", "project", "contains"} & vars(cls).keys():
-            general = next(base for base in cls.__mro__ if base.__module__ == __name__)
+            bases = (vars(base) for base in cls.__mro__ if base.__module__ == __name__)
+            general = ChainMap(*bases)  # type: ignore[arg-type]
             for name in _SHORTCUTS:
                 if name not in vars(cls):
-                    setattr(cls, name, getattr(general, name))
+                    setattr(cls, name, general[name])
 
     @property
     @abstractmethod
@@ -69,7 +72,7 @@ class Space(ABC):
         """The example, with its row where it has one; a ValueError if it is not in the space."""
 
     def holds(self, examples: Examples) -> bool:
-        """Whether a whole batch is surely in the space, so that ``admit`` need not see each."""
+        """Whether every run's example is surely in the space, so that ``admit`` need not see it."""
         return False
 
     def sample(self, rng: np.random.Generator) -> Array:
@@ -80,14 +83,36 @@ class Space(ABC):
         """One random example and its row, which is among those available; −1 without rows."""
         return self.sample(rng), NO_ROW
 
-    def maximise(self, objective: Objective) -> Array:
-        """The best example for each of the objective's B functions, shape (B, d).
+    def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
+        """The best example that the space's search finds.
 
-        By default it is the best of 1,000 samples, which are the same at every step.
+        By default it is the best of 1,000 samples, which are the same at every call.
+
+        Parameters
+        ----------
+        objective : callable
+            A plain function from one example, shape (d,), to a number. The result then has shape
+            (d,). A controller passes B functions at once instead, as one object of length B that
+            takes points of shape (B, K, d) or (K, d) and returns (B, K). The result is then (B, d).
+
+        Examples
+        --------
+        >>> mt.Box(-1, 1, dim=2).maximise(lambda x: x[0] - (x[1] - 0.5) ** 2).round(4)
+        array([1. , 0.5])
         """
+        if isinstance(objective, Objective):
+            return self._search(objective)
+        return self._search(Objective.of_function(objective, self.dim))[0]
+
+    def _search(self, objective: Objective) -> Array:
         rng = np.random.default_rng(0)
         points = np.array([self.sample(rng) for _ in range(_SAMPLES)])
         return points[first_best(objective(points))]
+
+    @cached_property
+    def free_dim(self) -> int:
+        """The number of coordinates that the teacher can choose."""
+        return self.dim
 
     @property
     def translated(self) -> Space:
@@ -117,6 +142,7 @@ class Region(Space):
     """
 
     bias: bool = False
+    _can_project = True
 
     @property
     def free_dim(self) -> int:
@@ -138,8 +164,7 @@ class Region(Space):
             raise ValueError(f"the example x = {example.x} is outside {self}")
         return self._labelled(example)
 
-    def maximise(self, objective: Objective) -> Array:
-        """The best example that an ascent from several starts finds, shape (B, d)."""
+    def _search(self, objective: Objective) -> Array:
         return ascend_from_many_starts(objective, self)[:, 0]
 
     def free(self, x: Array) -> Array:

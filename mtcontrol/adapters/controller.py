@@ -1,64 +1,84 @@
-"""Running any controller for all runs at once, without trusting what it returns."""
+"""Any controller as one that works on all runs at once, and whose examples are in the space."""
 
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.checks import ShapeError
+from mtcontrol.adapters import is_built_in
+from mtcontrol.example_space import Space
 from mtcontrol.signals import Belief, Context, Example, Examples
-from mtcontrol.signals.state import check, copied, protected, select, stack
-from mtcontrol.spaces import Space
+from mtcontrol.states import check, copied, protected, select, stack
 
 
-class CheckedController:
-    """Any controller as one for all runs, whose examples are in the space.
+@dataclass(frozen=True, eq=False)
+class AdaptedController:
+    """A controller with every optional member of :class:`StatefulController` filled in.
 
-    A ``choose`` of its own is obeyed, also where it inherits a ``step``.
+    ``source`` is the space that its examples come from. ``candidates`` is its method of that name,
+    or None.
     """
 
-    def __init__(self, controller: Any) -> None:
-        chooses = hasattr(controller, "choose") and not hasattr(controller.choose, "from_step")
-        batched = getattr(controller, "batched", False)
-        self._controller, self._chooses = controller, chooses
-        self._batched = batched and not chooses
-        self._name = f"{type(controller).__name__}.{'choose' if chooses else 'step'}"
-        # What a subclass with its own choose inherits was written for a step that is not called.
-        foreign = chooses and (batched or _has_other_init(controller))
-        self._offers = None if foreign else controller
-        self.feedback_while_teaching = getattr(self._offers, "feedback_while_teaching", True)
-        self.max_steps = None if chooses else getattr(controller, "max_steps", None)
+    init: Callable[[Belief, Context], Any]
+    step: Callable[[Belief, Any, Context], tuple[Examples, Any]]
+    source: Space
+    feedback_while_teaching: bool
+    max_steps: int | None
+    candidates: Callable[..., Any] | None
 
-    def source(self, space: Space) -> Space:
-        """Where the examples come from, given the problem's space."""
-        source = getattr(self._offers, "source", None)
-        return source(space) if callable(source) and not self._chooses else space
+
+def adapt_controller(controller: Any, space: Space) -> AdaptedController:
+    """The controller on a problem's space. Its own ``choose`` beats an inherited ``step``."""
+    chooses = hasattr(controller, "choose") and not is_built_in(controller.choose)
+    batched = getattr(controller, "batched", False)
+    # What a subclass with its own choose inherits was written for a step that is not called.
+    offers = None if chooses and (batched or _has_other_init(controller)) else controller
+    if not chooses and callable(source := getattr(controller, "source", None)):
+        space = checks.instance("the controller's source", source(space), Space, "a Space")
+    calls = controller
+    if not (is_built_in(type(controller)) and is_built_in(type(space))):
+        calls = _Checked(
+            controller, getattr(offers, "init", None), chooses, batched and not chooses
+        )
+    return AdaptedController(
+        calls.init,
+        calls.step,
+        space,
+        getattr(offers, "feedback_while_teaching", True),
+        None if chooses else getattr(controller, "max_steps", None),
+        getattr(controller, "candidates", None),
+    )
+
+
+class _Checked:
+    """Calls a controller, run by run if it is written so, and checks what it returns."""
+
+    def __init__(self, controller: Any, init: Any, chooses: bool, batched: bool) -> None:
+        self._controller, self._init = controller, init
+        self._chooses, self._batched = chooses, batched
+        self._name = f"{type(controller).__name__}.{'choose' if chooses else 'step'}"
 
     def init(self, belief: Belief, context: Context) -> Any:
-        """Each run's first memory."""
-        if not callable(init := getattr(self._offers, "init", None)):
+        if not callable(self._init):
             return None
-        if self._batched:
-            memory = init(belief, context)
-        else:
-            memory = self._stacked([init(*run) for run in _runs(belief, context)])
+        if not self._batched:
+            return self._stacked([self._init(*run) for run in _runs(belief, context)])
+        memory = self._init(belief, context)
         check(f"the memory of {self._name}", memory, len(context.run))
         return memory
 
     def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
-        """Each run's next example and next memory."""
         if not self._batched:
             return self._run_by_run(belief, memory, context)
-        if hasattr(self._controller.step, "vouched"):
-            examples, memory = self._controller.step(belief, memory, context)
-            if context.space.admits_own_rows or context.space.holds(examples):
-                return examples, memory
-        else:
-            frozen, own = belief.map(checks.read_only), protected(memory)
-            examples, memory = self._pair(self._controller.step(frozen, own, context))
-            check(f"the memory of {self._name}", memory, len(context.run))
+        frozen, own = belief.map(checks.read_only), protected(memory)
+        examples, memory = self._pair(self._controller.step(frozen, own, context))
+        check(f"the memory of {self._name}", memory, len(context.run))
         return self._all_admitted(examples, context), memory
 
     def _run_by_run(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
@@ -90,7 +110,7 @@ class CheckedController:
         x = checks.array(f"the x of {self._name}", examples.x, (runs, space.dim))
         y, index = checks.numeric(f"the y of {self._name}", examples.y), np.asarray(examples.index)
         if y.shape != (runs,) or index.shape != (runs,) or index.dtype.kind != "i":
-            raise ValueError(f"{self._name} must give a label and a whole index for each run")
+            raise ShapeError(f"{self._name} must give a label and a whole index for each run")
         examples = Examples(x, y, index)
         if space.holds(examples) and (space.labels.contains(y) | examples.probe).all():
             free = context.available is None or context.available[np.arange(runs), index]
@@ -108,7 +128,8 @@ class CheckedController:
             if not example.probe:
                 context.space.labels.checked("y", example.y)
         except ValueError as error:
-            raise ValueError(f"{self._name}, at step {context.step}: {error}") from None
+            error.args = (f"{self._name}, at step {context.step}: {error}",)
+            raise
         if not (context.available is None or example.probe or context.available[example.index]):
             raise ValueError(
                 f"{self._name} repeats row {example.index}, which the pool forbids; "
@@ -118,7 +139,10 @@ class CheckedController:
 
 
 def _has_other_init(controller: Any) -> bool:
-    """Whether its ``init`` is that of an observer, or takes no belief and context."""
+    """Whether its ``init`` is that of an observer, or takes no belief and context.
+
+    The first release called no ``init``, so a controller may use that name for something else.
+    """
     try:
         inspect.signature(getattr(controller, "init", lambda *_: None)).bind("belief", "context")
     except TypeError:

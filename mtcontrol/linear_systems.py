@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.signals.state import for_each_run, leaves, map_leaves, with_parts
+from mtcontrol.states import for_each_run, leaves, map_leaves, with_parts
 
 
 class LinearSystem(NamedTuple):

@@ -1,0 +1,154 @@
+"""Any learner as a :class:`Model`.
+
+A built-in learner's model is what it states. A user's learner may be wrong about itself, and a
+subclass inherits statements that its own step need not obey. So what they declare is compared with
+their step before a filter, a controller or a certificate relies on it.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from mtcontrol.adapters.declarations import DeclaredLearner, counters_of
+from mtcontrol.adapters.trials import MISFIT, Trials
+from mtcontrol.descent import Descent
+from mtcontrol.linear_systems import Recursion, state_vector
+from mtcontrol.model import LMS, DenseDynamics, LeastSquares, Model, linear_output, naming_member
+from mtcontrol.states import leaves
+
+
+def adapt_learner(learner: Any, space: Any) -> Model:
+    """The model of a learner on the examples of a space."""
+    declared = DeclaredLearner(learner)
+    model = _as_declared(declared, space)
+    if declared.built_in:
+        return _trusted(model)
+    return _verified(model, declared, Trials(learner, model.blank, space))
+
+
+def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
+    """The model with checked calls, and with no dynamics yet."""
+    members = []
+    for place, member in enumerate(declared.members):
+        with naming_member(place):
+            members.append(adapt_learner(member, space))
+    shape = declared.weights_shape(space.dim, space.labels)
+    # There are never as many trial runs as weights, so that a missing axis shows.
+    blank = declared.init(np.zeros((6 + (shape[-1] == 6), *shape)))
+    return Model(
+        learner=declared.learner,
+        dim=space.dim,
+        labels=space.labels,
+        shape=shape,
+        init=declared.init,
+        step=declared.step,
+        output=partial(declared.output, space.labels) if declared.has_output else linear_output,
+        blank=blank,
+        has_memory=len(list(leaves(blank))) > 1,
+        size=state_vector(blank).shape[1],
+        dynamics=None,
+        objection=None,
+        descent=declared.descent,
+        next_rate=partial(_next_rate, declared.rate, declared.descent),
+        members=tuple(members),
+        mixes_runs=lambda: any(member.mixes_runs() for member in members),
+        follows_outputs=lambda: False,
+    )
+
+
+def _trusted(model: Model) -> Model:
+    """A built-in learner's step is called without checks, and its dynamics need no trial."""
+    if (descent := model.descent) is None:
+        return replace(model, step=partial(model.learner._step, model.members))
+    dynamics = next(_least_squares_forms(model, descent.next_recursion), None)
+    return replace(
+        model,
+        step=dynamics.step if isinstance(dynamics, LMS) else descent.step,
+        dynamics=dynamics,
+        follows_outputs=lambda: not model.learner.optimiser._reads_weights,
+    )
+
+
+def _verified(model: Model, declared: DeclaredLearner, trials: Trials) -> Model:
+    """A user's learner keeps those of its declarations that its step obeys."""
+    descent = _verified_descent(declared, trials)
+    dynamics, objection = None, None
+    if model.has_linear_output and not model.labels.shape:
+        dynamics, objection = _verified_dynamics(model, declared, trials)
+    return replace(
+        model,
+        blank=trials.full_state,
+        has_memory=len(list(leaves(trials.full_state))) > 1,
+        dynamics=dynamics,
+        objection=objection,
+        descent=descent,
+        next_rate=partial(_next_rate, declared.rate, descent),
+        mixes_runs=cache(trials.mixes_runs),
+        follows_outputs=cache(trials.follows_outputs),
+    )
+
+
+def _verified_descent(declared: DeclaredLearner, trials: Trials) -> Descent | None:
+    descent = declared.descent
+    if descent is None or declared.has_output or not (declared.batched and trials.obey(descent)):
+        return None
+    if descent.recursion is None or trials.obey_recursion(descent):
+        return descent
+    return replace(descent, recursion=None)
+
+
+def _verified_dynamics(
+    model: Model, declared: DeclaredLearner, trials: Trials
+) -> tuple[Any, str | None]:
+    """The most specific dynamics that the step obeys; or None, with any objection to them."""
+    learner, objection = model.learner, None
+    for forms in (_inherited_forms(model), _dense_forms(model, declared)):
+        try:
+            for dynamics in forms:
+                if not trials.obey_dynamics(dynamics):
+                    objection = f"the step of {learner} is not the one that it declares"
+                elif model.has_memory and not trials.count_steps_alone():
+                    objection = f"a counter of {learner} depends on its weights or on the label"
+                else:
+                    return dynamics, None
+        except MISFIT as error:
+            objection = f"the dynamics that {learner} declares do not fit it: {error}"
+    return None, objection
+
+
+def _inherited_forms(model: Model) -> Iterator[Any]:
+    if (descent := model.descent) is not None:
+        yield from _least_squares_forms(
+            model, lambda state: descent.next_recursion(counters_of(state))
+        )
+
+
+def _least_squares_forms(model: Model, recursion: Callable[[Any], Recursion]) -> Iterator[Any]:
+    """What a linear optimiser on the quadratic loss says that it is, the most specific first."""
+    if model.descent and model.descent.is_quadratic and model.descent.recursion:
+        A, b, constant = recursion(model.blank)
+        if constant and model.size == model.dim and A[0, 0, 0] == 1:
+            yield LMS(-float(b[0, 0]))
+        yield LeastSquares(recursion)
+
+
+def _dense_forms(model: Model, declared: DeclaredLearner) -> Iterator[Any]:
+    """What a method ``dynamics`` may stand for. If B = τx, then τ is B's entry at x = (1, 0, …)."""
+    first_axis = np.eye(1, model.dim).repeat(len(model.blank.weights), axis=0)
+    if declared.has_dynamics and (system := declared.system(model.blank, first_axis)):
+        if not model.has_memory and system.B[0, 0] > 0:
+            yield LMS(float(system.B[0, 0]))
+        yield DenseDynamics(declared.system)  # type: ignore[arg-type]
+
+
+def _next_rate(rate: Any, descent: Descent | None, state: Any) -> Any:
+    """The rate of the next step: a number, an array of shape (runs, 1), or None."""
+    if rate is None and descent is not None:
+        rate = descent.rate_at(descent.memory_of(state))
+    return rate if isinstance(rate, numbers.Real | np.ndarray) else None

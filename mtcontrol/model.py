@@ -1,0 +1,231 @@
+"""The learner as the rest of the package sees it: one record, whoever wrote the learner."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol.descent import Descent
+from mtcontrol.labels import Labels
+from mtcontrol.linear_systems import LinearSystem, Recursion, state_vector, with_vector
+from mtcontrol.states import merge, select
+
+_DIFFERENCE = 1e-6
+
+
+class MixedRunsError(ValueError):
+    """A learner's step on one run depends on the other runs."""
+
+
+@dataclass(frozen=True)
+class LMS:
+    """The least-mean-squares learner of the SMTL paper: the quadratic loss at a constant rate τ."""
+
+    rate: float
+
+    def step(self, state: Any, x: Array, y: Array) -> Any:
+        """θ̂₊ = θ̂ − τ(θ̂ᵀx − y)x."""
+        gradient = (np.vecdot(state.weights, x) - y)[..., None] * x
+        return state.replaced(weights=state.weights - self.rate * gradient)
+
+    def system(self, state: Any, x: Array) -> LinearSystem:
+        """The same step as θ̂₊ = Fθ̂ + By, with F = I − τxxᵀ and B = τx."""
+        B = self.rate * x
+        F = _identity(x.shape[-1]) - B[..., :, None] * x[..., None, :]
+        return LinearSystem(F, B, np.zeros(x.shape))
+
+    def recursion(self, state: Any) -> Recursion:
+        """The same step as θ̂₊ = θ̂ − τg, for the gradient g."""
+        return Recursion(np.ones((1, 1)), np.array([-self.rate]), True).of_runs(len(state.weights))
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    """A linear optimiser, such as SGD with momentum or a schedule, on the quadratic loss."""
+
+    recursion: Callable[[Any], Recursion]
+
+    def system(self, state: Any, x: Array) -> LinearSystem:
+        """F, B and c of the next step."""
+        return self.recursion(state).on_example(x)
+
+
+@dataclass(frozen=True)
+class DenseDynamics:
+    """Any other linear learner, which gives F, B and c as arrays."""
+
+    system: Callable[[Any, Array], LinearSystem]
+
+
+def linear_output(weights: Array, x: Array) -> Array:
+    """wᵀx for each run, and for each row where the weights have several."""
+    return np.vecdot(weights, x if weights.ndim == x.ndim else x[:, None])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    """A learner with every optional part filled in. All arrays have a leading axis of runs.
+
+    Attributes
+    ----------
+    learner
+        The block that this record describes.
+    dim, labels
+        The length of its examples, and their labels.
+    shape
+        The shape of one learner's weights.
+    init, step, output
+        Its state at some weights, its state after an example, and its output on one.
+    blank, has_memory, size
+        A state that has all of its fields; whether those are more than the weights; and the length
+        n of its state vector z.
+    dynamics, objection
+        Its step as z₊ = Fz + By + c, or None. Where it declares dynamics that cannot be used, the
+        objection says why.
+    descent, next_rate
+        Its loss and its optimiser, where its step is one of theirs; and the rate of its next step,
+        which is None where it names none.
+    members
+        The models of a classroom's members.
+    mixes_runs, follows_outputs
+        These say whether one run's step depends on the other runs, and whether a step depends on
+        the weights through wᵀx alone, as it does not with weight decay. They are functions, as a
+        user's learner has to be tried for the answer.
+    """
+
+    learner: Any
+    dim: int
+    labels: Labels
+    shape: tuple[int, ...]
+    init: Callable[[Array], Any]
+    step: Callable[[Any, Array, Array], Any]
+    output: Callable[[Array, Array], Array]
+    blank: Any
+    has_memory: bool
+    size: int
+    dynamics: Any
+    objection: str | None
+    descent: Descent | None
+    next_rate: Callable[[Any], Any]
+    members: tuple[Model, ...]
+    mixes_runs: Callable[[], bool]
+    follows_outputs: Callable[[], bool]
+
+    @cached_property
+    def rate(self) -> float | None:
+        """τ for the LMS learner, and None for any other."""
+        return self.dynamics.rate if isinstance(self.dynamics, LMS) else None
+
+    @cached_property
+    def is_least_squares(self) -> bool:
+        """Whether it is a linear optimiser on the quadratic loss, as the LMS learner is."""
+        return isinstance(self.dynamics, LMS | LeastSquares)
+
+    @property
+    def has_linear_output(self) -> bool:
+        """Whether its output is wᵀx."""
+        return self.output is linear_output
+
+    @property
+    def why_not_linear(self) -> str | None:
+        """Why it is no linear system, or None if it is one."""
+        if self.dynamics is not None:
+            return None
+        return self.objection or f"{self.learner} declares no linear dynamics"
+
+    @property
+    def why_not_lms(self) -> str | None:
+        """Why it is not the LMS learner, or None if it is."""
+        if self.rate is not None:
+            return None
+        return self.why_not_linear or (
+            f"{self.learner} is linear, but its step is not F = I − τxxᵀ with a constant τ; "
+            "momentum, weight decay, a schedule and a counter each rule that out"
+        )
+
+    def learn(self, state: Any, x: Array, y: Array) -> Any:
+        """The learners after these examples. A probe, whose label is NaN, changes nothing."""
+        probe = np.isnan(y)
+        if not np.count_nonzero(probe):
+            return self.step(state, x, y)
+        if probe.all():
+            return state
+        taught = self.step(state, x, np.where(probe, y[~probe][0], y))
+        return merge(f"{type(self.learner).__name__}'s state", probe, state, taught)
+
+    def step_vectors(self, state: Any, z: Array, x: Array, y: float) -> Array:
+        """Where one example takes each state vector, (count, n), with one learner's counters."""
+        copies = with_vector(select(state, np.zeros(len(z), dtype=int)), z)
+        return state_vector(self.step(copies, np.tile(x, (len(z), 1)), np.full(len(z), y)))
+
+    def step_jacobian(self, state: Any, z: Array, x: Array, y: float) -> Array:
+        """∂z₊/∂z of one learner, shape (n, n). It is F where the learner is linear."""
+        if self.dynamics is not None:
+            return self.dynamics.system(state, x[None]).dense().F[0]
+        return _central_differences(lambda points: self.step_vectors(state, points, x, y), z)
+
+    def output_jacobian(self, weights: Array, x: Array) -> Array:
+        """∂o/∂w of one learner with one output o. It is x where that output is wᵀx."""
+        if self.has_linear_output:
+            return x
+        return _central_differences(lambda w: self.output(w, np.tile(x, (len(w), 1))), weights)
+
+    def require_linear(self, who: str) -> None:
+        """Refuse, with the reason, a learner that is no linear system."""
+        if self.dynamics is None:
+            raise ValueError(
+                f"{who} needs a learner with linear dynamics, such as a QuadraticLearner, but "
+                f"{self.why_not_linear}"
+            )
+
+    def require_lms(self, who: str) -> float:
+        """τ of the LMS learner. Any other learner is refused, with the reason."""
+        if self.rate is None:
+            raise ValueError(
+                f"{who} needs the linear dynamics of a QuadraticLearner, but {self.why_not_lms}"
+            )
+        return self.rate
+
+    def require_linear_output(self, who: str) -> None:
+        """Refuse a learner whose output is not wᵀx."""
+        if not self.has_linear_output:
+            raise ValueError(
+                f"{who} needs a learner whose output is wᵀx, but {self.learner} computes its own"
+            )
+
+    def require_runs_apart(self) -> None:
+        """Refuse a learner whose step on one run depends on the other runs."""
+        if self.mixes_runs():
+            raise MixedRunsError(
+                f"the step of {self.learner} mixes the rows of its arrays, which are separate "
+                "runs; reduce over the last axis alone, or say batched = False"
+            )
+
+
+@contextmanager
+def naming_member(place: int | None) -> Iterator[None]:
+    """Say which member of a classroom a refusal is about. A single learner has the place None."""
+    try:
+        yield
+    except ValueError as error:
+        if place is not None:
+            error.args = (f"member {place} of the classroom: {error}",)
+        raise
+
+
+@lru_cache(maxsize=1)
+def _identity(dim: int) -> Array:
+    return np.eye(dim)
+
+
+def _central_differences(function: Callable[[Array], Array], point: Array) -> Array:
+    """The Jacobian at one point of a function that takes many, shape (count, n)."""
+    steps = _DIFFERENCE * np.maximum(np.abs(point), 1)
+    ahead, behind = (function(point + sign * np.diag(steps)) for sign in (1, -1))
+    return (ahead - behind).T / (2 * steps)
