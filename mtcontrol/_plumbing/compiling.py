@@ -28,14 +28,26 @@ _ARRAYS = {
 }
 _SCALARS = {"float": float, "int": np.int64, "bool": bool}
 
-_unregistered: list[Callable[..., Any]] = []
+# Each function that compiled code can call, with the source that is compiled for it.
+_sources: dict[Any, Any] = {}
+_registered: set[Any] = set()
 _loading = threading.Lock()
 
 
 def compilable(function: F) -> F:
     """Let compiled code call this function. Called from Python, it stays Python."""
-    _unregistered.append(function)
+    _sources[function] = function
     return function
+
+
+def compiled_as(source: Callable[..., Any]) -> Callable[[F], F]:
+    """Let compiled code call ``source`` in place of a function that numba cannot compile."""
+
+    def declare(function: F) -> F:
+        _sources[function] = source
+        return function
+
+    return declare
 
 
 def compiled(function: F, **options: Any) -> F:
@@ -93,10 +105,16 @@ def _implementation(function: Any, kinds: list[str], options: dict[str, Any]) ->
         entries, axes = _ARRAYS[kind]
         return numba.types.Array(numba.from_dtype(np.dtype(entries)), axes, "C", readonly=True)
 
-    while _unregistered:
-        numba.extending.register_jitable(error_model="numpy")(_unregistered.pop())
+    for callee in set(_sources) - _registered:
+        register = numba.extending.overload(callee, {"error_model": "numpy"}, strict=False)
+        register(_always(_sources[callee]))
+        _registered.add(callee)
     dispatcher = numba.njit(function, error_model="numpy", nogil=True, **options)
     return cached(dispatcher, tuple(map(type_of, kinds)))
+
+
+def _always(source: Any) -> Callable[..., Any]:
+    return lambda *_, **__: source
 
 
 @compilable

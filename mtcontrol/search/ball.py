@@ -73,7 +73,8 @@ def _search(
     """
     reached = abs(level) < abs(slope) * radius
     foot = level / slope if reached else np.copysign(radius, level * slope)
-    innermost, squared, top, anchor = _INNERMOST * radius**2, foot * foot, -np.inf, 0.0
+    innermost, squared = _INNERMOST * (radius * radius), foot * foot
+    top, anchor = -np.inf, 0.0
     for offset, miss, inner, outer in (
         (foot, 0.0, 0.0 if foot else innermost, radius * radius - squared),
         (foot, 0.0 if reached else slope * foot - level, -0.75 * squared, 0.0),

@@ -9,6 +9,7 @@ line they give two smooth profiles, whose peaks are the local maxima in the plan
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -118,8 +119,8 @@ def _search_band(
     plane, (first, last), (near, far) = plane_through(T, basis), _extent(low, high, basis[2]), band
     # Lines are densest about w = 0, where ‖x‖² changes fastest in proportion.
     unit = max(np.sqrt(plane.n.one), (last - first) / 1000)
-    start, end = np.arcsinh(first / unit), np.arcsinh(last / unit)
-    growth, ratio = np.exp(start), np.exp((end - start) / _CELLS)
+    start, end = math.asinh(first / unit), math.asinh(last / unit)
+    growth, ratio = np.float64(math.exp(start)), math.exp((end - start) / _CELLS)
     after, x = crests(plane, first, near, far), np.empty(len(best))
     for _ in range(_CELLS):
         growth *= ratio
@@ -145,7 +146,7 @@ def _placed(peak: Crest, basis: Matrix, low: Vector, high: Vector, x: Vector) ->
 def _kept(T: LabelledQuartic, x: Vector, best: Vector, top: float) -> float:
     """Let x replace ``best`` if it is better as it will be shown, rounded; return the new top."""
     found = value(T, x)
-    if not (np.isnan(top) or beats(found, top)):
+    if not (math.isnan(top) or beats(found, top)):
         return top
     copy_into(best, x)
     return found
@@ -206,12 +207,12 @@ def top_between(
     Twin peaks need a negative fourth derivative, and then that cubic lies above the profile: so
     the search goes on until it has seen both, however close they are.
     """
-    if np.isnan(_expected_peak(first, last, floor)):
+    if math.isnan(_expected_peak(first, last, floor)):
         return first
     best, pending, lines = first, [last], 0
     while pending and lines < _MOST_LINES:
         w = _expected_peak(first, pending[-1], floor)
-        if np.isnan(w):
+        if math.isnan(w):
             first = pending.pop()
         else:
             pending.append(crests(plane, w, low, high)[side])

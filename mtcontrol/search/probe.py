@@ -59,11 +59,11 @@ def _reductions(variances: Vector, probes: Matrix, noise_variance: float) -> Vec
     for k, x in enumerate(probes):
         S, in_trace, step = noise_variance, 0.0, widest
         for j, c in enumerate(variances):
-            S, in_trace = S + c * x[j] * x[j], in_trace + (c * x[j]) ** 2
+            S, in_trace = S + c * x[j] * x[j], in_trace + (c * x[j]) * (c * x[j])
         for _ in range(_BISECTIONS if widest > 1e-12 * top else 0):
             step, total = step / 2, 0.0
             for j, c in enumerate(variances):
-                total += (c * x[j]) ** 2 / (falls[k] + step - (top - c))
+                total += (c * x[j]) * (c * x[j]) / (falls[k] + step - (top - c))
             falls[k] += step if total >= max(S, 1e-300) else 0.0
         falls[k] += _TIE_WEIGHT * in_trace / max(S, 1e-300)
     return falls

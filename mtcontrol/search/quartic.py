@@ -9,6 +9,7 @@ a crest of height ‖e‖² above the margin, which would drown in the round-off
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -249,9 +250,9 @@ def _depressed_roots(p: float, q: float) -> tuple[float, float]:
     """The least and the greatest real root of u³ + 3pu = 2q, by Viète's or Cardano's formula."""
     discriminant = q * q + p * p * p
     if discriminant < 0:
-        radius, angle = 2 * np.sqrt(-p), np.arctan2(np.sqrt(-discriminant), q) / 3
-        return radius * np.cos(angle + 2 * np.pi / 3), radius * np.cos(angle)
-    cube_root = np.copysign((abs(q) + np.sqrt(discriminant)) ** (1 / 3), q)
+        radius, angle = 2 * np.sqrt(-p), math.atan2(np.sqrt(-discriminant), q) / 3
+        return radius * math.cos(angle + 2 * np.pi / 3), radius * math.cos(angle)
+    cube_root = np.copysign(math.pow(abs(q) + np.sqrt(discriminant), 1 / 3), q)
     root = cube_root - p / cube_root if cube_root else 0.0
     return root, root
 

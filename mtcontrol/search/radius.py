@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol._plumbing.compiling import Matrix, Vector, compilable, copy_into, dot
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable, compiled_as, copy_into, dot
 from mtcontrol.search.sphere import Sphere, solve, value
 
 _TOLERANCE = 1e-13
@@ -87,7 +87,7 @@ def _bound(first: Solved, last: Solved) -> float:
 @compilable
 def _apart(chart: Chart, first: Solved, last: Solved) -> bool:
     width = last.excess - first.excess
-    return width > _SAME_SPHERE * chart.offset**2 + 1e-15 * abs(last.excess)
+    return width > _SAME_SPHERE * (chart.offset * chart.offset) + 1e-15 * abs(last.excess)
 
 
 @compilable
@@ -107,13 +107,23 @@ def _solved(chart: Chart, excess: float, guess: float, work: Matrix) -> Solved:
             work[row, j] = 2 * U[j + 1, column] - n * V[j + 1, column]
     if chart.diagonal:
         return _solved_arrowhead(chart, excess, guess, work)
-    values, axes = np.linalg.eigh(2 * U[2:, 2:] - n * V[2:, 2:])
+    values, axes = _eigh(2 * U[2:, 2:] - n * V[2:, 2:])
     copy_into(work[2, 1:], values)
     _turn(work[0, 1:], axes.T)
     _turn(work[1, 1:], axes.T)
     solved = _solved_arrowhead(chart, excess, guess, work)
     _turn(work[3, 1:], axes)
     return solved
+
+
+@compiled_as(lambda M: np.linalg.eigh(M))
+def _eigh(M: Matrix) -> tuple[Vector, Matrix]:
+    """Eigenvalues and eigenvectors. numba takes them from scipy's LAPACK, so Python must too."""
+    import scipy.linalg
+
+    if not np.isfinite(M).all():
+        raise np.linalg.LinAlgError("Array must not contain infs or NaNs.")
+    return scipy.linalg.eigh(M, driver="evd")
 
 
 @compilable

@@ -114,7 +114,8 @@ def _newton_step(
     s: Sphere, lead: float, delta: float, z: Vector, pivot: float, room: float
 ) -> float:
     """Moré and Sorensen's step, on 1/length = 1/radius, which is nearly linear in λ."""
-    overlap, fall, squared_length = s.a + delta, 0.0, (s.a + delta) ** 2
+    overlap, fall = s.a + delta, 0.0
+    squared_length = overlap * overlap
     for j in range(len(z)):
         ratio = z[j] / (s.top - s.d[j] + lead)
         overlap, fall = overlap + ratio * s.h[j], fall + ratio * z[j]

@@ -75,9 +75,9 @@ def pull_back(c: Coordinates, z: Matrix, in_x: Matrix) -> Matrix:
             radial += z[k, i] * in_z[k, i]
         if c.polar:
             length = _length(z, k, free)
-            in_z[k, free] = radial / length
+            in_z[k, free], squared = radial / length, length * length
             for i in range(free):
-                in_z[k, i] = z[k, free] * (in_z[k, i] - radial * z[k, i] / length**2) / length
+                in_z[k, i] = z[k, free] * (in_z[k, i] - radial * z[k, i] / squared) / length
     return in_z
 
 
