@@ -2,6 +2,11 @@
 
 import time
 
+from mtcontrol._plumbing.compiling import stop_deferring
+
+# A short warm-up is then enough to reach the compiled code.
+stop_deferring()
+
 
 def best_times(tasks, repeats=3):
     """The least wall time, in seconds, of each of ``{name: function}``.

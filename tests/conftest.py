@@ -9,6 +9,10 @@ os.environ["MPLBACKEND"] = "Agg"
 import pytest
 from hypothesis import settings
 
+from mtcontrol._plumbing.compiling import stop_deferring
+
+stop_deferring()
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

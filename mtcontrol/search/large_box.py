@@ -17,7 +17,7 @@ from mtcontrol._plumbing.compiling import (
     Stack,
     Vector,
     compilable,
-    compiled,
+    compiled_at_once,
     copy_into,
     dot,
     multiply,
@@ -48,7 +48,7 @@ def _best_margin_point(T: Quartic, box: Box, label: float) -> Array:
     return points[first_best(T.at(repeated(points, len(T.U)), np.array(label)))]
 
 
-@compiled
+@compiled_at_once
 def _best_of_each(
     U: Stack,
     V: Stack,

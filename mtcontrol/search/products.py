@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compiled, compiled_in_any_order
+from mtcontrol._plumbing.compiling import (
+    Indices,
+    Matrix,
+    Vector,
+    compiled_at_once,
+    compiled_in_any_order,
+)
 
 
 @compiled_in_any_order
@@ -28,7 +34,7 @@ def two_products(X: Matrix, a: Vector, b: Vector) -> Matrix:
     return products
 
 
-@compiled
+@compiled_at_once
 def sparse_quadratic_forms(starts: Indices, columns: Indices, entries: Vector, A: Matrix) -> Vector:
     """xᵀAx for each row of a CSR matrix, from the entries of A that its words pick out."""
     forms = np.zeros(len(starts) - 1)

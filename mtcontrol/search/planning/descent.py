@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compilable, compiled
+from mtcontrol._plumbing.compiling import Indices, Matrix, Vector, compilable, compiled_at_once
 from mtcontrol.search.planning.adjoint import PlanModel, final_error
 from mtcontrol.search.planning.coordinates import Coordinates, examples, pull_back
 from mtcontrol.search.planning.quasi_newton import MEMORY, direction, free_variables
@@ -38,7 +38,7 @@ class Point(NamedTuple):
     gradient: Vector
 
 
-@compiled
+@compiled_at_once
 def descend(
     rate: float,
     target: Vector,
