@@ -11,8 +11,7 @@ from unittest.mock import patch
 
 import mtcontrol as mt
 from mtcontrol.experiments.synth2 import setting
-from mtcontrol.simulation.loop import Loop
-from mtcontrol.simulation.loop import Plant
+from mtcontrol.simulation.loop import Loop, Plant
 from mtcontrol.simulation.recorder import Recorder
 from mtcontrol.teachers.compensator import Compensator
 

@@ -57,7 +57,7 @@ class Space(ABC):
         super().__init_subclass__(**options)
         if {"admit", "project", "contains"} & vars(cls).keys():
             bases = (vars(base) for base in cls.__mro__ if base.__module__ == __name__)
-            general = ChainMap(*bases)  # type: ignore[arg-type]
+            general = ChainMap[str, Any](*map(dict, bases))
             for name in _SHORTCUTS:
                 if name not in vars(cls):
                     setattr(cls, name, general[name])

@@ -395,7 +395,9 @@ class Context:
             checks.set_fields(selected, _generators=self._generators)
         return selected
 
-    def at(self, step: int, run: Any, available: Array | None, stream: Stream) -> Self:
+    def at(
+        self, step: int, run: Any, available: Array | None, stream: Stream = Stream.CONTROLLER
+    ) -> Self:
         """The same assumptions for another call, at another place in the lesson."""
         context = object.__new__(type(self))
         fields = context.__dict__

@@ -97,7 +97,8 @@ def _difference(name: str, old: Any, new: Any) -> str | None:
         places = np.argwhere(~np.isclose(old, new, rtol=0, atol=slack, equal_nan=True)).tolist()
         if not places:
             return None
-        name, old, new = f"{name}{places[0] or ''}", old[*places[0], ...], new[*places[0], ...]
+        at = tuple(places[0])
+        name, old, new = f"{name}{places[0] or ''}", np.array(old[at]), np.array(new[at])
     old, new = _in_words(old), _in_words(new)
     return None if old == new else f"{name} was {old}, and is now {new}"
 

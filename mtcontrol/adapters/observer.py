@@ -190,7 +190,7 @@ def _together(beliefs: list[Belief]) -> Belief:
     )
 
 
-def _stacked(parts: Sequence[Any]) -> Array | None:
+def _stacked(parts: Sequence[Any]) -> Any:
     """On an axis of members, with NaN for a member that lacks it."""
     given = [part for part in parts if part is not None]
     if not given:

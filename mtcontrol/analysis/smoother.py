@@ -17,10 +17,9 @@ from mtcontrol.drawing import filtering
 from mtcontrol.linear_systems import LinearSystem, on_weights
 from mtcontrol.observers import round_off
 from mtcontrol.observers.gaussian_belief import Estimate
-from mtcontrol.observers.kalman import maintained, textbook_step
+from mtcontrol.observers.kalman import textbook_step
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import system_at
-from mtcontrol.signals import Examples
 from mtcontrol.states import for_each_run
 
 if TYPE_CHECKING:
@@ -83,9 +82,15 @@ def smoothed_start(result: Result) -> SmoothedStart:
             # After a run has stopped, its steps read as probes whose score was lost.
             x = np.nan_to_num(result.examples[:, step])
             system = _augmented(system_at(dynamics, slice(None), step, x), d)
-            examples = Examples(np.pad(x, ((0, 0), (0, n))), result.labels[:, step])
-            after, used = textbook_step(estimate, system, examples, result.feedback[:, step], Q, R)
-            estimate, _ = maintained(estimate, after, used.gain, examples.x, R, step, prior)
+            h, y, scores = (
+                np.pad(x, ((0, 0), (0, n))),
+                result.labels[:, step],
+                result.feedback[:, step],
+            )
+            before, (after, used) = estimate, textbook_step(estimate, system, h, y, scores, Q, R)
+            estimate, _ = round_off.repair_covariance(
+                before.covariance, after, used.gain, h, R, step, prior
+            )
     truth = None if result.translated else result.teacher_states[:, 0]
     return SmoothedStart(means, np.maximum(variances, 0), estimate.covariance[:, n:, n:], truth)
 

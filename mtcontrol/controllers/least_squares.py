@@ -201,15 +201,15 @@ class LeastSquaresImprovement(Polynomial):
             self.free_response -= added_variance[:, None]
 
     def _rows(self, pool: Any) -> _Rows:
-        belief, variances = self._belief, 0.0
+        belief = self._belief
         outputs = pool.outputs(belief.mean) if belief.outputs is None else belief.outputs
         if self._context.model.rate is None:
             bias = pool.outputs(self._e)
         else:
             bias = outputs - self._context.once(_target_outputs)
-        if not belief.certain:
-            kept = belief.output_variances
-            variances = _quadratic_forms(belief.covariance, pool) if kept is None else kept
+        variances = 0.0 if belief.certain else belief.output_variances
+        if variances is None:
+            variances = _quadratic_forms(belief.covariance, pool)
         cross = None if self._D is None else _quadratic_forms(self._D, pool)
         return _Rows(self.rate, pool.squared_norms, variances, bias, outputs, cross)
 
@@ -282,7 +282,8 @@ class _Rows(NamedTuple):
         def scored(s: Array) -> tuple[Array, Array]:
             return self.scaled(np.moveaxis(s, -1, 0)).scored(pool)
 
+        low, high = pool.scales
         scores, scales = best_in_interval(
-            lambda s: np.moveaxis(scored(s)[0], 0, -1), *pool.scales, self.bias.shape
+            lambda s: np.moveaxis(scored(s)[0], 0, -1), low, high, self.bias.shape
         )
         return scores, scored(scales[..., None])[1][0], scales

@@ -101,7 +101,7 @@ class GaussianObserver:
     ) -> Belief:
         """Predict the learner's update, then correct by the score, shape (runs,), if any came."""
         assert isinstance(belief, GaussianBelief)
-        model, x, y = context.model, examples.x, examples.y
+        model, R, x, y = context.model, context.noise_variance, examples.x, examples.y
         scores = np.full(len(y), np.nan) if measurement is None else measurement
         state, before, h = _over_state(belief, x, context)
         _check_shapes(before, h, y, scores)
@@ -109,10 +109,12 @@ class GaussianObserver:
             after, correction, belief = self._rank_one_step(belief, examples, scores, context)
         else:
             equations = filterpy_form.step if self.method == "filterpy" else textbook_step
-            system, Q, R = model.dynamics.system(state, x), self._Q(model), context.noise_variance
+            system, Q = model.dynamics.system(state, x), self._Q(model)
             after, correction = equations(before, system, h, y, scores, Q, R)
         innovation, S, K = correction
-        after, repaired = round_off.repair_covariance(before.covariance, after, K, h, context)
+        after, repaired = round_off.repair_covariance(
+            before.covariance, after, K, h, R, context.step, context.prior.covariance
+        )
         belief = _to_belief(belief, after, innovation, S, model.dim)
         if model.has_memory:
             belief = belief.with_memory(with_vector(model.learn(state, x, y), after.mean))

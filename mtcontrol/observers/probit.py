@@ -121,7 +121,7 @@ def _trust(C: Array, prior: Array, x: Array) -> Array:
     """1 where the variance along x is still the prior's, and less as answers have narrowed it.
 
     An answer cuts off one side, but the Gaussian that stands for the rest has a tail there again.
-    A later answer on a like example cuts that too, and plain moments would count the same fact twice.
+    A later answer on a like example cuts that too, and the moments would count one fact twice.
     """
     now, first = np.vecdot(x, np.vecdot(C, x[:, None])), np.vecdot(x, x @ prior)
     return _TRUST + (1 - _TRUST) * np.clip(now / np.maximum(first, _TINY), 0, 1)

@@ -52,7 +52,7 @@ def step(
     process_noise: float | Array,
     context: Context,
 ) -> tuple[Estimate, Correction, Array, Array]:
-    """Predict and correct all runs. Each one's directions and :class:`StepScalars` come back too."""
+    """Predict and correct all runs. Each one's directions and scalars come back too."""
     rate, R = context.model.require_lms("the rank-one form"), context.noise_variance
     dense = isinstance(process_noise, np.ndarray)
     if dense and np.shape(process_noise) != belief.covariance.shape[1:]:

@@ -99,8 +99,8 @@ def _magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix
     for k in range(len(scale)):
         size_K = size_h = 0.0
         for i, unit in enumerate(scale[k]):
-            size_K += gain[k, i] ** 2 / (unit if unit > 0 else 1.0)
-            size_h += h[k, i] ** 2 * unit
+            size_K += gain[k, i] * gain[k, i] / (unit if unit > 0 else 1.0)
+            size_h += h[k, i] * h[k, i] * unit
         factor = max(1.0, _shrinkage(before[k], scale[k]) * size_K * size_h / _SPARE)
         for i in range(scale.shape[1]):
             scale[k, i] *= factor
@@ -119,20 +119,20 @@ def _due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
 
 
 def repair_covariance(
-    before: Array, after: Estimate, gain: Array, h: Array, context: Context
+    before: Array, after: Estimate, gain: Array, h: Array, R: float, step: int, prior: Array
 ) -> tuple[Estimate, Array]:
     """The estimate with its round-off kept in check, and the runs whose C was repaired for that.
 
-    ``before`` is C as it was before the step.
+    ``before`` is C as it was before this step, and ``prior`` as it was before the first.
     """
-    (mean, C, scale), exact = after, context.noise_variance == 0
+    (mean, C, scale), exact = after, R == 0
     if exact:
         scale = _magnified(scale, variances(before), gain, h)
-    due = _due_for_repair(variances(C), scale, context.step)
+    due = _due_for_repair(variances(C), scale, step)
     if due.size:
         C, scale = np.array(C), np.array(scale)
     for run in due:
-        C[run], scale[run] = _repaired(C[run], scale[run], exact, context.prior.covariance.trace())
+        C[run], scale[run] = _repaired(C[run], scale[run], exact, prior.trace())
     return Estimate(mean, C, scale), due
 
 

@@ -112,8 +112,8 @@ def _require_same(result: Result, problem: Problem, teacher: Compensator) -> Non
         raise ValueError(f"problem has {problem.examples.labels}, but the result has other labels")
     if not teacher.sensor.is_readout and teacher.sensor.name != result.settings["measures"]:
         raise ValueError(
-            f"observer measures the {teacher.sensor.name}, but the teacher of {result.name} recorded "
-            f"{result.settings['measures']!r}"
+            f"observer measures the {teacher.sensor.name}, but the teacher of {result.name} "
+            f"recorded {result.settings['measures']!r}"
         )
 
 

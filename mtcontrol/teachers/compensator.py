@@ -147,7 +147,7 @@ class Compensator:
             arrived = ~np.isnan(values)
             checks.array(name, np.where(arrived, values, 0), shape)
             if kind == "answer":
-                self.source.labels.checked(name, values[arrived], np.count_nonzero(arrived))
+                self.source.labels.checked(name, values[arrived], int(arrived.sum()))
         elif shape:
             values = checks.array(name, values, shape)
         elif kind == "answer":

@@ -22,7 +22,7 @@ from mtcontrol.model import MixedRunsError
 Case = dict[str, Any]
 _SHRINKS = 60
 # The faults that the loop meets, and refuses, before a check can.
-_FAULTS = {ShapeError: "shapes", MixedRunsError: "independence"}
+_FAULTS: dict[type, str] = {ShapeError: "shapes", MixedRunsError: "independence"}
 
 
 class ContractError(AssertionError):

@@ -50,7 +50,7 @@ def check_controller(
     """
 
     def test(own: Any, problem: Problem, seed: int) -> None:
-        watched = _watched(own, given={"init": (0,), "step": (0,), "choose": (0,)})
+        watched = _watched(own, given={"init": [0], "step": [0], "choose": [0]})
         _test_teacher(own, Teacher(observer or Kalman(), watched), problem, seed)
 
     search(controller, test, _cases(problem, Teacher(observer or Kalman(), controller)), cases)
@@ -73,10 +73,10 @@ def check_observer(
 
     def test(own: Any, problem: Problem, seed: int) -> None:
         # An observer of one run gets copies of the belief and the measurement, which are its own.
-        given = (
-            {"init": (0,), "step": (0, 1, 2)} if getattr(own, "batched", True) else {"step": (1,)}
-        )
-        _test_teacher(own, Teacher(_watched(own, {"init": ()} | given), Random()), problem, seed)
+        given = {"init": [0], "step": [0, 1, 2]}
+        if not getattr(own, "batched", True):
+            given = {"init": [], "step": [1]}
+        _test_teacher(own, Teacher(_watched(own, given), Random()), problem, seed)
         _test_probe(own, problem, seed)
 
     def test_consistency(own: Any, problem: Problem, seed: int) -> None:
@@ -152,16 +152,18 @@ def _loop(problem: Problem, teacher: Teacher, seed: int, runs: int, starts: Any 
         raise Unfit(refusal) from None
 
 
-def _watched(block: Any, given: dict[str, tuple[int, ...]]) -> Any:
+def _watched(block: Any, given: dict[str, list[int]]) -> Any:
     """A stand-in whose methods must not change the context, or the arguments at these places."""
     name = type(block).__name__
-    members = {key: getattr(block, key, None) for key in dir(block) if not key.startswith("_")}
+    members: dict[str, Any] = {
+        key: getattr(block, key, None) for key in dir(block) if not key.startswith("_")
+    }
     for key in given.keys() & members.keys():
         members[key] = _unchanging(f"{name}.{key}", members[key], given[key])
     return type(name, (SimpleNamespace,), {})(**members)
 
 
-def _unchanging(name: str, method: Callable[..., Any], places: tuple[int, ...]) -> Any:
+def _unchanging(name: str, method: Callable[..., Any], places: list[int]) -> Any:
     """The method on copies that it could write to, as the loop's own arrays may be read-only."""
 
     @functools.wraps(method)

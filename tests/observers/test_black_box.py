@@ -9,8 +9,8 @@ import mtcontrol as mt
 from mtcontrol.controllers import Greedy, Random, Surrogate
 from mtcontrol.datasets.gaussians import two_gaussians
 from mtcontrol.observers import Graph, Harmonic
-from mtcontrol.observers.graphs.neighbours import neighbour_graph
 from mtcontrol.observers.graphs.graph import WEIGHT_DECAY, Network, first_weights
+from mtcontrol.observers.graphs.neighbours import neighbour_graph
 from tests.support.logistic import ATTENTIVE, MOMENTUM, pool_problem
 
 X, Y = two_gaussians(4, per_class=20, rng=0)

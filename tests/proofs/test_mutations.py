@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
+from mtcontrol.controllers import least_squares
 from mtcontrol.observers import kalman, rank_one_form
-from mtcontrol.search import improvement
 from proofs import library_smtl
 from proofs.ledger import Verdict, catalogue
 from proofs.ledger.notation import asserted
@@ -46,8 +46,8 @@ def with_second_turned(forms):
     [
         (kalman, "correct", with_mean_turned, library_smtl.observers),
         (rank_one_form, "step", with_mean_turned, library_smtl.observers),
-        (improvement, "Terms", lambda T: lambda a, b, c: T(a, b, -c), library_smtl.objective),
-        (improvement, "_forms", with_second_turned, library_smtl.searches),
+        (least_squares, "Terms", lambda T: lambda a, b, c: T(a, b, -c), library_smtl.objective),
+        (least_squares, "quartic_forms", with_second_turned, library_smtl.searches),
     ],
 )
 def test_a_wrong_sign_in_the_library_is_rejected(module, name, fault, row, monkeypatch):

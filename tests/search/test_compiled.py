@@ -119,7 +119,7 @@ def test_no_operation_is_used_whose_last_bit_depends_on_the_compiler():
 
     functions = list(functions_that_run_either_way())
     found = {each.name for each in functions if any(map(is_inexact, ast.walk(each)))}
-    assert functions and found <= {"magnified"}
+    assert functions and not found
 
 
 @compiled
@@ -152,7 +152,7 @@ def test_a_first_lesson_neither_compiles_nor_imports_numba(tmp_path):
 @pytest.mark.thorough
 def test_every_process_looks_for_a_function_in_the_same_folder():
     code = (
-        "import gc, mtcontrol.search.planning.descent, mtcontrol.observers.bank.extended; "
+        "import gc, mtcontrol.search.planning.descent, mtcontrol.observers.bank; "
         "from mtcontrol._plumbing.compiling import _Runner; "
         "print(*sorted(str(r._folder()) for r in gc.get_objects() if type(r) is _Runner), sep='|')"
     )

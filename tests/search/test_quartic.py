@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mtcontrol as mt
-from mtcontrol.controllers.least_squares import improvement
+from mtcontrol.controllers.least_squares import quartic_forms
 from mtcontrol.search.objective import Objective
 from mtcontrol.search.quartic import Quartic
 from tests.support import dense_search, near_ties, problems
@@ -19,11 +19,8 @@ def classroom(space, seed):
     rng = np.random.default_rng(seed)
     target, errors = 0.6 * rng.normal(size=space.dim), 0.3 * rng.normal(size=(4, space.dim))
     rates = rng.uniform(0.1, 1.9, 4) / space.max_squared_norm
-    C = np.zeros((1, space.dim, space.dim))
-    each = [
-        improvement(r, target, e[None], C, None, LABELS) for r, e in zip(rates, errors, strict=True)
-    ]
-    U, V = np.tensordot(rates, [(T.U, T.V) for T in each], 1)
+    forms = quartic_forms(rates, errors, errors, np.zeros((4, space.dim, space.dim)))
+    U, V = (np.tensordot(rates, each, 1)[None] for each in forms)
 
     def fall(x, y):
         steps = rates * (x @ (target + errors).T - y)

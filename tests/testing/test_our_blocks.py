@@ -1,5 +1,8 @@
 """The package's own blocks pass the calls that it offers for others'."""
 
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 
 import mtcontrol as mt
 from mtcontrol import controllers, losses, observers, optimisers, sensors, testing
+from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.testing import problems
 
 ROWS = np.random.default_rng(0).normal(size=(6, 3))
@@ -96,9 +100,10 @@ def test_observers(observer, options):
     testing.check_observer(observer, cases=5, **options)
 
 
-@pytest.mark.parametrize("sensor", [sensors.Score(), sensors.Answer()], ids=named)
-def test_sensors(sensor):
-    testing.check_sensor(sensor, cases=10)
+@pytest.mark.parametrize("measure", [sensors.score, sensors.answer])
+def test_sensors(measure):
+    model = adapt_learner(mt.QuadraticLearner(0.1), mt.Ball(1, 3))
+    testing.check_sensor(SimpleNamespace(measure=partial(measure, model)), cases=10)
 
 
 @pytest.mark.parametrize(
