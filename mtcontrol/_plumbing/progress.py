@@ -31,11 +31,15 @@ class Progress:
 
         options = {"delay": _PATIENCE_SECONDS, "leave": False, "disable": not _watched()}
         self._bar = tqdm(desc=name, unit=unit, total=0, **options)
-        self.advance, self.clear, self.close = self._bar.update, self._bar.clear, self._bar.close
+        self.advance, self.clear = self._bar.update, self._bar.clear
 
     def expect(self, count: int) -> None:
         """Add a lot to the total."""
         self._bar.total += count
+
+    def close(self) -> None:
+        """Take the bar off the screen."""
+        self._bar.close()
 
 
 def _watched() -> bool:

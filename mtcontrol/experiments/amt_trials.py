@@ -13,9 +13,9 @@ import numpy as np
 import mtcontrol as mt
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.processes import Call
 from mtcontrol._plumbing.streams import as_seed
 from mtcontrol.datasets.hate_speech import load_hate_speech
-from mtcontrol.experiments.workers import Call
 from mtcontrol.learners import Learner, LogisticLearner
 from mtcontrol.losses import Logistic
 from mtcontrol.results.result import first_step

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 import mtcontrol as mt
-from mtcontrol.experiments.workers import Call
+from mtcontrol._plumbing.processes import Call
 from mtcontrol.simulation.driver import checked_loops
 from mtcontrol.simulation.loop import Loop, Options
 

@@ -11,11 +11,12 @@ import numpy as np
 import mtcontrol as mt
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.processes import Call
 from mtcontrol.datasets.cross_lingual import Language, estimate_noise_variance, load_cross_lingual
 from mtcontrol.datasets.targets import ridge_target
 from mtcontrol.experiments.cross_lingual_report import NO_REPEATS, RANDOM, Outcome, Study, report
 from mtcontrol.experiments.report import Report
-from mtcontrol.experiments.workers import Call, spread
+from mtcontrol.experiments.workers import spread
 
 Lexicon = tuple[Array, Array]
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 import mtcontrol as mt
+from mtcontrol._plumbing.processes import Call
 from mtcontrol.experiments.amt_report import Scoreboard
 from mtcontrol.experiments.amt_trials import MEMORY, checked, hate_speech_trials, joined, teach
 from mtcontrol.experiments.report import Report
-from mtcontrol.experiments.workers import Call, spread
+from mtcontrol.experiments.workers import spread
 from mtcontrol.learners import AttentiveLearner
 
 _SHORTER = (0.5, 0.6, 0.7, 0.8)

@@ -13,13 +13,14 @@ import mtcontrol as mt
 from mtcontrol import analysis, plots
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.processes import Call
 from mtcontrol._plumbing.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.controllers import Greedy, Planner
 from mtcontrol.drawing import style
 from mtcontrol.experiments.comparing import lessons
 from mtcontrol.experiments.report import Report, Table, curves_table, new_figure
 from mtcontrol.experiments.synth2 import setting
-from mtcontrol.experiments.workers import Call, spread
+from mtcontrol.experiments.workers import spread
 from mtcontrol.observers import FullState, Kalman, Observer, OpenLoop
 from mtcontrol.results.table import TextTable
 

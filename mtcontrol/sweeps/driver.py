@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.files import PathLike
+from mtcontrol._plumbing.processes import workers_for
 from mtcontrol._plumbing.progress import progress_bar
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.simulation.loop import Options
-from mtcontrol.sweeps.execution import workers_for
+from mtcontrol.sweeps.cluster import Cluster
 from mtcontrol.sweeps.grid import points, values_of
 from mtcontrol.sweeps.outcome import Cell, Sweep
 from mtcontrol.sweeps.plan import planned
@@ -84,7 +85,8 @@ def sweep(
     seeds = _checked_seeds(seeds)
     total = len(settings) * len(teachers) * len(seeds)
     cells: dict[int, Cell] = {}
-    with contextlib.closing(workers_for(jobs, client)) as workers:
+    workers = workers_for(jobs) if client is None else Cluster(client)
+    with contextlib.closing(workers):
         schedule = Schedule(Store(folder), workers)
         ending = schedule.cells(planned(problem, teachers, settings, seeds, options))
         cells.update(progress_bar(ending, "sweep", "cell", progress, total))

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from mtcontrol._plumbing.processes import Ended, Here, Processes
 from mtcontrol._plumbing.snapshot import digest
 from mtcontrol.results import Result
-from mtcontrol.sweeps.execution import Cluster, Here, Local
+from mtcontrol.sweeps.cluster import Cluster
 from mtcontrol.sweeps.outcome import Cell
 from mtcontrol.sweeps.plan import Work
 from mtcontrol.sweeps.store import Store
-from mtcontrol.sweeps.task import Attempt, attempt_here
+from mtcontrol.sweeps.task import Attempt, attempt, attempt_here
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class _Ticket:
 class Schedule:
     """Sees cells through to their results, and gathers what is to be warned of."""
 
-    def __init__(self, store: Store, workers: Here | Local | Cluster) -> None:
+    def __init__(self, store: Store, workers: Here | Processes | Cluster) -> None:
         self._store, self._workers = store, workers
         self.diverged: list[Cell] = []
         self.warned: dict[Any, tuple[type[Warning], str]] = {}
@@ -41,7 +44,7 @@ class Schedule:
                 yield position, cell
             else:
                 yield from self._begin(position, cell, work)
-        yield from (self._end(*ended) for ended in self._workers.finish())
+        yield from self._end_each(self._workers.finish())
 
     def _begin(self, position: int, cell: Cell, work: Work) -> Iterator[tuple[int, Cell]]:
         if work.sent is None:
@@ -61,7 +64,11 @@ class Schedule:
                     return
             cell = replace(cell, note=self._store.why_not_saved(file))
         ticket = _Ticket(position, cell, file, work.libraries)
-        yield from (self._end(*end) for end in self._workers.submit(ticket, work.sent, cell.seed))
+        call = partial(attempt, work.sent, cell.seed)
+        yield from self._end_each(self._workers.submit(ticket, call))
+
+    def _end_each(self, ended: Ended) -> Iterator[tuple[int, Cell]]:
+        return (self._end(ticket, _outcome(future)) for ticket, future in ended)
 
     def _end(self, ticket: _Ticket, attempt: Attempt) -> tuple[int, Cell]:
         cell, file = ticket.cell, ticket.file
@@ -80,6 +87,14 @@ class Schedule:
             self.diverged.append(cell)
         held: Any = self._store.keep(file, result, cell.teacher, new=not cell.reused)
         return replace(cell, result=held)
+
+
+def _outcome(future: Future[Attempt]) -> Attempt:
+    if future.cancelled():
+        return Attempt(error="the cell was cancelled")
+    if (error := future.exception()) is not None:
+        return Attempt(error=f"{error}\nits worker died or failed ({type(error).__name__})")
+    return future.result()
 
 
 def _place(cell: Cell) -> str:

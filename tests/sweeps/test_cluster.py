@@ -4,7 +4,7 @@ import threading
 import pytest
 from numpy.testing import assert_array_equal
 
-from mtcontrol.sweeps import execution
+from mtcontrol.sweeps.cluster import Cluster
 from tests.support.studies import STUDY, assert_equal_sweeps, study
 
 dask, distributed = pytest.importorskip("dask"), pytest.importorskip("distributed")
@@ -24,7 +24,7 @@ def cluster_of(folder, **options):
 
 @pytest.mark.thorough
 def test_one_thread_that_is_still_starting_runs_every_cell(tmp_path, monkeypatch):
-    monkeypatch.setattr(execution, "PATIENCE_SECONDS", 2.0)
+    monkeypatch.setattr("mtcontrol.sweeps.cluster.PATIENCE_SECONDS", 2.0)
     with cluster_of(tmp_path, n_workers=0) as (cluster, client):
         threading.Timer(3, cluster.scale, [1]).start()
         with distributed.get_task_stream(client) as stream:
@@ -45,11 +45,11 @@ def test_a_task_that_kills_its_worker_loses_only_its_cell(tmp_path):
 
 
 def test_a_cluster_that_has_lost_all_workers_is_not_waited_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(execution, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("mtcontrol.sweeps.cluster.PATIENCE_SECONDS", 0.5)
     with cluster_of(tmp_path, n_workers=1, processes=False, protocol="tcp://") as (cluster, client):
-        workers = execution.Cluster(client)
+        workers = Cluster(client)
         cluster.scale(0)
-        monkeypatch.setattr("mtcontrol.sweeps.driver.workers_for", lambda *_: workers)
+        monkeypatch.setattr("mtcontrol.sweeps.driver.Cluster", lambda *_: workers)
         cluster.sync(cluster._correct_state)
         with pytest.warns(UserWarning, match="8 of 8 cells failed.*lost all its workers"):
             study(client=client)
