@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import os
+import re
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 # Anything smaller is taken to fit, which spares asking the operating system.
 _SURELY_FITS = 2**27
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_LINUX_MEMORY = Path("/proc/meminfo")
+_CONTAINER_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
 
 
 class ResultTooLarge(MemoryError, ValueError):
@@ -20,17 +28,24 @@ def check_fits(size: int, remedy: str) -> None:
     free = free_memory()
     if size > free:
         raise ResultTooLarge(
-            f"the result would take {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
-            f"free; {remedy}"
+            f"the result would take {size / 1e9:,.1f} GB of memory, and at most "
+            f"{free / 1e9:,.1f} GB are free; {remedy}"
         )
 
 
 def free_memory() -> int:
-    """The bytes that are available, within a container's limit if there is one."""
-    import psutil
+    """The most bytes that can be had: the least of the limits that this system states.
 
-    free = int(psutil.virtual_memory().available)
-    try:
-        return min(free, int(_CONTAINER_LIMIT.read_text()))
-    except (OSError, ValueError):
-        return free
+    Linux states its available memory and a container's limit, and macOS the size of its memory.
+    Windows states none here, but it raises a MemoryError at once for an array that does not fit.
+    """
+    limits = [sys.maxsize]
+    with suppress(AttributeError, OSError, ValueError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with suppress(OSError):
+        available = re.findall(r"MemAvailable: *(\d+) kB", _LINUX_MEMORY.read_text())
+        limits += [1024 * int(kilobytes) for kilobytes in available]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # Without a limit, the file says "max".
+            limits.append(int(path.read_text()))
+    return min(limit for limit in limits if limit >= 0)
