@@ -1,7 +1,8 @@
 """Many simulations at once: settings × teachers × seeds, on local cores or a Dask cluster."""
 
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.driver import sweep
-from mtcontrol.sweeps.outcome import Cell, Sweep
+from mtcontrol.sweeps.outcome import Sweep
 from mtcontrol.sweeps.summary import Summary
 
 __all__ = ["Cell", "Summary", "Sweep", "sweep"]

@@ -15,9 +15,10 @@ from mtcontrol._plumbing.processes import workers_for
 from mtcontrol._plumbing.progress import progress_bar
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.simulation.loop import Options
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.cluster import Cluster
 from mtcontrol.sweeps.grid import points, values_of
-from mtcontrol.sweeps.outcome import Cell, Sweep
+from mtcontrol.sweeps.outcome import Sweep
 from mtcontrol.sweeps.plan import planned
 from mtcontrol.sweeps.schedule import Schedule
 from mtcontrol.sweeps.store import Store

@@ -11,12 +11,10 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
-from mtcontrol.sweeps.samples import plain
+from mtcontrol.sweeps.samples import Row, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from mtcontrol.sweeps.summary import Row
 
 _MARKERS = "os^vD<>"
 _MOST_ANNOTATED = 100

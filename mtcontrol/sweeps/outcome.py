@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,61 +16,13 @@ from mtcontrol._plumbing.statistics import with_error
 from mtcontrol.results import Result
 from mtcontrol.results.columns import result_columns, stacked
 from mtcontrol.results.table import TextTable
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.samples import Sample, grouped, plain
-from mtcontrol.sweeps.store import OnDisk
 from mtcontrol.sweeps.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-
-class _ReadWhenUsed:
-    """A field that holds a result, or the place of one on disk."""
-
-    def __get__(self, cell: Any, owner: type) -> Any:
-        held = None if cell is None else vars(cell)["result"]
-        return held.read() if isinstance(held, OnDisk) else held
-
-    def __set__(self, cell: Any, value: Any) -> None:
-        vars(cell)["result"] = value
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Cell:
-    """One simulation of a sweep.
-
-    Attributes
-    ----------
-    settings : mapping
-        Its point of the grid.
-    teacher : str
-    seed : int
-    result : Result or None
-        None if it failed. In a large sweep it is read from disk each time that it is asked for.
-    error : str or None
-        The traceback, if it failed.
-    reused : bool
-        Whether the result was found in the sweep's folder.
-    note : str or None
-        Why it was run though the folder had seen it, or why it will never be reused.
-    """
-
-    settings: Mapping[str, Any]
-    teacher: str
-    seed: int
-    result: Result | None = _ReadWhenUsed()  # type: ignore[assignment]
-    error: str | None = None
-    reused: bool = False
-    note: str | None = field(default=None, kw_only=True)
-
-    def __repr__(self) -> str:
-        return f"<Cell {self}>"
-
-    def __str__(self) -> str:
-        place = ", ".join(f"{name}={value}" for name, value in self.settings.items())
-        failure = f": {self.error.strip().splitlines()[-1]}" if self.error else ""
-        return f"{self.teacher}, {place + ', ' if place else ''}seed {self.seed}{failure}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

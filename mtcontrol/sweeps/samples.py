@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.grid import made
-
-if TYPE_CHECKING:
-    from mtcontrol.sweeps.outcome import Cell
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SampleMean:
     """A mean, and its standard error from ``count`` independent seeds or runs."""
 
     mean: float
@@ -68,7 +66,7 @@ class Sample:
         """The values of all runs."""
         return np.concatenate([np.empty(0), *self.values.values()])
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> SampleMean:
         """The runs of a seed may share their data, so seeds are the units if they differ at all.
 
         Identical results count once, as they may be copies and not draws that happen to agree.
@@ -79,8 +77,17 @@ class Sample:
             seed = next(iter(self.values))
             units, count, unit = self.values[seed], len(set(self.marks[seed])), "run"
         if count < 2 or not np.isfinite(units).all():
-            return Estimate(float(units.mean()) if count else np.nan, np.nan, count, unit)
-        return Estimate(float(units.mean()), float(units.std() / np.sqrt(count - 1)), count, unit)
+            return SampleMean(float(units.mean()) if count else np.nan, np.nan, count, unit)
+        return SampleMean(float(units.mean()), float(units.std() / np.sqrt(count - 1)), count, unit)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A point of the grid, a teacher, and the columns of :meth:`Summary.to_frame`."""
+
+    settings: Mapping[str, Any]
+    teacher: str
+    figures: dict[str, Any]
 
 
 def grouped(cells: Iterable[Cell]) -> list[dict[str, list[Cell]]]:

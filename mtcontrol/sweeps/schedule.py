@@ -12,8 +12,8 @@ from typing import Any
 from mtcontrol._plumbing.processes import Ended, Here, Processes
 from mtcontrol._plumbing.snapshot import digest
 from mtcontrol.results import Result
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.cluster import Cluster
-from mtcontrol.sweeps.outcome import Cell
 from mtcontrol.sweeps.plan import Work
 from mtcontrol.sweeps.store import Store
 from mtcontrol.sweeps.task import Attempt, attempt, attempt_here

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,23 +10,13 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol.results.table import TextTable
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.figures import draw
-from mtcontrol.sweeps.samples import Sample, grouped, plain
+from mtcontrol.sweeps.samples import Row, Sample, grouped, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-    from mtcontrol.sweeps.outcome import Cell
-
-
-@dataclass(frozen=True)
-class Row:
-    """A point of the grid, a teacher, and the columns of :meth:`Summary.to_frame`."""
-
-    settings: Mapping[str, Any]
-    teacher: str
-    figures: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
