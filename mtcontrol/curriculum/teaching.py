@@ -15,10 +15,9 @@ from mtcontrol._plumbing.streams import Seed, as_seed
 from mtcontrol.curriculum import features, scores
 from mtcontrol.curriculum.learner import Test, problem_of
 from mtcontrol.curriculum.order import curriculum_order
-from mtcontrol.curriculum.result import Curriculum
+from mtcontrol.curriculum.result import Curriculum, listed
 from mtcontrol.curriculum.selection import Selection, select
 from mtcontrol.curriculum.sources import as_column, labelled_table
-from mtcontrol.curriculum.summary import listed
 from mtcontrol.datasets.tables import Table
 
 # Scoring a whole order costs the square of its rows, and the gain is all in its start.
