@@ -15,20 +15,15 @@ Examples
 >>> prove(F @ x, (1 - tau * x.T @ x) * x)
 """
 
-from mtcontrol.symbolic import _recursion
-from mtcontrol.symbolic._calculus import derivative, differential, gradient, jacobian
+from mtcontrol.symbolic._calculus import gradient, jacobian
 from mtcontrol.symbolic._declare import identity, matrix, vector
 from mtcontrol.symbolic._evaluate import evaluate, evaluate_exactly
 from mtcontrol.symbolic._expectation import expectation
-from mtcontrol.symbolic._expression import Expression, ShapeError
-from mtcontrol.symbolic._inverse import inverse
-from mtcontrol.symbolic._operations import squared_norm, trace
+from mtcontrol.symbolic._expression import Expression, inverse, trace
+from mtcontrol.symbolic._norm import squared_norm
 from mtcontrol.symbolic._prove import Assumptions, IdentityError, latex, prove, residual, text
-from mtcontrol.symbolic._reduction import reduced
-from mtcontrol.symbolic._substitute import replace, substitute
-
-_recursion.derivative, _recursion.differential = derivative, differential
-_recursion.inverse, _recursion.reduced, _recursion.replace = inverse, reduced, replace
+from mtcontrol.symbolic._substitute import substitute
+from mtcontrol.symbolic._terms import ShapeError
 
 __all__ = [
     "Assumptions",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import sympy
 
 from mtcontrol._plumbing import checks
-from mtcontrol.symbolic._expression import Expression, ShapeError, from_letter
+from mtcontrol.symbolic._expression import Expression, from_letter
+from mtcontrol.symbolic._terms import ShapeError
 from mtcontrol.symbolic._words import ONE, Letter
 
 

@@ -10,16 +10,16 @@ import sympy
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.symbolic._expression import (
+from mtcontrol.symbolic._reals import broken_assumption, is_nonzero, is_real_number
+from mtcontrol.symbolic._scalars import cancel, defined, scalar
+from mtcontrol.symbolic._terms import (
     ShapeError,
     by_variable,
-    from_letter,
+    letter_as_sum,
     operand,
     shape_of,
     terms_of,
 )
-from mtcontrol.symbolic._reals import broken_assumption, is_nonzero, is_real_number
-from mtcontrol.symbolic._scalars import cancel, defined, scalar
 from mtcontrol.symbolic._words import ONE, Letter, Word, contractions, dimension
 
 
@@ -39,7 +39,7 @@ def evaluate(expression: Any, values: Mapping[Any, Any]) -> Any:
         Shape (d,) for a row or a column, and (rows, columns) for a matrix.
     """
     expression = operand("expression", expression)
-    result = _Floats(values).value(expression)
+    result = _Floats(by_variable("values", values)).value(expression)
     rows, columns = shape_of(expression)
     if rows == columns == ONE:
         return float(result[0, 0])
@@ -61,15 +61,15 @@ def evaluate_exactly(expression: Any, values: Mapping[Any, Any]) -> Any:
     sympy.Expr or sympy.ImmutableMatrix
     """
     expression = operand("expression", expression)
-    result = sympy.ImmutableMatrix(Exact(values).value(expression)).applyfunc(cancel)
+    point = Exact(by_variable("values", values))
+    result = sympy.ImmutableMatrix(point.value(expression)).applyfunc(cancel)
     return result[0, 0] if shape_of(expression) == (ONE, ONE) else result
 
 
 class _Floats:
-    """Checked values for the symbols, and the arithmetic that combines them."""
+    """Checked values for the letters and symbols, and the arithmetic that combines them."""
 
-    def __init__(self, values: Mapping[Any, Any]) -> None:
-        given = by_variable("values", values)
+    def __init__(self, given: Mapping[Any, Any]) -> None:
         symbols = {key: value for key, value in given.items() if not isinstance(key, Letter)}
         self.sizes = {ONE: 1}
         self.products: dict[Word, Array] = {
@@ -157,7 +157,7 @@ class _Floats:
         if letter.inverted:
             return self._inverse(letter, self._product((letter.declared,)))
         if letter.of.terms:
-            return self.value(from_letter(letter))
+            return self.value(letter_as_sum(letter))
         if any(known[0].name == letter.name for known in self.products):
             raise ValueError(f"values has an entry for a {letter} that is declared differently")
         raise ValueError(f"values has no entry for {letter}")

@@ -10,8 +10,8 @@ from typing import Any
 import sympy
 
 from mtcontrol.symbolic._evaluate import Exact
-from mtcontrol.symbolic._expression import divisors_of, from_letter, shape_of, terms_of
 from mtcontrol.symbolic._reals import draw, is_defined, is_nonzero, unspecified
+from mtcontrol.symbolic._terms import divisors_of, letter_as_sum, shape_of, terms_of
 from mtcontrol.symbolic._words import ONE, Letter, declarations, dimension
 
 # The greatest dimension of each attempt. The smallest counterexample is the easiest to read.
@@ -32,7 +32,7 @@ def examples(*sides: Any, sizes: Sequence[int] = SMALL_FIRST) -> Iterator[tuple[
     """Values at which the sides are defined as they were typed, with what the sides are there."""
     divisors = divisors_of(*sides)
     letters = {each for each in divisors if isinstance(each, Letter)}
-    needed = [from_letter(each._replace(inverted=True)) for each in letters]
+    needed = [letter_as_sum(each._replace(inverted=True)) for each in letters]
     needed += [sympy.Pow(each, -1, evaluate=False) for each in divisors - letters]
     terms = [term for each in (*sides, *needed) for term in terms_of(each)]
     variables = sorted(declarations(terms), key=lambda each: (str(each), repr(each)))
@@ -63,7 +63,7 @@ def _values(variables: list, lengths: dict[str, int], rng: random.Random, *, ext
     values: dict[Any, Any] = {dimension(name): length for name, length in lengths.items()}
     for each in variables:
         if isinstance(each, Letter):
-            values[from_letter(each)] = _entries(each, lengths, rng)
+            values[each] = _entries(each, lengths, rng)
         elif each not in values:
             values[each] = draw(each, rng, extreme=extreme)
     return values

@@ -9,20 +9,24 @@ import sympy
 from mtcontrol.symbolic._declare import identity
 from mtcontrol.symbolic._expression import (
     Expression,
+    from_letter,
+    from_terms,
+    replace,
+    replace_letters,
+    trace,
+)
+from mtcontrol.symbolic._scalars import scalar
+from mtcontrol.symbolic._terms import (
     ShapeError,
     describe,
     divisors_of,
-    from_letter,
-    from_terms,
     inverted_sums,
     operand,
+    refuse_namesakes,
     shape_of,
     terms_of,
     variable_of,
 )
-from mtcontrol.symbolic._operations import trace
-from mtcontrol.symbolic._scalars import scalar
-from mtcontrol.symbolic._substitute import refuse_namesakes, replace, replace_letters
 from mtcontrol.symbolic._words import ONE, Letter, Word, contractions, declarations, transpose
 
 

@@ -1,35 +1,55 @@
-"""Sums of words in normal form, and their arithmetic."""
+"""Expressions, and the operations that are defined in terms of each other.
+
+An inverse holds a whole expression, and a coefficient may hold an inverse, as xᵀ(A + λI)⁻¹x does.
+So products, inverses, replacement and derivatives are recursive together, and share this file.
+"""
 
 from __future__ import annotations
 
+import functools
+import operator
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
 import sympy
 
 from mtcontrol._plumbing import checks
-from mtcontrol.symbolic import _recursion
+from mtcontrol.symbolic._examples import examples
 from mtcontrol.symbolic._printing import sum_as_latex, sum_as_text
-from mtcontrol.symbolic._reals import denominators
+from mtcontrol.symbolic._reduction import reduced_terms
 from mtcontrol.symbolic._scalars import cancel, real, scalar
+from mtcontrol.symbolic._terms import (
+    Shape,
+    ShapeError,
+    Terms,
+    WordSum,
+    describe,
+    divisors_of,
+    inverted_sums,
+    letter_as_sum,
+    operand,
+    refuse_namesakes,
+    shape_of,
+    square_shape,
+    terms_of,
+)
 from mtcontrol.symbolic._words import (
     ONE,
     Contraction,
+    ContractionFunction,
     Letter,
+    Sum,
     Word,
-    ingredients,
+    contractions,
     normalise,
+    scalars_under_inverses,
+    spellings,
     transpose,
+    unknowns,
+    word_trace,
 )
-
-Shape = tuple[str, str]
-Terms = Iterable[tuple[Word, sympy.Expr]]
-
-
-class ShapeError(ValueError):
-    """A sum, product or comparison of expressions whose shapes do not fit."""
 
 
 class _NotSympy(sympy.SympifyError):
@@ -40,7 +60,7 @@ class _NotSympy(sympy.SympifyError):
         )
 
 
-class Expression:
+class Expression(WordSum):
     """A vector or matrix of symbolic size, in normal form.
 
     Build one from :func:`vector`, :func:`matrix` and :func:`identity` with ``+``, ``-``, ``@``,
@@ -57,15 +77,6 @@ class Expression:
     # Without this, numpy would broadcast an expression over an array.
     __array_ufunc__ = None
 
-    def __init__(self, shape: Shape, terms: Terms, divisors: Iterable[Any] = ()) -> None:
-        gathered = defaultdict(list)
-        for word, coefficient in terms:
-            gathered[word].append(coefficient)
-        sums = {word: cancel(sympy.Add(*parts)) for word, parts in gathered.items()}
-        self.shape = shape
-        self._terms = {word: total for word, total in sums.items() if total != 0}
-        self._divisors = frozenset(divisors)
-
     @property
     def T(self) -> Expression:
         """The transpose."""
@@ -74,7 +85,7 @@ class Expression:
 
     def inv(self) -> Expression:
         """The inverse, as :func:`inverse` gives it."""
-        return _recursion.inverse(self)
+        return inverse(self)
 
     def subs(self, *_: Any) -> NoReturn:
         """Say what to write in place of sympy's method."""
@@ -82,7 +93,7 @@ class Expression:
 
     def diff(self, *symbols: sympy.Symbol) -> Expression:
         """The derivative by each scalar symbol in turn. ``sympy.diff`` calls this."""
-        return _recursion.derivative(self, symbols)
+        return derivative(self, symbols)
 
     def __add__(self, other: Any) -> Expression:
         other = operand("a term of a sum", other)
@@ -144,8 +155,8 @@ class Expression:
         if isinstance(other, Expression):
             if self._terms.keys() != other._terms.keys() and not inverted_sums(self, other):
                 return False
-            return self.shape == other.shape and not _recursion.reduced(self - other)._terms
-        return other == 0 and not _recursion.reduced(self)._terms
+            return self.shape == other.shape and not reduced(self - other)._terms
+        return other == 0 and not reduced(self)._terms
 
     def __hash__(self) -> int:
         if inverted_sums(self):
@@ -162,47 +173,6 @@ class Expression:
         return f"${sum_as_latex(terms_of(self))}$"
 
 
-def operand(name: str, value: Any) -> Any:
-    """An expression or an exact scalar."""
-    return value if isinstance(value, Expression) else scalar(name, value)
-
-
-def shape_of(value: Any) -> Shape:
-    return value.shape if isinstance(value, Expression) else (ONE, ONE)
-
-
-def square_shape(purpose: str, value: Any) -> Shape:
-    rows, columns = shape_of(value)
-    if rows != columns:
-        raise ShapeError(f"{purpose} needs a square matrix, got {describe(value)}")
-    return rows, columns
-
-
-def terms_of(value: Any) -> list[tuple[Word, sympy.Expr]]:
-    """The words and their coefficients, shortest first. A scalar multiplies the empty word."""
-    if not isinstance(value, Expression):
-        return [((), value)]
-    return sorted(value._terms.items(), key=lambda term: (len(term[0]), term[0]))
-
-
-def divisors_of(*values: Any) -> frozenset[Any]:
-    """The scalars that were divided by, and the letters that were inverted, cancelled or not."""
-    found: set[Any] = set()
-    for value in values:
-        if isinstance(value, Expression):
-            found |= value._divisors
-        else:
-            letters = (each for each in ingredients(terms_of(value)) if isinstance(each, Letter))
-            found |= denominators(value) | {each.declared for each in letters if each.inverted}
-    return frozenset(found)
-
-
-def inverted_sums(*values: Any) -> set[Letter]:
-    """The letters, at any depth, that stand for the inverse of a sum."""
-    letters = ingredients(term for value in values for term in terms_of(value))
-    return {each for each in letters if isinstance(each, Letter) and each.of.terms}
-
-
 def from_terms(shape: Shape, terms: Terms, divisors: Iterable[Any] = ()) -> Any:
     """The sum of normalised terms: a scalar where the shape is 1 × 1."""
     if shape == (ONE, ONE):
@@ -212,32 +182,8 @@ def from_terms(shape: Shape, terms: Terms, divisors: Iterable[Any] = ()) -> Any:
 
 def from_letter(letter: Letter) -> Expression:
     """The letter as an expression. The sum under an inverse is written out."""
-    shape = (letter.rows, letter.columns)
-    if letter.of.terms and not letter.inverted:
-        total = Expression(shape, letter.of.terms)
-        return total.T if letter.transposed else total
-    return Expression(shape, [((letter,), sympy.Integer(1))], [letter.declared] * letter.inverted)
-
-
-def variable_of(name: str, value: Any) -> Any:
-    """A plain symbol, or the letter of what `vector` or `matrix` returned."""
-    if isinstance(value, sympy.Symbol) and not isinstance(value, Contraction):
-        return value
-    match terms_of(value):
-        case [((letter,), 1)] if letter == letter.declared:
-            return letter
-    raise TypeError(f"{name} must be a sympy symbol or a declared vector or matrix, got {value!r}")
-
-
-def by_variable(name: str, mapping: Any) -> dict[Any, Any]:
-    """A user's dict, with letters for the vectors and matrices among its keys."""
-    checks.instance(name, mapping, Mapping, "a dict such as {x: ..., tau: ...}")
-    return {variable_of(f"each key of {name}", key): value for key, value in mapping.items()}
-
-
-def describe(value: Any) -> str:
-    rows, columns = shape_of(value)
-    return "a scalar" if rows == columns == ONE else f"a {rows} × {columns} matrix"
+    total = letter_as_sum(letter)
+    return Expression(total.shape, terms_of(total), divisors_of(total))
 
 
 def _multiply(left: Any, right: Any) -> Any:
@@ -247,6 +193,219 @@ def _multiply(left: Any, right: Any) -> Any:
     terms = []
     for first, a in terms_of(left):
         for second, b in terms_of(right):
-            number, word = normalise(first + second)
+            number, word = normalise(first + second, contraction)
             terms.append((word, a * b * number))
     return from_terms((rows, columns), terms, divisors_of(left, right))
+
+
+def contraction(word: Word) -> sympy.Expr:
+    """The number that a closed word stands for, the same for each of its spellings."""
+    if word[0].rows == ONE:
+        word = min(spellings(word))
+    else:
+        word = min(spellings(word), key=lambda w: (sum(a.transposed for a in w), w))
+    scalars = scalars_under_inverses(word)
+    return Parametric(Contraction(word), *scalars) if scalars else Contraction(word)
+
+
+class Parametric(ContractionFunction):
+    """A contraction whose scalars sympy can replace, and differentiate by."""
+
+    @classmethod
+    def eval(cls, symbol: Contraction, *scalars: sympy.Expr) -> sympy.Expr | None:
+        before = scalars_under_inverses(symbol.word)
+        if list(scalars) == before:
+            return None
+        return replace(cls(symbol, *before), dict(zip(before, scalars, strict=True)))
+
+    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
+        return differential(self, symbol, sympy.Integer(1))
+
+
+def reduced(value: Any) -> Any:
+    """The same value, which is 0 if that can be shown."""
+    if not inverted_sums(value):
+        return value
+    return from_terms(shape_of(value), reduced_terms(value, contraction), divisors_of(value))
+
+
+def trace(expression: Any) -> sympy.Expr:
+    """The trace, simplified by tr I = d, tr AB = tr BA and tr Aᵀ = tr A.
+
+    Parameters
+    ----------
+    expression : Expression, shape (d, d), or scalar
+
+    Returns
+    -------
+    sympy.Expr
+    """
+    expression = operand("expression", expression)
+    size, _ = square_shape("a trace", expression)
+    if size == ONE:
+        return expression
+    return from_terms(
+        (ONE, ONE), (((), c * word_trace(w, size, contraction)) for w, c in terms_of(expression))
+    )
+
+
+def inverse(expression: Any) -> Any:
+    """The inverse of a square matrix, such as CPCᵀ + R, or of a scalar. ``A**-1`` is the same.
+
+    Parameters
+    ----------
+    expression : Expression, shape (d, d), or scalar
+
+    Returns
+    -------
+    Expression, shape (d, d), or sympy.Expr
+
+    Raises
+    ------
+    ValueError
+        If it is singular whatever its letters stand for, or is so without its outer products.
+    """
+    expression = operand("expression", expression)
+    shape = square_shape("an inverse", expression)
+    if not isinstance(expression, Expression):
+        return real("an inverse", 1 / cancel(expression))
+    full, U, V = _split_outer_products(expression)
+    result = _woodbury(_inverse_of_matrices(full), U, V) if terms_of(full) else None
+    if result is None or next(examples(result), None) is None:
+        raise ValueError(
+            f"expression must be invertible, and so must what is left of it without its outer "
+            f"products, got {expression}"
+        )
+    return Expression(shape, terms_of(result), divisors_of(expression, result))
+
+
+def _split_outer_products(
+    expression: Expression,
+) -> tuple[Expression, list[Expression], list[Expression]]:
+    """M and the columns uᵢ, vᵢ in M + ∑ uᵢvᵢᵀ, where the words of M hold no vector."""
+    size, full, rows = expression.shape[0], [], defaultdict(list)
+    for word, coefficient in terms_of(expression):
+        cut = next((i for i, letter in enumerate(word) if letter.rows == ONE), None)
+        if cut is None:
+            full.append((word, coefficient))
+        else:
+            rows[word[:cut]].append((word[cut:], coefficient))
+    U = [Expression((size, ONE), [(column, sympy.Integer(1))]) for column in rows]
+    V = [Expression((ONE, size), terms).T for terms in rows.values()]
+    return Expression(expression.shape, full), U, V
+
+
+def _inverse_of_matrices(total: Expression) -> Expression:
+    """(cAB)⁻¹ = B⁻¹A⁻¹/c for square factors. The inverse of anything else is a new letter."""
+    terms, (size, _) = terms_of(total), total.shape
+    (word, coefficient), *others = terms
+    if not others and all(letter.rows == letter.columns for letter in word):
+        factors = (from_letter(a.inverse or a._replace(inverted=False)) for a in reversed(word))
+        return functools.reduce(operator.matmul, factors, total**0) / coefficient
+    inside = Sum(repr([(w, sympy.srepr(c)) for w, c in terms]), tuple(terms))
+    symmetric = terms_of(total.T) == terms
+    return from_letter(Letter(f"({total})", size, size, symmetric, inverted=True, of=inside))
+
+
+def _woodbury(W: Expression, U: list[Expression], V: list[Expression]) -> Expression | None:
+    """(M + UVᵀ)⁻¹ = W − WU(I + VᵀWU)⁻¹VᵀW with W = M⁻¹. The inner matrix is one of scalars."""
+    count = len(U)
+    inner = sympy.eye(count) + sympy.Matrix(count, count, lambda i, j: V[i].T @ W @ U[j])
+    determinant = cancel(inner.det(method="berkowitz"))
+    if determinant == 0:
+        return None
+    update = W * 0
+    for (i, j), cofactor in inner.adjugate().todok().items():
+        update += cofactor * (W @ U[i]) @ (V[j].T @ W)
+    return W - update / determinant
+
+
+def replace(expression: Any, new: Mapping[Any, Any]) -> Any:
+    """`substitute` without its checks. The keys are letters, symbols or contractions."""
+    terms, divisors = [], set[Any]()
+    for word, coefficient in terms_of(expression):
+        factor = _replace_in_scalar(coefficient, new)
+        product = replace_letters(word, new) if word else sympy.Integer(1)
+        terms += [(new_word, factor * c) for new_word, c in terms_of(product)]
+        divisors |= divisors_of(factor, product)
+    for old in divisors_of(expression) if isinstance(expression, Expression) else ():
+        value = replace(from_letter(old) if isinstance(old, Letter) else old, new)
+        divisors |= divisors_of(inverse(value))
+    return from_terms(shape_of(expression), terms, divisors)
+
+
+def replace_letters(word: Word, new: Mapping[Any, Any]) -> Any:
+    """The product of a word's letters, after replacing some of them."""
+    factors = []
+    for letter in word:
+        old = from_letter(letter.declared)
+        factor = replace(old, new) if letter.of.terms else new.get(letter.declared, old)
+        factor = inverse(factor) if letter.inverted else factor
+        factors.append(factor.T if letter.transposed else factor)
+    return functools.reduce(operator.matmul, factors)
+
+
+def _replace_in_scalar(value: sympy.Expr, new: Mapping[Any, Any]) -> sympy.Expr:
+    closed = {each: trace(replace_letters(each.word, new)) for each in contractions(value)}
+    numbers = {key: each for key, each in new.items() if not isinstance(key, Letter)}
+    return real("the result", sympy.sympify(value.xreplace(closed | numbers)))
+
+
+def derivative(expression: Any, symbols: Sequence[Any]) -> Any:
+    """The derivative by each scalar symbol in turn."""
+    if not symbols or not all(isinstance(each, sympy.Symbol) for each in symbols):
+        raise TypeError(
+            "diff takes scalar symbols, as in diff(A, t, t): write gradient(f, x) or "
+            "jacobian(f, x) for the derivative by a vector"
+        )
+    for symbol in symbols:
+        refuse_namesakes(expression, [symbol])
+        expression = differential(expression, symbol, sympy.Integer(1))
+    return expression
+
+
+def differential(expression: Any, variable: Any, step: Any) -> Any:
+    """The change of an expression, to first order, when a letter or a symbol moves by a step."""
+    terms = []
+    for word, coefficient in terms_of(expression):
+        terms.append((word, _differential_of_scalar(coefficient, variable, step)))
+        if word:
+            terms += [
+                (w, coefficient * c)
+                for w, c in terms_of(_differential_of_word(word, variable, step))
+            ]
+    return from_terms(shape_of(expression), terms, divisors_of(expression))
+
+
+def _differential_of_scalar(value: sympy.Expr, variable: Any, step: Any) -> sympy.Expr:
+    """The chain rule, through each symbol and contraction."""
+    masks = {each: sympy.Dummy(real=True) for each in unknowns(value)}
+    changes = {
+        each: trace(_differential_of_word(each.word, variable, step))
+        for each in contractions(value)
+    }
+    changes |= {each: step for each in masks if each == variable}
+    masked = value.xreplace(masks)
+    total = sympy.Add(*(masked.diff(masks[each]) * change for each, change in changes.items()))
+    return total.subs({mask: each for each, mask in masks.items()})
+
+
+def _differential_of_word(word: Word, variable: Any, step: Any) -> Any:
+    """The product rule."""
+    product, change = from_letter(word[0]), _differential_of_letter(word[0], variable, step)
+    for letter in word[1:]:
+        change = change @ from_letter(letter) + product @ _differential_of_letter(
+            letter, variable, step
+        )
+        product = product @ from_letter(letter)
+    return change
+
+
+def _differential_of_letter(letter: Letter, variable: Any, step: Any) -> Expression:
+    """d(S⁻¹) = −S⁻¹ dS S⁻¹."""
+    own = from_letter(letter)
+    if letter.transposed:
+        return _differential_of_letter(letter.T, variable, step).T
+    if letter.inverted:
+        return -own @ differential(from_letter(letter.declared), variable, step) @ own
+    return step if letter == variable else own * 0

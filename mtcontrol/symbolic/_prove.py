@@ -10,9 +10,9 @@ import sympy
 
 from mtcontrol.symbolic import _printing
 from mtcontrol.symbolic._examples import counterexample, examples
-from mtcontrol.symbolic._expression import Expression, divisors_of, from_letter, operand, terms_of
-from mtcontrol.symbolic._reduction import reduced
+from mtcontrol.symbolic._expression import Expression, from_letter, reduced
 from mtcontrol.symbolic._scalars import cancel
+from mtcontrol.symbolic._terms import divisors_of, operand, terms_of
 from mtcontrol.symbolic._words import Letter, declarations
 
 
@@ -110,11 +110,18 @@ def prove(left: Any, right: Any) -> Assumptions | None:
     left, right = operand("left", left), operand("right", right)
     difference = residual(left, right)
     if any(coefficient != 0 for _, coefficient in terms_of(difference)):
-        raise IdentityError(difference, counterexample(left, right))
+        raise IdentityError(difference, _counterexample(left, right))
     assumed = _assumptions(divisors_of(left, right))
     if assumed and next(examples(left, right), None) is None:
         raise ValueError("the sides are undefined at every value tried: they divide by zero")
     return assumed
+
+
+def _counterexample(left: Any, right: Any) -> dict[Any, Any] | None:
+    """A counterexample whose keys are the vectors and matrices that the user declared."""
+    if (values := counterexample(left, right)) is None:
+        return None
+    return {from_letter(k) if isinstance(k, Letter) else k: value for k, value in values.items()}
 
 
 def _assumptions(divisors: frozenset[Any]) -> Assumptions | None:

@@ -13,7 +13,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.evalf import PrecisionExhausted
 from sympy.core.function import AppliedUndef
 
-from mtcontrol.symbolic._words import Parametric, unknowns
+from mtcontrol.symbolic._words import ContractionFunction, unknowns
 
 _PLAIN = list(sympy.sympify("1, 2, 3, -1, -2, 1/2, -1/2, 5, -3, 1/3, 7/2"))
 _EXTREME = list(sympy.sympify("0, 1/1000, -1/1000, 1000, -1000"))
@@ -98,7 +98,7 @@ def is_real_number(number: sympy.Expr) -> bool:
 
 
 def _parts(value: sympy.Expr) -> Iterator[sympy.Expr]:
-    if not isinstance(value, (Parametric, *_UNSPECIFIED)):
+    if not isinstance(value, (ContractionFunction, *_UNSPECIFIED)):
         yield value
         for argument in value.args:
             yield from _parts(argument)

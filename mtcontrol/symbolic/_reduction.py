@@ -9,17 +9,17 @@ import sympy
 from sympy.polys.fields import sfield
 
 from mtcontrol.symbolic._examples import counterexample
-from mtcontrol.symbolic._expression import (
-    divisors_of,
-    from_letter,
-    from_terms,
-    inverted_sums,
+from mtcontrol.symbolic._rewriting import Polynomial, Rules
+from mtcontrol.symbolic._terms import (
+    Terms,
+    WordSum,
+    letter_as_sum,
     shape_of,
     terms_of,
 )
-from mtcontrol.symbolic._rewriting import Polynomial, Rules
 from mtcontrol.symbolic._words import (
     ONE,
+    Contract,
     Letter,
     Word,
     contractions,
@@ -34,25 +34,24 @@ _EFFORTS = (0, 10, 20, 40, 80, 160, 320)
 _MOST_CONTRACTIONS = 400
 
 
-def reduced(value: Any) -> Any:
-    """The same value, which is 0 if that can be shown."""
-    if not inverted_sums(value):
-        return value
-    algebra = _Algebra(value)
+def reduced_terms(value: Any, contract: Contract) -> Terms:
+    """The terms of the same value, of which none is left if it can be shown to be 0."""
+    algebra = _Algebra(value, contract)
     for effort in _EFFORTS:
         algebra.rules.complete(effort)
         result = algebra.reduce(value)
-        if not algebra.rules.overlaps or all(c == 0 for _, c in terms_of(result)):
+        if not algebra.rules.overlaps or not terms_of(result):
             break
         if effort == 0 and counterexample(value, sympy.Integer(0), sizes=(3, 3)) is not None:
             break
-    return result
+    return terms_of(result)
 
 
 class _Algebra:
     """The letters of a value, numbered, and the rules for their inverses."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, contract: Contract) -> None:
+        self.contract = contract
         found = {each for each in ingredients(terms_of(value)) if isinstance(each, Letter)}
         found |= {each.inverse for each in found if each.inverted and each.inverse}
         found |= {each.T for each in found}
@@ -63,7 +62,7 @@ class _Algebra:
         self.one = self.scalars[sympy.Integer(1)]
         self.rules = Rules(self._relations())
 
-    def reduce(self, value: Any) -> Any:
+    def reduce(self, value: Any) -> WordSum:
         terms = [
             (new, coefficient * factor)
             for word, coefficient in terms_of(value)
@@ -71,12 +70,12 @@ class _Algebra:
         ]
         known = self._solve({each for _, c in terms for each in contractions(c)})
         terms = [(word, coefficient.xreplace(known)) for word, coefficient in terms]
-        return from_terms(shape_of(value), terms, divisors_of(value))
+        return WordSum(shape_of(value), terms)
 
     def _relations(self) -> Iterator[Polynomial]:
         for letter in self.letters:
             if letter.inverted or letter.orthogonal:
-                total = from_letter(letter.inverse or letter._replace(inverted=False))
+                total = letter_as_sum(letter.inverse or letter._replace(inverted=False))
                 terms = [(self._numbered(w), self.scalars[c]) for w, c in terms_of(total)]
                 own = self._numbered((letter,))
                 yield {(): -self.one} | {word + own: c for word, c in terms}
@@ -87,7 +86,8 @@ class _Algebra:
 
     def _reduce_word(self, word: Word) -> Iterator[tuple[Word, sympy.Expr]]:
         for numbered, coefficient in self.rules.reduce({self._numbered(word): self.one}).items():
-            factor, new = normalise(tuple(self.letters[number] for number in numbered))
+            letters = tuple(self.letters[number] for number in numbered)
+            factor, new = normalise(letters, self.contract)
             yield new, factor * _as_scalar(coefficient)
 
     def _solve(self, closed: set[Any]) -> dict[Any, sympy.Expr]:
@@ -98,7 +98,7 @@ class _Algebra:
             for word in spellings(number.word):
                 size = word[0].rows
                 total = sum(
-                    c if size == ONE else c * word_trace(w, size)
+                    c if size == ONE else c * word_trace(w, size, self.contract)
                     for w, c in self._reduce_word(word)
                 )
                 if total != number:

@@ -10,7 +10,7 @@ import sympy
 from sympy.polys.rings import PolyElement, PolyRing
 
 from mtcontrol.symbolic._reals import has_real_value
-from mtcontrol.symbolic._words import Parametric, unknowns
+from mtcontrol.symbolic._words import ContractionFunction, unknowns
 
 _UNDEFINED = "the expression is undefined: it divides by zero or holds an infinity"
 
@@ -94,14 +94,14 @@ def _is_power_of_symbol(value: sympy.Expr) -> bool:
 def _is_rational(value: sympy.Expr) -> bool:
     if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
         return all(map(_is_rational, value.args))
-    return isinstance(value, sympy.Symbol | sympy.Rational | Parametric)
+    return isinstance(value, sympy.Symbol | sympy.Rational | ContractionFunction)
 
 
 def _fraction(value: sympy.Expr, ring: PolyRing) -> tuple[PolyElement, PolyElement]:
     """A numerator and a denominator, not yet in lowest terms."""
     if value.is_Rational:
         return ring(value.p), ring(value.q)
-    if isinstance(value, sympy.Symbol | Parametric):
+    if isinstance(value, sympy.Symbol | ContractionFunction):
         return ring.gens[ring.symbols.index(value)], ring.one
     if value.is_Pow:
         above, below = _fraction(value.base, ring)

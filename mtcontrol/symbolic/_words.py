@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import sympy
-
-from mtcontrol.symbolic import _recursion
 
 # A size is the name of a dimension. This one is the short side of a vector.
 ONE = "1"
@@ -91,27 +89,18 @@ class Contraction(sympy.Symbol):
         return f"Contraction({self.spelling})"
 
 
-class Parametric(sympy.Function):
+class ContractionFunction(sympy.Function):
     """A contraction with scalars under an inverse, such as xᵀ(A + λI)⁻¹x, as their function.
 
-    As a mere symbol it would hide λ from sympy, whose ``diff`` would then give 0.
+    As a mere symbol it would hide λ from sympy, whose ``diff`` would then give 0. Its subclass
+    ``Parametric`` adds the methods that need the arithmetic of expressions.
     """
 
     is_real = True
 
-    @classmethod
-    def eval(cls, symbol: Contraction, *scalars: sympy.Expr) -> sympy.Expr | None:
-        before = _scalars_under_inverses(symbol.word)
-        if list(scalars) == before:
-            return None
-        return _recursion.replace(cls(symbol, *before), dict(zip(before, scalars, strict=True)))
-
     @property
     def word(self) -> Word:
         return self.args[0].word
-
-    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
-        return _recursion.differential(self, symbol, sympy.Integer(1))
 
     def _sympystr(self, printer: Any) -> str:
         return printer.doprint(self.args[0])
@@ -120,14 +109,8 @@ class Parametric(sympy.Function):
         return printer._print(self.args[0]) + (f"^{{{exp}}}" if exp else "")
 
 
-def contraction(word: Word) -> sympy.Expr:
-    """The number that a closed word stands for, the same for each of its spellings."""
-    if word[0].rows == ONE:
-        word = min(spellings(word))
-    else:
-        word = min(spellings(word), key=lambda w: (sum(a.transposed for a in w), w))
-    scalars = _scalars_under_inverses(word)
-    return Parametric(Contraction(word), *scalars) if scalars else Contraction(word)
+# A function that gives the number that a closed word stands for.
+Contract = Callable[[Word], sympy.Expr]
 
 
 def spellings(word: Word) -> list[Word]:
@@ -138,13 +121,13 @@ def spellings(word: Word) -> list[Word]:
 
 def unknowns(value: sympy.Expr) -> set[Any]:
     """The symbols and the contractions of a scalar, without what is inside the contractions."""
-    if isinstance(value, sympy.Symbol | Parametric):
+    if isinstance(value, sympy.Symbol | ContractionFunction):
         return {value}
     return set().union(*map(unknowns, value.args))
 
 
 def contractions(value: sympy.Expr) -> set[Any]:
-    return {each for each in unknowns(value) if isinstance(each, Contraction | Parametric)}
+    return {each for each in unknowns(value) if isinstance(each, Contraction | ContractionFunction)}
 
 
 def ingredients(terms: Iterable[tuple[Word, sympy.Expr]]) -> Iterator[Any]:
@@ -180,7 +163,7 @@ def transpose(word: Word) -> Word:
     return tuple(letter.T for letter in reversed(word))
 
 
-def normalise(word: Word) -> tuple[sympy.Expr, Word]:
+def normalise(word: Word, contract: Contract) -> tuple[sympy.Expr, Word]:
     """Cancel inverse neighbours, and take out each row·matrices·column run as a number."""
     number = sympy.Integer(1)
     kept: list[Letter] = []
@@ -191,12 +174,12 @@ def normalise(word: Word) -> tuple[sympy.Expr, Word]:
         kept.append(letter)
         start = _first_row(tuple(kept))
         if letter.columns == ONE and start is not None:
-            number *= contraction(tuple(kept[start:]))
+            number *= contract(tuple(kept[start:]))
             del kept[start:]
     return number, tuple(kept)
 
 
-def word_trace(word: Word, size: str) -> sympy.Expr:
+def word_trace(word: Word, size: str, contract: Contract) -> sympy.Expr:
     """The trace of a normalised word, the same for its rotations and its transpose."""
     while len(word) > 1 and word[-1].inverse == word[0]:
         word = word[1:-1]
@@ -204,15 +187,15 @@ def word_trace(word: Word, size: str) -> sympy.Expr:
         return dimension(size)
     start = _first_row(word)
     if start is not None:
-        return normalise(word[start:] + word[:start])[0]
-    return contraction(word)
+        return normalise(word[start:] + word[:start], contract)[0]
+    return contract(word)
 
 
-def _scalars_under_inverses(word: Word) -> list[sympy.Expr]:
+def scalars_under_inverses(word: Word) -> list[sympy.Expr]:
     found: set[Any] = set()
     for letter in word:
         for inner, coefficient in letter.of.terms:
-            found |= {*unknowns(coefficient), *_scalars_under_inverses(inner)}
+            found |= {*unknowns(coefficient), *scalars_under_inverses(inner)}
     return sorted(found, key=sympy.default_sort_key)
 
 

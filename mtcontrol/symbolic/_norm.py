@@ -1,4 +1,4 @@
-"""The trace and the norm."""
+"""The squared norm of a vector or a matrix."""
 
 from __future__ import annotations
 
@@ -6,27 +6,9 @@ from typing import Any
 
 import sympy
 
-from mtcontrol.symbolic._expression import from_terms, operand, square_shape, terms_of
+from mtcontrol.symbolic._expression import trace
 from mtcontrol.symbolic._reals import can_be_complex
-from mtcontrol.symbolic._words import ONE, word_trace
-
-
-def trace(expression: Any) -> sympy.Expr:
-    """The trace, simplified by tr I = d, tr AB = tr BA and tr Aᵀ = tr A.
-
-    Parameters
-    ----------
-    expression : Expression, shape (d, d), or scalar
-
-    Returns
-    -------
-    sympy.Expr
-    """
-    expression = operand("expression", expression)
-    size, _ = square_shape("a trace", expression)
-    if size == ONE:
-        return expression
-    return from_terms((ONE, ONE), (((), c * word_trace(w, size)) for w, c in terms_of(expression)))
+from mtcontrol.symbolic._terms import operand, terms_of
 
 
 def squared_norm(expression: Any) -> sympy.Expr:
