@@ -52,10 +52,8 @@ class Archive:
             file.seek(0)
             try:
                 with np.load(file, allow_pickle=False) as archive:
-                    return dict(archive) if "header" in archive else {}
+                    return _arrays_of(archive) if "header" in archive else {}
             except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
-                if "allow_pickle" in str(error):
-                    return {}
                 raise ValueError(f"{path} is truncated or damaged: {error}") from None
 
     def _header(self, path: Path, entries: dict[str, Any]) -> dict[str, Any]:
@@ -73,3 +71,13 @@ class Archive:
                 f"{self.format} that this mtcontrol reads; upgrade mtcontrol"
             )
         return header
+
+
+def _arrays_of(archive: Any) -> dict[str, Any]:
+    """The arrays, or none if an intact file holds what mtcontrol never writes, such as a pickle."""
+    try:
+        return dict(archive)
+    except ValueError:
+        if archive.zip.testzip() is None:  # Every entry has its right checksum.
+            return {}
+        raise

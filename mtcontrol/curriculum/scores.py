@@ -68,6 +68,7 @@ def _refitted(problem: Problem, orders: Array, test: Test) -> dict[str, Any]:
 
 def _logistic(problem: Problem, rows: Array) -> Array:
     """scikit-learn's, with classes of equal weight, as a row of weights for each class."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
     pool: Any = problem.examples
@@ -76,7 +77,9 @@ def _logistic(problem: Problem, rows: Array) -> Array:
         return weights
     model = LogisticRegression(class_weight="balanced", max_iter=1000)
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The number of unique classes")
+        # scikit-learn warns that a few rows of many classes look like a regression.
+        warnings.simplefilter("ignore", UserWarning)
+        warnings.simplefilter("default", ConvergenceWarning)
         model.fit(pool.X[rows, 1:], pool.y[rows].astype(int))
     fitted = np.column_stack([model.intercept_, model.coef_])
     weights[:, 0] = -np.finfo(float).max  # A class that was not among the rows is never given.

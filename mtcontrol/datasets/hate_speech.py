@@ -16,7 +16,7 @@ from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.files import PathLike
 from mtcontrol._plumbing.streams import Seed, as_seed
-from mtcontrol.datasets.tables import Table, read_table
+from mtcontrol.datasets.tables import ColumnNotFound, Table, read_table
 from mtcontrol.datasets.text import composed
 
 _FILE = "labeled_data.csv"
@@ -146,10 +146,9 @@ def _read(path: Path) -> tuple[Table, list[str], list[str]]:
     try:
         table, label = read_table(path, "class", header=True)
         return table, [*map(str, table.columns[table.find("tweet")])], table.columns[label]
-    except ValueError as error:
-        if "has no column named" not in str(error):
-            raise
-    # That message quotes the first row, which is a tweet if the header is missing.
+    except ColumnNotFound:
+        pass
+    # That error quotes the first row, which is a tweet if the header is missing.
     raise ValueError(f"{path} must have a header that names the columns 'class' and 'tweet'")
 
 

@@ -17,6 +17,10 @@ from mtcontrol.datasets.rows import Rows, check_cells, sheet_rows, text_rows
 from mtcontrol.datasets.text import read_text
 
 
+class ColumnNotFound(ValueError):
+    """A table has no column of the name that was asked for."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Named columns of untouched cells, from a file or from memory.
@@ -71,7 +75,7 @@ class Table:
         shown = self.names if len(names) <= 8 else [*self.names[:5], "...", *self.names[-2:]]
         hint = f"did you mean {close[0]!r}?" if close else f"its header reads {shown}"
         message = f"{self.source} has no column named {name!r}; {hint}"
-        raise ValueError(" ".join([message, *(f"({note})" for note in self.notes[:1])]))
+        raise ColumnNotFound(" ".join([message, *(f"({note})" for note in self.notes[:1])]))
 
 
 def read_table(
@@ -157,7 +161,7 @@ def _place(path: PathLike, first: list[Any], column: str | int, note: str) -> st
     if position(column, len(first)) is not None:
         return column
     if (keys := [*map(key, first)]).count(key(column)) != 1:
-        raise ValueError(
+        raise ColumnNotFound(
             f"{path} has no column named {column!r}, as its first row is data and no header; give "
             f"the column's position, from 1 to {len(first)} ({note})"
         )
