@@ -43,8 +43,8 @@ class Certificate:
     ----------
     stable : bool or None
         Whether τPₓ ≤ 2, so that no example moves two learners apart: Lyapunov stability, which
-        does not keep the weights bounded. None where that is not known: for any learner but the
-        plain quadratic one, or in a latent space.
+        does not keep the weights bounded. None where that is not known: in a latent space, or for
+        any but the LMS learner (least mean squares: the quadratic loss at a constant rate).
     gain : float or None
         τPₓ.
     contraction : float or None
@@ -257,7 +257,10 @@ def _stability_lines(certificate: Certificate) -> Iterator[str]:
     gain = certificate.gain
     yield "Lyapunov stable: " + {True: "yes", False: "no", None: "not known"}[certificate.stable]
     if gain is None:
-        yield "the learner is not the plain quadratic one, whose poles alone decide that"
+        yield (
+            "the poles decide that only for the LMS learner (the quadratic loss at a constant "
+            "rate), and this learner is another"
+        )
     elif certificate.stable is None:
         sampled = certificate.problem.examples.norm_is_estimated
         which = "a sample of the examples" if sampled else "the examples without their noise"

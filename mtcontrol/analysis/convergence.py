@@ -66,8 +66,9 @@ class Monotonicity:
     rises : (runs, steps) bool array
         The steps that raised it by more than round-off.
     guaranteed : (runs, steps) bool array
-        The steps within R5: the plain learner with τ‖x‖² ≤ 2 and no process noise, as assumed. A
-        probe, and a step after a run has stopped, always are.
+        The steps within R5, in which the teacher assumes τ‖x‖² ≤ 2, no process noise, and the LMS
+        learner (least mean squares: the quadratic loss at a constant rate). A probe, and a step
+        after a run has stopped, always are.
     """
 
     norms: Array
@@ -90,7 +91,7 @@ class Monotonicity:
         outside = np.count_nonzero(self.rises & ~self.guaranteed)
         return (
             f"‖C‖ rose at {np.count_nonzero(self.rises)} steps; {outside} of them had process "
-            "noise or τ‖x‖² > 2, or another learner than the plain one"
+            "noise or τ‖x‖² > 2, or a learner other than the LMS learner"
         )
 
 

@@ -61,7 +61,9 @@ class Poles:
 
 
 def transitions(result: Result, *, run: int = 0, assumed: bool = False) -> Array:
-    """Each step's F, shape (length, n, n): I − τxxᵀ for the plain learner, and I for a probe.
+    """Each step's F, shape (length, n, n): I − τxxᵀ for the LMS learner, and I for a probe.
+
+    The LMS (least mean squares) learner has the quadratic loss and a constant rate τ.
 
     Parameters
     ----------
@@ -116,13 +118,13 @@ def state_transition(
 
 
 def poles(result: Result, *, run: int = 0, assumed: bool = False) -> Poles:
-    """The plain learner's frozen poles (Lemma 3.8), with the arguments of :func:`transitions`."""
+    """The LMS learner's frozen poles (Lemma 3.8), with the arguments of :func:`transitions`."""
     steps = reading.span(result, run)
     x = reading.taught(result, run)[steps]
     if "rate" not in (dynamics := reading.dynamics_of(result, assumed)):
         raise ValueError(
-            "only the plain learner has one real pole that moves; for another, take the "
-            "eigenvalues of transitions(result)"
+            "only the LMS learner (the quadratic loss at a constant rate) has one real pole that "
+            "moves; for another, take the eigenvalues of transitions(result)"
         )
     values = np.ones(x.shape)
     values[:, 0] -= rate_at(dynamics, run, steps) * np.square(x).sum(axis=-1)
