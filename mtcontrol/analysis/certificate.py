@@ -289,7 +289,7 @@ def _rate_lines(certificate: Certificate) -> Iterator[str]:
     if channel.map is not None or channel.rotation is not None:
         yield (
             "the prior must be the law of Gᵀθ̂₀, as it is when simulate draws the starts; for "
-            "starts that ignore the map, only path_bound (R4) holds"
+            "starts that ignore the map, only path_bound (R4) holds, if the prior is not singular"
         )
 
 

@@ -161,8 +161,9 @@ def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
     only if its error is unmistakably larger, and then as if it had that variance. ``result`` and
     ``confidence`` are as for :func:`nis`.
     """
+    states = reading.single(result).teacher_states
     variances, axes = np.linalg.eigh(reading.covariances_of(result))
-    squared = np.square((result.teacher_states - result.means)[..., None, :] @ axes)[..., 0, :]
+    squared = np.square((states - result.means)[..., None, :] @ axes)[..., 0, :]
     floor = round_off.in_covariance(result)[..., None]
     counted = (variances > floor) | (squared > _UNMISTAKABLE**2 * floor)
     counted &= (np.arange(result.steps + 1) <= result.lengths[:, None])[..., None]

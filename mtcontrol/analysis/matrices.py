@@ -35,7 +35,9 @@ def sequences(
 def without_overflow(matrix: Array) -> Array:
     """The matrix, unless an unstable system has made it infinite."""
     if not np.isfinite(matrix).all():
-        raise ValueError("the system grows beyond the range of floating point; take fewer steps")
+        raise ValueError(
+            "the system grows beyond the range of floating point; take fewer steps, with stop="
+        )
     return matrix
 
 

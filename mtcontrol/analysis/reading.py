@@ -15,6 +15,10 @@ from mtcontrol.results.dynamics import state_size, system_at
 
 # An eigenvalue below this share of the matrix's scale is round-off.
 NEGLIGIBLE = 1e-12
+WHO_HAS_A_COVARIANCE = (
+    "From an uncertain prior, the observer OpenLoop or Kalman keeps one for a learner with linear "
+    "dynamics, and Probit keeps one for a learner that answers yes or no"
+)
 
 
 def single(result: Result) -> Result:
@@ -72,9 +76,10 @@ def dynamics_of(result: Result, assumed: bool) -> dict[str, Array]:
     assumed, problem = checks.flag("assumed", assumed), result.settings["problem"]
     rotation, noise = problem["channel"]["rotation"], problem["channel"].get("example_noise")
     if not assumed and (result.translated or (rotation and rotation["variance"]) or np.any(noise)):
+        remedy = "; pass assumed=True for the teacher's model of it"
         raise ValueError(
             "behind a noisy rotation, example noise or a paired pool the learner saw other "
-            "examples than the result holds; pass assumed=True for the teacher's model of it"
+            f"examples than the result holds{remedy if result.dynamics_of('assumed') else ''}"
         )
     if not (dynamics := result.dynamics_of("assumed" if assumed else "true")):
         learner = (result.settings["assumed"] if assumed else problem)["learner"]["type"]
@@ -104,7 +109,7 @@ def covariances_of(result: Result) -> Array:
     if single(result).covariances is not None:
         return result.covariances
     if result.covariance_trace is None or not result.covariance_trace.any():
-        raise ValueError(f"{result.name} has no covariance; use the observer OpenLoop or Kalman")
+        raise ValueError(f"{result.name} has no covariance. {WHO_HAS_A_COVARIANCE}")
     raise ValueError(f"{result.name} did not keep its covariances; pass keep_covariances=True")
 
 

@@ -70,8 +70,9 @@ def smoothed_start(result: Result) -> SmoothedStart:
 
     It copes with probes, lost scores, early stops, a singular F or prior, and σ² = 0.
     """
-    _require_kalman(reading.single(result))
-    dynamics, d = reading.dynamics_of(result, assumed=True), len(result.target)
+    # The dynamics are checked first, as no change of observer helps a learner that has none.
+    dynamics, d = reading.dynamics_of(reading.single(result), assumed=True), len(result.target)
+    _require_kalman(result)
     estimate, R = _augmented_prior(result, dynamics), result.settings["assumed"]["noise_variance"]
     n, prior = estimate.mean.shape[1] - d, estimate.covariance[0]
     Q = on_weights(result.process_noise, d, n + d)
@@ -92,11 +93,14 @@ def smoothed_start(result: Result) -> SmoothedStart:
 
 def _require_kalman(result: Result) -> None:
     if result.settings["measures"] != "score":
-        raise ValueError(f"{result.name} has no scores to smooth; use the observer Kalman")
+        raise ValueError(
+            f"{result.name} has no scores to smooth; simulate again with the observer Kalman"
+        )
     if result.prior_covariance is None:
         raise ValueError(
             f"the smoother needs the model of a single Kalman filter, and {result.name} has "
-            "another observer; smooth mt.replay(result, problem, mt.observers.Kalman()) instead"
+            "another observer; smooth mt.replay(result, problem, mt.observers.Kalman()) "
+            "instead, with the learner that the teacher assumed in that problem"
         )
 
 

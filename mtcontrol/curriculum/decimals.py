@@ -21,7 +21,7 @@ def column_values(
     values = {}
     for index, column in columns.items():
         marks = {decimal} if decimal else _marks(column) or shown or _usual_marks(table, index)
-        problem = _first_problem(column, marks, decimal)
+        problem = _first_problem(column, marks, decimal, both_marks=len(shown) > 1)
         if problem:
             row = rows[problem[0]]
             raise ValueError(
@@ -46,10 +46,10 @@ def _usual_marks(table: Table, column: int) -> set[str]:
 
 
 def _first_problem(
-    column: Numerals, marks: set[str], decimal: str | None
+    column: Numerals, marks: set[str], decimal: str | None, *, both_marks: bool
 ) -> tuple[int, str] | None:
     """The first cell that cannot be read safely, and why."""
-    ignore = "or leave the column out with --ignore (ignore= in Python)"
+    ignore = "or, if there are other features, leave the column out with --ignore (ignore=)"
     keep = "make categories of the column with --keep (keep=)"
     units, counts = np.unique(column.units[column.is_number], return_counts=True)
     problems = {
@@ -64,8 +64,9 @@ def _first_problem(
         unread = np.isnan(column.point if decimal == "." else column.comma)
         problems[f"is not a number with the decimal mark {decimal!r}"] = column.is_number & unread
     elif len(marks) != 1:
-        doubt = "may hold decimals or thousands; give the decimal mark with --decimal"
-        problems[f"{doubt} (decimal= in Python)"] = (column.point < column.comma) | (
-            column.point > column.comma
-        )
+        remedy = "give the decimal mark with --decimal (decimal= in Python)"
+        if both_marks:
+            remedy = "the table uses both decimal marks, so write all its numbers with one"
+        in_doubt = (column.point < column.comma) | (column.point > column.comma)
+        problems[f"may hold decimals or thousands; {remedy}"] = in_doubt
     return next(((int(bad.argmax()), why) for why, bad in problems.items() if bad.any()), None)

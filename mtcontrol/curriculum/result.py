@@ -250,10 +250,10 @@ def _description(c: Curriculum) -> Iterator[str]:
         yield "--keep COLUMN (keep=) makes a feature of such a column."
     yield from _by_reason("Rows", {table.place(i): why for i, why in c.rows_left_out.items()})
     if c.giveaways:
-        yield (
-            f"Warning: one column alone gives the class away: {listed([*map(repr, c.giveaways)])}. "
-            "If it would not be known before the class, leave it out with --ignore (ignore=)."
-        )
+        names = listed([*map(repr, c.giveaways)])
+        remedy = " If it would not be known before the class, leave it out with --ignore (ignore=)."
+        others = len(c.features) > len(c.giveaways)
+        yield f"Warning: one column alone gives the class away: {names}.{remedy if others else ''}"
 
 
 def _by_reason(kind: str, reasons: dict[str, str]) -> Iterator[str]:

@@ -74,6 +74,6 @@ def _one_of(folder: Path, names: list[str]) -> Path:
     if len(found) > 1:
         raise ValueError(
             f"{folder} has both {found[0].name} and {found[1].name}; "
-            "choose one with --source-vectors or --target-vectors"
+            f"give the path of one, such as {found[0]}, with --source-vectors or --target-vectors"
         )
     return found[0] if found else folder / names[0]

@@ -47,7 +47,10 @@ def estimates(
     steps = np.arange(run_length(result, run) + 1)
     names = [each for each, values in result.estimates.items() if values.ndim == 2]
     if not names:
-        raise ValueError(f"{result.name} has no estimates to draw; use teachers.adaptive")
+        raise ValueError(
+            f"{result.name} has no estimates to draw. For a QuadraticLearner, teachers.adaptive "
+            "makes some; for any learner, observers.FilterPy records those named in estimates="
+        )
     name = checks.one_of("name", names[0] if name is None else name, names)
     truth = None if truth is None else checks.number("truth", truth)
     values, ax = result.estimates[name][run, steps], style.axes(ax)

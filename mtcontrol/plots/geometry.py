@@ -10,6 +10,7 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, square_root
+from mtcontrol.analysis import reading
 from mtcontrol.analysis.reading import span
 from mtcontrol.drawing import style
 from mtcontrol.results import Result
@@ -39,13 +40,9 @@ def belief_ellipses(
     length, pair = run_length(result, run), coordinate_pair(coordinates, len(result.target))
     if result.target.ndim > 1:
         raise ValueError(f"{result.name} has several classes, and so no single belief to draw")
-    if result.covariances is None:
-        raise ValueError(
-            f"{result.name} has no covariances: it needs keep_covariances and uncertainty"
-        )
-    states, means = (
-        path[run, : length + 1][:, pair] for path in (result.teacher_states, result.means)
-    )
+    states = result.teacher_states[run, : length + 1][:, pair]
+    reading.covariances_of(result)
+    means = result.means[run, : length + 1][:, pair]
     ax = style.axes(ax)
     steps, colours = snapshots(ax, length)
     for step, colour in zip(steps, colours, strict=True):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
-from mtcontrol.analysis.reading import run_among
+from mtcontrol.analysis.reading import WHO_HAS_A_COVARIANCE, run_among
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import against_error, curves, draw
 from mtcontrol.results import Result
@@ -76,7 +76,9 @@ def covariance_norm(results: Results, *, ax: Axes | None = None) -> Axes:
         if result.covariance_trace is not None and result.covariance_trace.any()
     }
     if not norms:
-        raise ValueError("results must include a teacher with a covariance, such as SMTL or SMTL-F")
+        raise ValueError(
+            f"results must include a teacher with a covariance. {WHO_HAS_A_COVARIANCE}"
+        )
     return curves(norms, r"teacher's uncertainty $\|C\|_2$", log=True, ax=ax)
 
 

@@ -91,7 +91,7 @@ def _heat_maps(
     from matplotlib import pyplot
 
     if ax is not None and len(tables) > 1:
-        raise ValueError(f"ax holds one heat map, but there are {len(tables)}; give teacher=")
+        raise ValueError(f"ax holds one heat map, but there are {len(tables)}; leave ax out")
     panels: Any = [ax]
     if ax is None:
         down, across = -(-len(tables) // 3), min(len(tables), 3)
