@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from mtcontrol import _files
+from mtcontrol._plumbing import files
 from proofs.ledger import catalogue, documents, terminal
 from proofs.ledger.catalogue import Entry
 
@@ -101,5 +101,5 @@ def _deliver(document: str, target: str) -> None:
     if target == STANDARD_OUTPUT:
         print(document, end="")
         return
-    with _files.replacing(target) as scratch:
+    with files.replacing(target) as scratch:
         scratch.write_text(document, encoding="utf-8", newline="\n")
