@@ -11,12 +11,10 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
-from mtcontrol.sweeps.samples import plain
+from mtcontrol.sweeps.samples import Row, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from mtcontrol.sweeps.summary import Row
 
 _MARKERS = "os^vD<>"
 _MOST_ANNOTATED = 100
@@ -93,7 +91,7 @@ def _heat_maps(
     from matplotlib import pyplot
 
     if ax is not None and len(tables) > 1:
-        raise ValueError(f"ax holds one heat map, but there are {len(tables)}; give teacher=")
+        raise ValueError(f"ax holds one heat map, but there are {len(tables)}; leave ax out")
     panels: Any = [ax]
     if ax is None:
         down, across = -(-len(tables) // 3), min(len(tables), 3)
