@@ -1,4 +1,4 @@
-"""The channel: what happens to examples and feedback between teacher and learner."""
+"""The channel: how an example reaches the learner, and how a score or an answer comes back."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol._plumbing.streams import Stream, generator
-from mtcontrol.signals import PerRun
+from mtcontrol.model import Model
 from mtcontrol.states import for_each_run
 
 # Loose enough for a map that was computed in single precision.
@@ -46,8 +46,7 @@ class NoisyRotation:
             checks.set_fields(self, angle=checks.number("angle", self.angle))
 
 
-@dataclass(frozen=True, eq=False)
-class Disturbance(PerRun):
+class Disturbance(NamedTuple):
     """What chance adds to a step; the arrays may have an axis of steps after that of runs.
 
     ``flip`` moves an answer on by so many places among the labels, and is 0 for a right one.
@@ -159,7 +158,7 @@ class Noise:
     def each_step(self, steps: int) -> Iterator[Disturbance]:
         """One step at a time. They are drawn in blocks, so that a long run needs no more memory."""
         for first in range(0, steps, _BLOCK):
-            block = vars(self.draw(min(_BLOCK, steps - first))).values()
+            block = self.draw(min(_BLOCK, steps - first))
             by_step = [repeat(None) if part is None else part.swapaxes(0, 1) for part in block]
             yield from map(Disturbance, *by_step)
 
@@ -228,6 +227,16 @@ def deliver(channel: Channel, x: Array, maps: Array | None, noise: Disturbance) 
     """The examples as the learners see them: with any noise added, then mapped, then turned."""
     x = mapped(maps, x if noise.example_noise is None else x + noise.example_noise)
     return rotate(x, noise.angle_noise) if channel.rotation else x
+
+
+def score(model: Model, before: Array, after: Array, x: Array, noise: Array) -> Array:
+    """s = θ̂₊ᵀx + w: the learner's noisy output on the example, after its update."""
+    return model.output(after, x) + noise
+
+
+def answer(model: Model, before: Array, after: Array, x: Array, noise: Array) -> Array:
+    """The label that the learner gave before it saw the true one."""
+    return model.labels.predict(model.output(before, x))
 
 
 def send_back(

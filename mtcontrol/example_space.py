@@ -144,7 +144,7 @@ class Region(Space):
     bias: bool = False
     _can_project = True
 
-    @property
+    @cached_property
     def free_dim(self) -> int:
         """The number of coordinates that the teacher can choose."""
         return self.dim - self.bias

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Distance:
         if self.metric is not None:
             checks.set_fields(self, metric=checks.covariance("metric", self.metric))
 
-    @property
+    @cached_property
     def is_euclidean(self) -> bool:
         """Whether the error is ‖θ̂ − θ‖, as the papers' formulas assume."""
         return self.metric is None

@@ -16,19 +16,27 @@ from mtcontrol.states import for_each_run, leaves, map_leaves, with_parts
 
 
 class LinearSystem(NamedTuple):
-    """F, (..., n, n), with B and c, (..., n). F need only be able to multiply a matrix."""
+    """F, (..., n, n), with B and c, (..., n).
+
+    F need only be able to multiply a matrix, and c is None where it is 0.
+    """
 
     F: Any
     B: Array
-    c: Array
+    c: Array | None = None
+
+    @property
+    def offset(self) -> Array:
+        """c as an array."""
+        return np.zeros(self.B.shape) if self.c is None else self.c
 
     def advance(self, z: Array, y: Array) -> Array:
         """Fz + By + c, for z of shape (..., n) and y of shape (...)."""
-        return (self.F @ z[..., None])[..., 0] + self.B * np.asarray(y)[..., None] + self.c
+        return (self.F @ z[..., None])[..., 0] + self.B * np.asarray(y)[..., None] + self.offset
 
     def dense(self) -> LinearSystem:
-        """The same system with F as an array."""
-        return self._replace(F=self.F @ np.eye(self.B.shape[-1]))
+        """The same system with F and c as arrays."""
+        return LinearSystem(self.F @ np.eye(self.B.shape[-1]), self.B, self.offset)
 
 
 class Recursion(NamedTuple):
@@ -68,7 +76,7 @@ class Recursion(NamedTuple):
         A, b = np.asarray(self.A), np.asarray(self.b)
         along = b[..., :, None] * x[..., None, :]
         along = along.reshape(*along.shape[:-2], -1)
-        return LinearSystem(_RankOneTransition(A, along, x), -along, np.zeros_like(along))
+        return LinearSystem(_RankOneTransition(A, along, x), -along)
 
 
 @dataclass(frozen=True, eq=False)

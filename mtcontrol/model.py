@@ -38,7 +38,7 @@ class LMS:
         """The same step as θ̂₊ = Fθ̂ + By, with F = I − τxxᵀ and B = τx."""
         B = self.rate * x
         F = _identity(x.shape[-1]) - B[..., :, None] * x[..., None, :]
-        return LinearSystem(F, B, np.zeros(x.shape))
+        return LinearSystem(F, B)
 
     def recursion(self, state: Any) -> Recursion:
         """The same step as θ̂₊ = θ̂ − τg, for the gradient g."""
@@ -203,8 +203,8 @@ class Model:
         """Refuse a learner whose step on one run depends on the other runs."""
         if self.mixes_runs():
             raise MixedRunsError(
-                f"the step of {self.learner} mixes the rows of its arrays, which are separate "
-                "runs; reduce over the last axis alone, or say batched = False"
+                f"the step of {self.learner} mixes the rows of a batch, which are separate runs; "
+                "reduce over the last axis alone, or say batched = False"
             )
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.model import Model
 
 __all__ = ["Sensor"]
 
@@ -49,13 +48,3 @@ class Measurement:
     def is_readout(self) -> bool:
         """Whether it works without an example."""
         return self.measure is None
-
-
-def score(model: Model, before: Array, after: Array, x: Array, noise: Array) -> Array:
-    """s = θ̂₊ᵀx + w: the learner's noisy output on the example, after its update."""
-    return model.output(after, x) + noise
-
-
-def answer(model: Model, before: Array, after: Array, x: Array, noise: Array) -> Array:
-    """The label that the learner gave before it saw the true one."""
-    return model.labels.predict(model.output(before, x))

@@ -112,7 +112,7 @@ class Examples(PerRun):
 
     def __post_init__(self) -> None:
         if self.index is None:
-            checks.set_fields(self, index=_no_rows(np.shape(self.x)[:1]))
+            object.__setattr__(self, "index", _no_rows(np.asarray(self.x).shape[:1]))
 
     @staticmethod
     def stack(examples: Sequence[Example]) -> Examples:

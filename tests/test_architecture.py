@@ -7,6 +7,8 @@ import importlib
 import inspect
 import subprocess
 import sys
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,32 +19,20 @@ import mtcontrol as mt
 PACKAGE = Path(mt.__file__).parent
 # A module may import from its own layer, and from those before it.
 LAYERS = [
-    "search",
-    "_checks _files _progress _random _version _archive _fingerprint _statistics _threads",
-    "_snapshot _processes _shipped",
-    "signals labels drawing",
-    "learners losses optimisers spaces channel sensors",
-    "observers controllers",
-    "problem",
-    "teachers results",
-    "simulation",
-    "measures",
-    "analysis symbolic interop sweeps datasets",
-    "plots",
-    "curriculum experiments explorer testing",
-    "course",
-    "cli __main__",
+    "_plumbing _version",
+    "search states labels goals linear_systems descent model adapters signals protocols sensors "
+    "channel example_space problem drawing",
+    "learners losses optimisers spaces observers controllers",
+    "teachers simulation results",
+    "measures analysis plots interop sweeps symbolic testing",
+    "datasets curriculum experiments explorer course cli __main__",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
 
 def imports(path):
-    """The package's modules that a file imports when it runs, on loading or inside a function."""
-    body = ast.parse(path.read_text(encoding="utf-8")).body
-    running = [
-        node for node in body if "TYPE_CHECKING" not in ast.dump(getattr(node, "test", ast.Pass()))
-    ]
-    for node in (inner for outer in running for inner in ast.walk(outer)):
+    """The package's modules that a file imports: on loading, in a function, or for its types."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "mtcontrol":
             for alias in node.names:
                 inner = f"{node.module}.{alias.name}"
@@ -107,6 +97,44 @@ def test_no_block_and_no_part_of_the_driver_tests_for_a_blocks_class():
         and blocks & {getattr(part, "id", "") for part in ast.walk(node.args[1])}
     ]
     assert found == []
+
+
+def test_only_the_adapters_probe_a_block_for_its_members():
+    core = LAYERS[1].split() + LAYERS[2].split() + LAYERS[3].split()
+    found = [
+        f"{name}, line {node.lineno}"
+        for name in IMPORTS
+        # A state's fields are read by name, and an observer that is loaded late by its name.
+        if name.split(".")[1] in set(core) - {"adapters", "states"}
+        and name != "mtcontrol.observers"
+        for node in ast.walk(ast.parse(MODULES[name].read_text(encoding="utf-8")))
+        if isinstance(node, ast.Name) and node.id in ("getattr", "hasattr", "inspect")
+    ]
+    assert found == []
+
+
+def entered(steps):
+    """The package's files and functions that SMTL-F enters, with how often it calls each."""
+    problem = mt.Problem(mt.QuadraticLearner(0.01), [0, 0.4, -0.5], mt.Box(-2.5, 2.5, 3, True))
+    problem, calls = replace(problem, channel=mt.Channel(1e3)), Counter()
+
+    def count(frame, event, _):
+        if event == "call" and frame.f_code.co_filename.startswith(str(PACKAGE)):
+            calls[frame.f_code.co_filename, frame.f_code.co_name] += 1
+
+    sys.setprofile(count)
+    try:
+        mt.simulate(problem, mt.teachers.smtl_f(), steps, rng=0)
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+def test_a_step_of_smtl_f_enters_few_files_and_the_textbook_equations():
+    entered(1)
+    in_a_step = entered(3) - entered(2)
+    assert {"predict", "correct", "maximise"} <= {function for _, function in in_a_step}
+    assert len({file for file, _ in in_a_step if "search" not in Path(file).parts[-2:]}) <= 14
 
 
 DOCTESTED = [name for name, path in MODULES.items() if ">>> " in path.read_text(encoding="utf-8")]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 # Anything smaller is taken to fit, which spares asking the operating system.
@@ -21,16 +22,27 @@ class ResultTooLarge(MemoryError, ValueError):
     """A simulation would record more than the machine's memory holds."""
 
 
-def check_fits(size: int, remedy: str) -> None:
+def check_fits(size: int, remedy: str, what: str = "the result") -> None:
     """Raise unless ``size`` bytes are free."""
     if size <= _SURELY_FITS:
         return
     free = free_memory()
     if size > free:
         raise ResultTooLarge(
-            f"the result would take {size / 1e9:,.1f} GB of memory, and at most "
+            f"{what} would take {size / 1e9:,.1f} GB of memory, and at most "
             f"{free / 1e9:,.1f} GB are free; {remedy}"
         )
+
+
+@contextmanager
+def refusing_too_large(remedy: str) -> Iterator[None]:
+    """Give the same refusal for an array that no estimate foresaw."""
+    try:
+        yield
+    except ResultTooLarge:
+        raise
+    except MemoryError as error:
+        raise ResultTooLarge(f"the memory does not suffice ({error}); {remedy}") from None
 
 
 def free_memory() -> int:

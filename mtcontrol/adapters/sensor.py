@@ -10,8 +10,9 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
+from mtcontrol.channel import answer, score
 from mtcontrol.model import Model
-from mtcontrol.sensors import Measurement, Sensor, answer, score
+from mtcontrol.sensors import Measurement, Sensor
 
 _NAMES = ("nothing", "score", "answer", "outputs", "weights")
 

@@ -49,7 +49,7 @@ def require_one_learner(who: str, context: Context) -> None:
     if context.of_members:
         raise ValueError(
             f"{who} does not serve a classroom, only one learner; the controllers Greedy and "
-            "Random do, as in the teachers omniscient, smtl_f and random"
+            "Random do, as in the teachers omniscient and random"
         )
 
 
@@ -58,5 +58,5 @@ def require_weights(who: str, belief: Belief) -> None:
     if belief.mean is None or belief.covariance is None:
         raise ValueError(
             f"{who} needs an observer that estimates the learner's weights, "
-            "such as FullState, OpenLoop or Kalman"
+            "such as FullState or, for a linear learner, OpenLoop and Kalman"
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
-from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compiled
+from mtcontrol._plumbing.compiling import Matrix, Stack, Vector, compiled, copy_into
 from mtcontrol.controllers.candidates import Candidates, with_best_label
 from mtcontrol.controllers.improvement import ExpectedImprovement
 from mtcontrol.labels import Labels
@@ -21,8 +21,9 @@ from mtcontrol.linear_systems import state_vector
 from mtcontrol.search.averages import over_noise, over_rotation
 from mtcontrol.search.interval import best_in_interval
 from mtcontrol.search.objective import Objective
-from mtcontrol.search.quartic import Quartic, best_pairs, ideal_label
+from mtcontrol.search.quartic import LabelledQuartic, Quartic, ideal_label, value
 from mtcontrol.search.scales import best_scales
+from mtcontrol.search.ties import SEARCHED_TIE
 from mtcontrol.signals import Belief, Context, Examples
 
 
@@ -74,6 +75,23 @@ def quartic_forms(rates: Vector, e: Matrix, m: Matrix, C: Stack) -> tuple[Stack,
             V[k, i, d] = V[k, d, i] = rate * m[k, i]
         U[k, d, d], V[k, d, d] = 0, rate
     return U, V
+
+
+@compiled
+def _best_pairs(
+    U: Stack, V: Stack, target: Vector, labels: Vector, x: Matrix
+) -> tuple[Matrix, Vector]:
+    """From a point for each function, (B·L, d), the best (x, y) of each L. A tie goes first."""
+    best, y = np.empty((len(U), len(target))), np.empty(len(U))
+    for k in range(len(U)):
+        top = 0.0
+        for j, label in enumerate(labels):
+            point = x[k * len(labels) + j]
+            found = value(LabelledQuartic(U[k], V[k], target, label), point)
+            if j == 0 or found > top + SEARCHED_TIE * abs(top):
+                top, y[k] = found, label
+                copy_into(best[k], point)
+    return best, y
 
 
 class Polynomial(ExpectedImprovement):
@@ -139,7 +157,7 @@ class Polynomial(ExpectedImprovement):
         T = self.T
         if labels.kind == "real":
             return Examples(x, labels.predict(T.ideal_labels(x[:, None]))[:, 0])
-        return Examples(*best_pairs(T.U, T.V, T.target, T.labels, x))
+        return Examples(*_best_pairs(T.U, T.V, T.target, T.labels, x))
 
 
 class LeastSquaresImprovement(Polynomial):
@@ -166,15 +184,20 @@ class LeastSquaresImprovement(Polynomial):
         """The quartic of each run. It is made when it is first needed, as a pool does without."""
         if self._T is None:
             (runs, d), C, context = self._e.shape, self._belief.covariance, self._context
-            if C.shape != (runs, d, d) or d != context.space.dim:
+            if d != context.space.dim:
                 raise ShapeError(
-                    f"the belief's covariance must have shape {(runs, *[context.space.dim] * 2)}, "
-                    f"with a leading axis of runs; got {C.shape}"
+                    f"the belief must have the space's dimension {context.space.dim}, got {d}"
                 )
-            U, V = quartic_forms((np.zeros((runs, 1)) + self.rate)[:, 0], self._e, self._m, C)
+            if C.shape != (runs, d, d):
+                raise ShapeError(
+                    f"the belief's covariance must have shape {(runs, d, d)}, got {C.shape}"
+                )
+            rates = np.empty(runs)
+            rates[:, None] = self.rate
+            U, V = quartic_forms(rates, self._e, self._m, np.ascontiguousarray(C))
             if self._D is not None:
                 U[:, :-1, :-1] += self._D
-            self._T = Quartic(U, V, context.target, np.array(context.space.labels.options))
+            self._T = Quartic(U, V, context.target, context.once(_label_options))
         return self._T
 
     def on_rows(self, pool: Any) -> Callable[[Any], Array]:
@@ -221,6 +244,10 @@ def _uncertain_drift(belief: Belief, row: Array) -> tuple[Array, Array]:
     blocks = (C if P is None else P).reshape(*row.shape, C.shape[-1], row.shape[-1], -1)
     D = np.einsum("ra,raij->rij", row, blocks[:, :, :, 0]) - C
     return (D + D.mT) / 2, np.einsum("ra,rb,raibi->r", row, row, blocks) - C.trace(0, 1, 2)
+
+
+def _label_options(context: Context) -> Array:
+    return np.array(context.space.labels.options)
 
 
 def _target_outputs(context: Context) -> Array:

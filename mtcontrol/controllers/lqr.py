@@ -130,8 +130,8 @@ class LQR(BuiltInController):
 
     def _solve(self, context: Context) -> tuple[Array, ...]:
         """The examples, their rows, K and j."""
-        sequence = self._sequence(context.space)
-        return sequence.x, sequence.index, *self.gains(context)
+        gains, sequence = self.gains(context), self._sequence(context.space)
+        return sequence.x, sequence.index, *gains
 
     def _sequence(self, space: Any) -> Examples:
         if space.labels.kind != "real" or (space.has_rows and space.y is not None):

@@ -115,5 +115,4 @@ class _AverageMember:
 
 
 def _greedy(belief: mt.Belief, context: mt.Context) -> mt.Examples:
-    greedy = mt.controllers.Greedy()
-    return greedy.step(belief, greedy.init(belief, context), context)[0]
+    return mt.controllers.Greedy().step(belief, None, context)[0]

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.compiling import stop_deferring
 from mtcontrol._plumbing.processes import (
     Call,
     Ended,
@@ -68,6 +69,7 @@ def _as_they_end(workers: Here | Processes, calls: list[Call]) -> Ended:
 
 def _with_warnings(call: Call) -> tuple[Any, list[Any]]:
     """A call runs on one thread, so that its numbers are the same in any process."""
+    stop_deferring()  # An experiment is always enough work to repay compiling.
     with one_thread(), warnings.catch_warnings(record=True) as warned:
         return call(), [each.message for each in warned]
 

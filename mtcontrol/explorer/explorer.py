@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.compiling import stop_deferring
 from mtcontrol.explorer.bench import Bench, Outcome
 from mtcontrol.explorer.expression import Expression
 from mtcontrol.explorer.knobs import knobs
@@ -69,6 +70,7 @@ class Explorer:
     """
 
     def __init__(self, bench: Bench, coordinates: Sequence[int] = (-2, -1)) -> None:
+        stop_deferring()  # Compiling later would freeze the page in the middle of a lecture.
         self.bench, self.coordinates = bench, tuple(coordinates)
         for chosen in _FIRST_CHOICES if bench.teachers is None else [bench.names]:
             if len(self.run(chosen, bench.start).results) == len(chosen):

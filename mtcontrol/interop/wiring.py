@@ -46,7 +46,8 @@ class ClosedLoop:
         space = problem.examples.translated
         noise = Noise(problem.channel, self.seed, 1, problem.learner_shape, space).draw(times)
         signals = [
-            vars(noise)[name][0].reshape(times, -1) for name in (*noise_signals(problem), "lost")
+            noise._asdict()[name][0].reshape(times, -1)
+            for name in (*noise_signals(problem), "lost")
         ]
         return np.column_stack(signals).T[: self.system.ninputs].astype(float)
 

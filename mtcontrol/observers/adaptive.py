@@ -81,7 +81,7 @@ class Adaptive:
 
     def __post_init__(self) -> None:
         for name in Grid._fields:
-            if (value := getattr(self, name)) is not None or name == "process_noise":
+            if (value := vars(self)[name]) is not None or name == "process_noise":
                 limit = {"above": 0.0} if name == "rate" else {"at_least": 0.0}
                 checks.set_fields(self, **{name: number_or_range(name, value, **limit)})
         if not self._ranges:
@@ -140,9 +140,7 @@ class Adaptive:
 
     @property
     def _ranges(self) -> dict[str, Range]:
-        return {
-            name: span for name in Grid._fields if isinstance(span := getattr(self, name), tuple)
-        }
+        return {name: span for name in Grid._fields if isinstance(span := vars(self)[name], tuple)}
 
     def _grid(self, context: Context) -> Grid:
         rate, variance = (

@@ -234,6 +234,6 @@ class Mixture:
         if name == "rate":
             value, deviation = self.z[:, -1], np.sqrt(np.abs(self.P[:, -1, -1]))
             return value, deviation, np.maximum(low - value, value - high) > _DEVIATIONS * deviation
-        axis, weights = getattr(self.cells, name), self.bank.weights
+        axis, weights = self.cells._asdict()[name], self.bank.weights
         value, variance = mixtures.moments(weights, axis.value, axis.variance)
         return value, np.sqrt(variance), weights @ axis.outside > _SURE

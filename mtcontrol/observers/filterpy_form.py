@@ -21,15 +21,14 @@ def step(
 ) -> tuple[Estimate, Correction]:
     """Predict each run in turn, and then correct those whose score can be used."""
     mean, C = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape)
-    inputs, offsets = np.nan_to_num(y), system.c * ~np.isnan(y)[:, None]
+    inputs, offsets = np.nan_to_num(y), system.offset * ~np.isnan(y)[:, None]
     for run, kf in enumerate(_filters(estimate, system, h, y, Q, R)):
         kf.predict(u=inputs[run])
         mean[run], C[run] = kf.x + offsets[run], kf.P
-    scale = np.maximum(estimate.scale, round_off.variances(C))
-    S = np.vecdot(h, (C @ h[..., None])[..., 0]) + R
+    S, innovations = np.vecdot(h, np.vecdot(C, h[:, None])) + R, scores - np.vecdot(h, mean)
+    skipped, scale = round_off.screen(scores, innovations, S, R, h, C, estimate.scale)
     correction = Correction(np.full(len(h), np.nan), np.full(len(h), np.nan), np.zeros(h.shape))
-    used = round_off.usable(scores, np.vecdot(h, mean), S, R, h, scale)
-    for run in np.flatnonzero(used).tolist():
+    for run in np.delete(np.arange(len(h)), skipped).tolist():
         kf.x, kf.P, kf.H = mean[run], C[run], h[run, None]
         kf.update(scores[run])
         mean[run], C[run], correction.gain[run] = kf.x, kf.P, kf.K[:, 0]
@@ -41,7 +40,7 @@ def first_filter(
     estimate: Estimate, system: LinearSystem, h: Array, y: Array, Q: Any, R: float
 ) -> KalmanFilter:
     """The first run's filter, for which ``predict(u=y)`` and ``update(s)`` are a step."""
-    if system.c.any():
+    if system.offset.any():
         raise ValueError("the learner's dynamics have an offset c, which a KalmanFilter lacks")
     return next(_filters(estimate, system, h, y, Q, R))
 
@@ -56,7 +55,8 @@ def _filters(
     """
     from filterpy.kalman import KalmanFilter
 
-    (F, B, _), Q = system.dense(), np.zeros(estimate.covariance.shape[1:]) + Q
+    F, B, _ = system.dense()
+    Q = np.zeros(estimate.covariance.shape[1:]) if Q is None else Q
     kf = KalmanFilter(dim_x=len(Q), dim_z=1, dim_u=1)
     kf.inv = np.reciprocal  # S is 1 × 1
     kf.R = np.array([[R]])

@@ -43,10 +43,13 @@ class Imitation:
         """The prior's mean, for each run."""
         model = context.model
         model.require_linear_output("observer Imitation")
+        if model.labels.shape:
+            raise ValueError(f"observer Imitation needs one score, and not {model.labels}")
         if model.size != model.dim:
             raise ValueError(
                 "observer Imitation follows a learner that moves along each example, which "
-                f"{context.learner} does not; let the teacher assume learner=LogisticLearner(rate)"
+                f"{context.learner} does not; let the teacher assume one without a memory, such as "
+                "learner=QuadraticLearner(rate) or, with binary labels, LogisticLearner(rate)"
             )
         return Belief.exactly(LearnerState(for_each_run(context.prior.mean, len(context.run))))
 

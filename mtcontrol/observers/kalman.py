@@ -31,15 +31,14 @@ Method = Literal["auto", "textbook", "filterpy", "rank-one"]
 _TEXTBOOK_UP_TO = 8
 
 
-def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array | float) -> Estimate:
-    """The estimate after the learner's step. ::
+def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array | None) -> Estimate:
+    """The estimate after the learner's step. A c or a Q that is 0 may be None. ::
 
     μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q
     """
     (mean, C, scale), (F, B, c) = estimate, system
-    mean = (F @ mean[..., None])[..., 0] + B * y[:, None] + c
-    C = F @ (F @ C).mT + Q
-    return Estimate(mean, C, np.maximum(scale, round_off.variances(C)))
+    mean, C = (F @ mean[..., None])[..., 0] + B * y[:, None], F @ (F @ C).mT
+    return Estimate(mean if c is None else mean + c, C if Q is None else C + Q, scale)
 
 
 def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estimate, Correction]:
@@ -48,14 +47,16 @@ def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estim
     S = hᵀC⁻h + R,    K = C⁻h/S,    μ₊ = μ⁻ + K(s − hᵀμ⁻),    C₊ = C⁻ − KSKᵀ
     """
     mean, C, scale = estimate
-    Ch, predicted = np.vecdot(C, h[:, None]), np.vecdot(h, mean)
-    S, innovation = np.vecdot(h, Ch) + R, score - predicted
-    used = round_off.usable(score, predicted, S, R, h, scale)
-    K = Ch / np.where(used, S, np.inf)[:, None]
-    mean = mean + K * np.where(used, innovation, 0.0)[:, None]
-    C = C - K[:, :, None] * Ch[:, None]
-    record = Correction(np.where(used, innovation, np.nan), np.where(used, S, np.nan), K)
-    return Estimate(mean, (C + C.mT) / 2, scale), record
+    Ch = np.vecdot(C, h[:, None])
+    S, innovation = np.vecdot(h, Ch) + R, score - np.vecdot(h, mean)
+    skipped, scale = round_off.screen(score, innovation, S, R, h, C, scale)
+    if skipped.size:
+        S[skipped], innovation[skipped] = np.inf, 0
+    K = Ch / S[:, None]
+    mean, C = mean + K * innovation[:, None], C - K[:, :, None] * Ch[:, None]
+    if skipped.size:
+        S[skipped] = innovation[skipped] = np.nan
+    return Estimate(mean, (C + C.mT) / 2, scale), Correction(innovation, S, K)
 
 
 def textbook_step(
@@ -88,7 +89,7 @@ class GaussianObserver:
         if np.ndim(self.process_noise):
             checks.square("process_noise", self.process_noise, model.dim)
         mean, C = (for_each_run(part, runs) for part in state_prior(model, context.prior))
-        prior, nothing = Estimate(mean, C, round_off.variances(C)), np.full(runs, np.nan)
+        prior, nothing = Estimate(mean, C, round_off.variances(C).copy()), np.full(runs, np.nan)
         belief = _to_belief(GaussianBelief(scale=None), prior, nothing, nothing, model.dim)
         if model.has_memory:
             belief = belief.with_memory(with_vector(model.init(belief.mean), mean))
@@ -102,7 +103,7 @@ class GaussianObserver:
         """Predict the learner's update, then correct by the score, shape (runs,), if any came."""
         assert isinstance(belief, GaussianBelief)
         model, R, x, y = context.model, context.noise_variance, examples.x, examples.y
-        scores = np.full(len(y), np.nan) if measurement is None else measurement
+        scores = np.full(len(y), np.nan) if measurement is None else np.asarray(measurement)
         state, before, h = _over_state(belief, x, context)
         _check_shapes(before, h, y, scores)
         if self._is_rank_one(model):
@@ -149,12 +150,12 @@ class GaussianObserver:
         )
         return after, correction, pool_scores.updated(belief, directions, scalars, context)
 
-    def _Q(self, model: Model) -> Array | float:
-        """Σ_v as a matrix over z, or just 0."""
+    def _Q(self, model: Model) -> Array | None:
+        """Σ_v as a matrix over z, or None if it is 0."""
         noise = self.process_noise
         if isinstance(noise, np.ndarray) or noise:
             return on_weights(noise, model.dim, model.size)
-        return 0.0
+        return None
 
 
 def _over_state(belief: GaussianBelief, x: Array, context: Context) -> tuple[Any, Estimate, Array]:
@@ -172,11 +173,13 @@ def _to_belief(
     belief: GaussianBelief, estimate: Estimate, innovation: Array, S: Array, dim: int
 ) -> GaussianBelief:
     """The belief with this estimate of z, whose first entries are the weights."""
-    mean, C, scale = estimate
+    (mean, C, scale), whole = estimate, None
+    if mean.shape[1] > dim:
+        mean, C, whole = mean[:, :dim], C[:, :dim, :dim], C
     return belief.replaced(
-        mean=mean[:, :dim],
-        covariance=C[:, :dim, :dim],
-        state_covariance=C if mean.shape[1] > dim else None,
+        mean=mean,
+        covariance=C,
+        state_covariance=whole,
         scale=scale,
         innovation=innovation,
         innovation_variance=S,
@@ -187,7 +190,7 @@ def _check_shapes(estimate: Estimate, h: Array, y: Array, scores: Array) -> None
     """A user's observer may hand this filter anything, and compiled code checks no index."""
     mean, C, scale = estimate
     runs, n = scale.shape
-    found = mean.shape, C.shape, h.shape, y.shape, np.shape(scores)
+    found = mean.shape, C.shape, h.shape, y.shape, scores.shape
     if found != ((runs, n), (runs, n, n), (runs, n), (runs,), (runs,)):
         raise ShapeError(
             f"a Kalman filter needs a mean, a covariance, an example and one score for each of its "

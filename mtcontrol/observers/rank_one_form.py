@@ -99,7 +99,7 @@ def _step_each(
         if round_off.is_usable(scores[k], S, R, x[k], scale[k]):
             step = StepScalars(step.rate, step.variance, n, q, step.move, scores[k] - predicted, S)
         else:
-            dropped |= round_off.innovation_is_nonzero(scores[k], predicted)
+            dropped |= round_off.innovation_is_nonzero(scores[k] - predicted, scores[k])
         for i in range(d):
             mean[k, i] += step.move * x[k, i]
         correct_in_place(mean[k], after[k], c[k], step.innovation, step.S)

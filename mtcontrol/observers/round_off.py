@@ -43,23 +43,31 @@ def variances(covariance: Array) -> Array:
     return covariance.diagonal(0, -2, -1)
 
 
-def usable(scores: Array, predicted: Array, S: Array, R: float, h: Array, scale: Array) -> Array:
-    """Which runs' scores can be used; a warning if one that cannot was not the predicted one."""
-    used, dropped = _usable(scores, predicted, S, R, h, scale)
+def screen(
+    scores: Array, innovations: Array, S: Array, R: float, h: Array, C: Array, scale: Array
+) -> tuple[Array, Array]:
+    """The runs whose score is lost or mere round-off, and the scales raised to the variances in C.
+
+    It warns if a score that cannot be used was not the predicted one.
+    """
+    skipped, scale, dropped = _screen(scores, innovations, S, R, h, C, scale)
     if dropped:
         warn_of_dropped_score()
-    return used
+    return skipped, scale
 
 
 @compiled
-def _usable(
-    scores: Vector, predicted: Vector, S: Vector, R: float, h: Matrix, scale: Matrix
-) -> tuple[Array, bool]:
-    used, dropped = np.empty(len(S), np.bool_), False
+def _screen(
+    scores: Vector, innovations: Vector, S: Vector, R: float, h: Matrix, C: Stack, scale: Matrix
+) -> tuple[Indices, Matrix, bool]:
+    skipped, count, scale, dropped = np.empty(len(S), np.int64), 0, scale.copy(), False
     for k in range(len(S)):
-        used[k] = is_usable(scores[k], S[k], R, h[k], scale[k])
-        dropped |= not used[k] and innovation_is_nonzero(scores[k], predicted[k])
-    return used, dropped
+        for i in range(h.shape[1]):
+            scale[k, i] = max(scale[k, i], C[k, i, i])
+        if not is_usable(scores[k], S[k], R, h[k], scale[k]):
+            skipped[count], count = k, count + 1
+            dropped |= innovation_is_nonzero(innovations[k], scores[k])
+    return skipped[:count], scale, dropped
 
 
 @compilable
@@ -73,9 +81,9 @@ def is_usable(score: float, S: float, R: float, h: Vector, scale: Vector) -> boo
 
 
 @compilable
-def innovation_is_nonzero(score: float, predicted: float) -> bool:
+def innovation_is_nonzero(innovation: float, score: float) -> bool:
     """Whether a score arrived, and is not the one that was predicted anyway."""
-    return abs(score - predicted) > _NONZERO * (1 + abs(score))
+    return abs(innovation) > _NONZERO * (1 + abs(score))
 
 
 def warn_of_dropped_score() -> None:
@@ -90,7 +98,7 @@ def warn_of_dropped_score() -> None:
 
 
 @compiled
-def _magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix:
+def _magnified(scale: Matrix, before: Stack, gain: Matrix, h: Matrix) -> Matrix:
     """The scales after exact scores, each of which magnifies the round-off by up to ‖K‖²‖h‖².
 
     That is large where h lies almost within what is known already.
@@ -108,12 +116,12 @@ def _magnified(scale: Matrix, before: Matrix, gain: Matrix, h: Matrix) -> Matrix
 
 
 @compiled
-def _due_for_repair(diagonals: Matrix, scale: Matrix, step: int) -> Indices:
+def _due_for_repair(C: Stack, scale: Matrix, step: int) -> Indices:
     """The runs whose C has shrunk tenfold against its scale, and now and then all of them."""
     limit = _REPAIR_BELOW if (step + 1) % _REPAIR_EVERY else np.inf
     due, count = np.empty(len(scale), np.int64), 0
     for k in range(len(scale)):
-        if _shrinkage(diagonals[k], scale[k]) < limit:
+        if _shrinkage(C[k], scale[k]) < limit:
             due[count], count = k, count + 1
     return due[:count]
 
@@ -127,8 +135,8 @@ def repair_covariance(
     """
     (mean, C, scale), exact = after, R == 0
     if exact:
-        scale = _magnified(scale, variances(before), gain, h)
-    due = _due_for_repair(variances(C), scale, step)
+        scale = _magnified(scale, before, gain, h)
+    due = _due_for_repair(C, scale, step)
     if due.size:
         C, scale = np.array(C), np.array(scale)
     for run in due:
@@ -148,16 +156,16 @@ def _repaired(covariance: Array, scale: Array, exact: bool, prior: float) -> tup
     floor = max(_VANISHED * prior / scale.max(), _NEGLIGIBLE * len(scale) * exact)
     kept = (axes * np.where(values > floor, values, 0.0)) @ axes.T
     kept = (kept + kept.T) / 2 * units
-    return kept, np.maximum(scale * _shrinkage(variances(kept), scale), variances(kept))
+    return kept, np.maximum(scale * _shrinkage(kept, scale), variances(kept))
 
 
 @compilable
-def _shrinkage(diagonal: Vector, scale: Vector) -> float:
+def _shrinkage(C: Matrix, scale: Vector) -> float:
     """The mean of variance over scale, where there is any scale; NaN where there is none."""
     total, count = 0.0, 0
     for i in range(len(scale)):
         if scale[i]:
-            total, count = total + diagonal[i] / scale[i], count + 1
+            total, count = total + C[i, i] / scale[i], count + 1
     return total / count if count else np.nan
 
 

@@ -13,7 +13,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.search.quartic import Quartic
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Objective:
     """B functions of an example. Call it on points, (B, K, d) or (K, d), for values, (B, K).
 

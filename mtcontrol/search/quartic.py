@@ -19,15 +19,12 @@ import numpy as np
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.compiling import (
     Matrix,
-    Stack,
     Vector,
     compilable,
-    compiled,
-    copy_into,
     dot,
     multiply,
 )
-from mtcontrol.search.ties import SEARCHED_TIE, beats
+from mtcontrol.search.ties import beats
 
 
 class LabelledQuartic(NamedTuple):
@@ -39,7 +36,7 @@ class LabelledQuartic(NamedTuple):
     label: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Quartic:
     """A function of x for each of B pairs of forms and L labels, the labels varying fastest.
 
@@ -80,23 +77,6 @@ class Quartic:
 def ideal_label(step: Any, output: Any, bias: Any) -> Any:
     """The y = μᵀx − eᵀx/(τn) at which one learner's T peaks, from τn, μᵀx and eᵀx."""
     return output - bias / np.maximum(step, 1e-150)
-
-
-@compiled
-def best_pairs(
-    U: Stack, V: Stack, target: Vector, labels: Vector, x: Matrix
-) -> tuple[Matrix, Vector]:
-    """From a point for each function, (B·L, d), the best (x, y) of each L. A tie goes first."""
-    best, y = np.empty((len(U), len(target))), np.empty(len(U))
-    for k in range(len(U)):
-        top = 0.0
-        for j, label in enumerate(labels):
-            point = x[k * len(labels) + j]
-            found = value(LabelledQuartic(U[k], V[k], target, label), point)
-            if j == 0 or found > top + SEARCHED_TIE * abs(top):
-                top, y[k] = found, label
-                copy_into(best[k], point)
-    return best, y
 
 
 @compilable

@@ -7,13 +7,15 @@ from collections.abc import Mapping, Sequence
 from numpy.typing import ArrayLike
 
 from mtcontrol._plumbing import checks
-from mtcontrol._plumbing.memory import check_fits
+from mtcontrol._plumbing.memory import check_fits, refusing_too_large
 from mtcontrol._plumbing.streams import Seed
 from mtcontrol.problem import Problem
 from mtcontrol.results import Comparison, Result
 from mtcontrol.simulation.loop import Loop
 from mtcontrol.simulation.options import Options
 from mtcontrol.teachers import Teacher
+
+_FEWER = "use fewer runs, or fewer dimensions"
 
 
 def simulate(
@@ -73,9 +75,10 @@ def simulate(
     (3, 21)
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
-    loop = Loop(problem, teacher, options)
-    _check_memory([loop])
-    return loop.run(_name(teacher))
+    with refusing_too_large(_FEWER):
+        loop = Loop(problem, teacher, options)
+        _check_memory([loop])
+        return loop.run(_name(teacher))
 
 
 def compare(
@@ -113,8 +116,9 @@ def compare(
     ['random', 'SMTL']
     """
     options = Options.checked(steps, runs, rng, initial, tolerance, keep_covariances, progress)
-    loops = checked_loops(problem, teachers, options)
-    return Comparison({name: loops.pop(name).run(name) for name in list(loops)})
+    with refusing_too_large(_FEWER):
+        loops = checked_loops(problem, teachers, options)
+        return Comparison({name: loops.pop(name).run(name) for name in list(loops)})
 
 
 def checked_loops(
@@ -147,7 +151,7 @@ def _check_memory(loops: Sequence[Loop]) -> None:
     if loops[0].options.keep_covariances:
         remedy = "pass keep_covariances=False, or " + remedy
     beliefs = max(loop.recorder.working_size for loop in loops)
-    check_fits(beliefs, "that is for the d × d covariance of each run alone, so use fewer runs")
+    check_fits(beliefs, _FEWER, "the beliefs, with a d × d covariance for each run,")
     check_fits(beliefs + sum(loop.recorder.size for loop in loops), remedy)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from mtcontrol.sensors import Measurement
 from mtcontrol.signals import Belief, Examples, PerRun
 from mtcontrol.simulation.options import Options, count_runs, starting_weights
 from mtcontrol.simulation.recorder import Recorder, total_variance
-from mtcontrol.states import for_each_run, with_parts
+from mtcontrol.states import for_each_run, select, with_parts
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator, TeacherState
 
@@ -67,7 +67,7 @@ class Loop:
             if not (runs := teachers.run).size:
                 break
             if len(runs) < self.runs:
-                disturbance = disturbance.select(runs)
+                disturbance = select(disturbance, runs)
             examples, teachers = teacher.ask(teachers)  # choose
             learners, feedback = plant.step(learners, examples, disturbance)  # learn, measure
             feedback = teacher.received(teachers, examples, feedback)
@@ -88,16 +88,20 @@ class Loop:
     ) -> tuple[PlantState, TeacherState]:
         """Record the new states, and go on with the runs that have neither arrived nor diverged."""
         runs, belief, weights = teachers.run, teachers.belief, learners.learner.weights
-        error, trace, limit = self.plant.error(learners), total_variance(belief), self._limit[runs]
-        self.recorder.record_state(runs, teachers.step, weights, error, belief, trace)
-        active = _size(error, belief, trace) <= limit
-        if np.count_nonzero(active) < len(runs):
-            self.compensator.refuse_nan(teachers, error <= limit)
+        trace = total_variance(belief)
+        self.recorder.record_state(runs, teachers.step, weights, belief, trace)
+        if self.options.tolerance is None and _is_small(weights, belief, trace):
+            return learners, teachers
+        error = self.plant.error(learners)
+        active = _size(error, belief, trace) <= self._limit[runs]
+        if not active.all():
+            self.compensator.refuse_nan(teachers, error <= self._limit[runs])
             self._diverged[runs] = ~active
         if self.options.tolerance is not None:
             active &= error > self.options.tolerance
-        if np.count_nonzero(active) == len(runs):
+        if active.all():
             return learners, teachers
+        self.recorder.end(runs[~active], teachers.step)
         return learners.select(active), teachers.select(active)
 
     def _check_size(self) -> None:
@@ -115,7 +119,7 @@ class Loop:
     def _result(self, name: str) -> Result:
         options, problem, diverged = self.options, self.problem, self._diverged
         result = Result(
-            **self.recorder.finish(),
+            **self.recorder.finish(partial(self.plant.errors, state=self.learners)),
             name=name,
             diverged=diverged,
             target=problem.target,
@@ -150,6 +154,13 @@ def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
     if belief.mean is not None:
         error = error + np.maximum.reduce(np.abs(belief.mean).reshape(len(error), -1), 1)
     return error + np.sqrt(np.abs(trace))
+
+
+def _is_small(weights: Array, belief: Belief, trace: Array | float) -> bool:
+    """Whether all runs are far from diverging, which is quicker to tell than their sizes."""
+    mean = 0.0 if belief.mean is None else belief.mean
+    squares = np.vdot(weights, weights) + np.vdot(mean, mean) + np.vdot(trace, trace)
+    return bool(squares < (_DIVERGED / 10) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,11 +237,16 @@ class Plant:
 
     def error(self, state: PlantState) -> Array:
         """The goal's value for each run. For a classroom it is the root mean square."""
+        return self.errors(state.learner.weights[:, None], state)[:, 0]
+
+    def errors(self, weights: Array, state: PlantState) -> Array:
+        """The same for weights that have an axis of steps after that of the runs."""
         goal, members = self.problem.goal, len(self.model.members)
-        e = state.learner.weights - (state.target[:, None] if members else state.target)
+        e = weights - (state.target[:, None, None] if members else state.target[:, None])
         if state.G is not None and not goal.is_euclidean:
             e = mapped(state.G.mT, e)
-        return goal.error(e) / members**0.5 if members else goal.error(e)
+        errors = goal.error(e.reshape(-1, *e.shape[2:])).reshape(e.shape[:2])
+        return errors / members**0.5 if members else errors
 
     def noise(self, seed: int, runs: int) -> Noise:
         """What the channel will add to these runs."""

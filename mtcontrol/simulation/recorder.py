@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.arrays import Array, row_blocks
+from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol._plumbing.settings import describe
 from mtcontrol.adapters.observer import assumed_process_noise, is_kalman_filter
 from mtcontrol.model import Model
@@ -81,34 +83,25 @@ class Recorder:
             for length, shapes in ((self.steps + 1, self._at_states), (self.steps, self._at_steps))
             for name, axes in shapes.items()
         }
-        self._lengths = np.zeros(self.runs, dtype=int)
+        self._by_step = {name: array.swapaxes(0, 1) for name, array in self._arrays.items()}
+        self._lengths = np.full(self.runs, self.steps)
 
     def record_state(
-        self, runs: Array, step: int, weights: Array, error: Array, belief: Belief, trace: Any
+        self, runs: Array, step: int, weights: Array, belief: Belief, trace: Any
     ) -> None:
         """Note the learners and the beliefs, with their tr C, after ``step`` examples."""
-        self._lengths[runs] = step
-        self._write(
-            runs,
-            step,
-            states=weights,
-            error=error,
-            means=belief.mean,
-            covariances=belief.covariance,
-            covariance_trace=trace,
-        )
+        at, arrays = self._place(runs, step), self._by_step
+        arrays["states"][at] = weights
+        if "means" in arrays and belief.mean is not None:
+            arrays["means"][at] = belief.mean
+        if "covariance_trace" in arrays:
+            arrays["covariance_trace"][at] = trace
+        if "covariances" in arrays and belief.covariance is not None:
+            arrays["covariances"][at] = belief.covariance
         if (measured := step - 1 - self._teacher.delay) >= 0:
-            innovation, variance = belief.innovation, belief.innovation_variance
-            self._write(runs, measured, innovations=innovation, innovation_variances=variance)
+            self._record_innovation(self._place(runs, measured), belief)
         if belief.estimates or self._estimated:
-            estimates = {_ESTIMATE + name: a for name, a in (belief.estimates or {}).items()}
-            shapes = {name: np.shape(values)[1:] for name, values in estimates.items()}
-            if len(shapes) != len(self._estimated) or shapes.items() - self._at_states.items():
-                raise ValueError(
-                    f"the observer's estimates must keep the names and shapes that init gave them, "
-                    f"{self._estimated}, but changed at step {step}"
-                )
-            self._write(runs, step, **estimates)
+            self._record_estimates(at, belief.estimates or {}, step)
 
     def record_step(
         self, runs: Array, step: int, examples: Examples, feedback: Any, belief: Belief
@@ -117,28 +110,42 @@ class Recorder:
 
         Feedback that is late is written beside the example that it belongs to.
         """
-        self._write(
-            runs,
-            step,
-            shown=examples.x,
-            labels=examples.y,
-            indices=examples.index,
-            rates=belief.rate,
-        )
-        if self._keeps_feedback and step >= self._teacher.delay:
-            self._write(runs, step - self._teacher.delay, feedback=feedback)
-        if "example_variances" in self._arrays:
-            self._write(runs, step, example_variances=self._variances(belief, examples))
+        at, arrays, delay = self._place(runs, step), self._by_step, self._teacher.delay
+        arrays["labels"][at], arrays["indices"][at] = examples.y, examples.index
+        if "shown" in arrays:
+            arrays["shown"][at] = examples.x
+        if "rates" in arrays and belief.rate is not None:
+            arrays["rates"][at] = belief.rate
+        # Where the covariances are kept, xᵀCx is found from them for all steps at the end.
+        if "example_variances" in arrays and "covariances" not in arrays:
+            arrays["example_variances"][at] = self._variances(belief, examples)
+        if self._keeps_feedback and step >= delay:
+            arrays["feedback"][self._place(runs, step - delay)] = feedback
 
-    def finish(self) -> dict[str, Any]:
-        """The recorded fields of a result. A run that stopped holds its last state."""
+    def end(self, runs: Array, step: int) -> None:
+        """Note that these runs have stopped after so many examples."""
+        self._lengths[runs] = step
+
+    def finish(self, errors: Callable[[Array], Array] | None) -> dict[str, Any]:
+        """The recorded fields of a result. A run that stopped holds its last state.
+
+        ``errors`` gives the error from the weights at some steps. A replay has no need of it.
+        """
         fields: dict[str, Any] = dict(self._arrays, lengths=self._lengths)
         fields.pop("rates", None)
         for run in np.flatnonzero(self._lengths < self.steps):
             for name in self._at_states:
                 fields[name][run, self._lengths[run] :] = fields[name][run, self._lengths[run]]
+        states, error = fields["states"], fields.pop("error")
+        if errors is not None:
+            for steps in row_blocks(self.steps + 1, states[:, 0].size):
+                error[:, steps] = errors(states[:, steps])
+            fields["error"] = error
         if self._space.fixed_rows:
             fields["shown"] = self._space.rows(np.unique(fields["indices"][fields["indices"] >= 0]))
+        if "example_variances" in fields and "covariances" in fields:
+            x, C = self._all_examples(), fields["covariances"][:, :-1]
+            fields["example_variances"] = np.vecdot(x, np.vecdot(C, x[:, :, None]))
         fields["estimates"] = {name: fields.pop(_ESTIMATE + name) for name in self._estimated}
         assumed = self._teacher.assumed
         if (noise := assumed_process_noise(assumed.observer)) is not None:
@@ -190,18 +197,39 @@ class Recorder:
             return belief.output_variances[np.arange(len(examples.index)), examples.index]
         return np.vecdot(examples.x, np.vecdot(belief.covariance, examples.x[:, None]))
 
-    def _write(self, runs: Array, step: int, /, **values: Any) -> None:
-        place = slice(None) if len(runs) == self.runs else runs, step
-        for name, value in values.items():
-            if value is not None and name in self._arrays:
-                self._arrays[name][place] = value
+    def _all_examples(self) -> Array:
+        """The examples, (runs, steps, d), with NaN after a run has stopped."""
+        if "shown" in self._arrays:
+            return self._arrays["shown"]
+        indices = self._arrays["indices"]
+        return np.where(indices[..., None] >= 0, self._space.rows(np.maximum(indices, 0)), np.nan)
+
+    def _record_innovation(self, at: Any, belief: Belief) -> None:
+        if belief.innovation is not None:
+            self._by_step["innovations"][at] = belief.innovation
+        if belief.innovation_variance is not None:
+            self._by_step["innovation_variances"][at] = belief.innovation_variance
+
+    def _record_estimates(self, at: Any, estimates: dict[str, Array], step: int) -> None:
+        shapes = {_ESTIMATE + name: np.shape(values)[1:] for name, values in estimates.items()}
+        if len(shapes) != len(self._estimated) or shapes.items() - self._at_states.items():
+            raise ShapeError(
+                "the observer's estimates must keep the names and shapes that init gave them, "
+                f"{self._estimated}, but changed at step {step}"
+            )
+        for name, values in estimates.items():
+            self._by_step[_ESTIMATE + name][at] = values
+
+    def _place(self, runs: Array, step: int) -> Any:
+        """Where these runs stand at this step, in arrays whose first axis is that of the steps."""
+        return step if len(runs) == self.runs else (step, runs)
 
 
 def total_variance(belief: Belief) -> Array | float:
     """tr C for each run: the sum over the classes, or the mean over a classroom's members."""
     if belief.certain or belief.covariance is None:
         return 0.0
-    traces = belief.covariance.trace(0, -2, -1)
+    traces = np.add.reduce(belief.covariance.diagonal(0, -2, -1), -1)
     if belief.members is not None:
         return traces.mean(axis=1)
     return traces if traces.ndim == 1 else traces.sum(axis=1)

@@ -83,13 +83,14 @@ def replay(
     state = teacher.init(result.runs, _reading(result, teacher, np.arange(result.runs), 0))
     recorder = Recorder(result.runs, result.steps, result.states.shape[2:], teacher)
     recorder.make_room_for(state.belief, keep_covariances)
-    check_fits(recorder.working_size, "that is for the d × d covariance of each run alone")
-    check_fits(recorder.working_size + recorder.size, "pass keep_covariances=False")
+    remedy = "pass keep_covariances=False" if keep_covariances else "replay a result of fewer runs"
+    check_fits(recorder.working_size, "replay a result of fewer runs", "the beliefs")
+    check_fits(recorder.working_size + recorder.size, remedy)
     recorder.allocate()
     for step in range(result.lengths.max() + 1):
         runs, belief = state.run, state.belief
-        learners = result.states[runs, step], result.error[runs, step]
-        recorder.record_state(runs, step, *learners, belief, total_variance(belief))
+        recorder.record_state(runs, step, result.states[runs, step], belief, total_variance(belief))
+        recorder.end(runs[result.lengths[runs] == step], step)
         state = state.select(result.lengths[runs] > step)
         if (runs := state.run).size:
             examples = Examples(*(a[runs, step] for a in (result.examples, result.labels, indices)))
@@ -145,7 +146,7 @@ def _replayed(result: Result, recorder: Recorder, observer: Observer) -> Result:
     fields: dict[str, Any] = dict.fromkeys(_OBSERVERS_OWN)
     replayed = replace(
         result,
-        **fields | recorder.finish(),
+        **fields | recorder.finish(None),
         name=f"{type(observer).__name__} on {result.name}",
         settings=result.settings | recorder.assumptions() | {"replayed_by": describe(observer)},
     )

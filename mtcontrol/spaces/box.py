@@ -48,12 +48,13 @@ class Box(Region):
         checks.set_fields(
             self, dim=checks.integer("dim", self.dim), bias=checks.flag("bias", self.bias)
         )
-        checks.set_fields(self, low=self._limit("low"), high=self._limit("high"))
+        checks.set_fields(
+            self, low=self._limit("low", self.low), high=self._limit("high", self.high)
+        )
         if np.any(self.low >= self.high):
             raise ValueError(f"low must be less than high, got {self.low} and {self.high}")
 
-    def _limit(self, name: str) -> float | Array:
-        value = getattr(self, name)
+    def _limit(self, name: str, value: float | Array) -> float | Array:
         if checks.numeric(name, value).ndim == 0:
             return checks.number(name, value)
         return checks.array(name, value, (self.free_dim,))

@@ -12,8 +12,8 @@ from typing import Any
 from mtcontrol._plumbing.fingerprint import fingerprint
 from mtcontrol._plumbing.snapshot import Snapshot, digest
 from mtcontrol.simulation.options import count_runs
+from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.grid import made, takes_seed
-from mtcontrol.sweeps.outcome import Cell
 from mtcontrol.sweeps.task import check_unchanged, libraries, source_now
 
 

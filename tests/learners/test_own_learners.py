@@ -241,7 +241,8 @@ def test_a_shared_counter_is_refused_only_where_the_runs_part():
 
 
 @pytest.mark.parametrize(
-    ("count", "message"), [(np.eye(4), "leading axis of 3 runs"), (object(), "must be real arrays")]
+    ("count", "message"),
+    [(np.eye(4), r"leading axis of \d runs"), (object(), "must be real arrays")],
 )
 def test_a_state_that_cannot_be_carried_is_refused(count, message):
     class Odd(Decaying):

@@ -114,8 +114,8 @@ def test_a_flipped_byte_is_noticed_or_harmless(comparison, saved):
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
-    rewrite(saved, {"format": 3})
-    with pytest.raises(ValueError, match=r"format 3.*upgrade"):
+    rewrite(saved, {"format": 4})
+    with pytest.raises(ValueError, match=r"format 4.*upgrade"):
         mt.load(saved)
 
 

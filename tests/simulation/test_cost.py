@@ -57,8 +57,10 @@ CHANNEL = mt.Channel(
 
 
 def test_noise_in_blocks_is_the_noise_of_one_draw():
-    whole = vars(Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).draw(2500))
-    steps = [vars(step) for step in Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).each_step(2500)]
+    whole = Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).draw(2500)._asdict()
+    steps = [
+        step._asdict() for step in Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).each_step(2500)
+    ]
     for name, values in whole.items():
         assert_allclose(np.stack([step[name] for step in steps], axis=1), values, atol=1e-14)
 

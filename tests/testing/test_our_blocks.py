@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mtcontrol as mt
-from mtcontrol import controllers, losses, observers, optimisers, sensors, testing
+from mtcontrol import channel, controllers, losses, observers, optimisers, testing
 from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.testing import problems
 
@@ -100,7 +100,7 @@ def test_observers(observer, options):
     testing.check_observer(observer, cases=5, **options)
 
 
-@pytest.mark.parametrize("measure", [sensors.score, sensors.answer])
+@pytest.mark.parametrize("measure", [channel.score, channel.answer])
 def test_sensors(measure):
     model = adapt_learner(mt.QuadraticLearner(0.1), mt.Ball(1, 3))
     testing.check_sensor(SimpleNamespace(measure=partial(measure, model)), cases=10)
