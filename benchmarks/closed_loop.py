@@ -66,8 +66,8 @@ def main():
     baselines = {"box": partial(plain, box, IN_BOX), "ball": partial(plain, ball, IN_BALL)}
     # Each row's task, its number of runs, its baseline and its target.
     rows = {
-        "one run, box": (partial(ours, box, few), len(few), "box", 12),
-        "one run, ball": (partial(ours, ball, few), len(few), "ball", 8),
+        "one run, box": (partial(ours, box, few), len(few), "box", 25),
+        "one run, ball": (partial(ours, ball, few), len(few), "ball", 20),
         "50 runs, default method": (partial(ours, box, [initial]), RUNS, "box", 50),
         "50 runs, rank-one": (partial(ours, box, [initial], "rank-one"), RUNS, "box", 120),
         "50 runs, filterpy": (partial(ours, box, [initial], "filterpy"), RUNS, "box", 15),

@@ -10,6 +10,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import mtcontrol as mt
+from mtcontrol._plumbing.compiling import stop_deferring
 from mtcontrol.experiments.synth2 import setting
 from mtcontrol.simulation.loop import Loop, Plant
 from mtcontrol.simulation.recorder import Recorder
@@ -23,7 +24,7 @@ PARTS = [
     ("learner and sensor", Plant, "step"),
     ("filter", Compensator, "tell"),
     ("record", Recorder, "record_step"),
-    ("record", Loop, "_unfinished"),
+    ("record", Loop, "_record_and_drop_finished"),
 ]
 
 
@@ -56,6 +57,7 @@ def shares(problem, initial):
 
 
 if __name__ == "__main__":
+    stop_deferring()
     box, _, _, initial = setting(20, seed=0)
     for problem in (box, replace(box, examples=mt.Ball(3.6, dim=3, bias=True))):
         shares(problem, initial[:1])

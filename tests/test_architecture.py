@@ -134,7 +134,7 @@ def test_a_step_of_smtl_f_enters_few_files_and_the_textbook_equations():
     entered(1)
     in_a_step = entered(3) - entered(2)
     assert {"predict", "correct", "maximise"} <= {function for _, function in in_a_step}
-    assert len({file for file, _ in in_a_step if "search" not in Path(file).parts[-2:]}) <= 14
+    assert len({file for file, _ in in_a_step}) <= 14
 
 
 DOCTESTED = [name for name, path in MODULES.items() if ">>> " in path.read_text(encoding="utf-8")]

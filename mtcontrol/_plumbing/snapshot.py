@@ -49,8 +49,8 @@ class Snapshot:
             receiver.load()
         except Exception as error:  # A user's __reduce__ may raise anything.
             raise ValueError(str(error)) from None
-        if sender.doubts:
-            raise ValueError(sender.doubts[0])
+        if sender.objections:
+            raise ValueError(sender.objections[0])
         packages = {name.partition(".")[0] for name in sender.modules | receiver.modules}
         return Snapshot(file.getvalue(), frozenset(packages))
 
@@ -85,7 +85,7 @@ class _Sender(cloudpickle.Pickler):
     def __init__(self, file: Any) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.modules: set[str] = set()
-        self.doubts: list[str] = []
+        self.objections: list[str] = []
 
     def dump(self, value: Any) -> None:
         before = cloudpickle.list_registry_pickle_by_value()
@@ -108,7 +108,7 @@ class _Sender(cloudpickle.Pickler):
         elif isinstance(value, type | types.FunctionType):
             self._meet(value.__module__ or "")
         elif isinstance(value, types.CodeType):
-            self.doubts += _lookups(value)
+            self.objections += _lookups(value)
         elif any(kind.__module__.startswith("mtcontrol.") for kind in type(value).__mro__):
             return _without_caches(value)
         recipe = super().reducer_override(value)

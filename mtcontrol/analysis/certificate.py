@@ -16,6 +16,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.analysis import hypotheses
 from mtcontrol.analysis.margins import margin_examples, most_exciting_weights
 from mtcontrol.drawing.bounds import bounds
+from mtcontrol.goals import require_euclidean
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
 from mtcontrol.results.comparison import named_results
@@ -183,8 +184,9 @@ def certify(
     checks.instance("problem", problem, Problem, "a Problem")
     if tolerance is not None:
         tolerance = checks.number("tolerance", tolerance, above=0)
-    space, gain = problem.examples, hypotheses.largest_gain(problem)
-    reasons = list(hypotheses.against_rate(problem, gain))
+    require_euclidean("the certificate", problem.goal)
+    space, step_size = problem.examples, hypotheses.largest_step_size(problem)
+    reasons = list(hypotheses.against_rate(problem, step_size))
     if teacher is not None:
         checks.instance("teacher", teacher, Teacher, "a Teacher, such as teachers.smtl_f()")
         reasons += hypotheses.against_teacher(problem, teacher)
@@ -194,15 +196,17 @@ def certify(
         weights, excitation = most_exciting_weights(x)
         reasons += hypotheses.against_margins(space, y, excitation)
     return Certificate(
-        stable=_stable(problem, gain),
-        gain=gain,
-        contraction=None if reasons else _contraction(gain, excitation, space.max_squared_norm),
+        stable=_stable(problem, step_size),
+        gain=step_size,
+        contraction=None
+        if reasons
+        else _contraction(step_size, excitation, space.max_squared_norm),
         excitation=excitation,
         examples=checks.read_only(x),
         labels=checks.read_only(y),
         probabilities=checks.read_only(weights),
         why_no_guarantee=tuple(reasons),
-        why_no_limit=tuple(hypotheses.against_limit(problem, gain)),
+        why_no_limit=tuple(hypotheses.against_limit(problem, step_size)),
         problem=problem,
         tolerance=tolerance,
     )

@@ -128,8 +128,8 @@ def monotonicity(result: Result) -> Monotonicity:
     reading.covariances_of(result)
     norms, x = result.covariance_norm, reading.taught(result, slice(None))
     rate = result.dynamics_of("assumed").get("rate", np.nan)
-    gain = rate * np.square(x).sum(axis=-1)
+    step_size = rate * np.square(x).sum(axis=-1)
     # A step's round-off is of the size of the C that it started from.
     rises = np.diff(norms) > reading.NEGLIGIBLE * np.abs(norms[:, :-1])
-    within_r5 = (gain <= 2 + reading.NEGLIGIBLE) & (not np.any(result.process_noise))
+    within_r5 = (step_size <= 2 + reading.NEGLIGIBLE) & (not np.any(result.process_noise))
     return Monotonicity(norms, rises, within_r5 | np.isnan(result.labels))

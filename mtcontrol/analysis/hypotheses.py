@@ -28,8 +28,6 @@ def against_rate(problem: Problem, step_size: float | None) -> Iterator[str]:
         yield _not_lms(problem)
     elif step_size >= 2:
         yield f"τPₓ = {step_size:.3g} is not below 2, so a long example need not shrink the error"
-    if not problem.goal.is_euclidean:
-        yield "R1 bounds ‖θ̂ − θ‖, but the problem's goal has a metric"
     if problem.examples.labels.kind != "binary":
         yield f"R1 is proved for the labels −1 and +1, and not for {problem.examples.labels}"
     if problem.examples.margin_points is None:
@@ -90,8 +88,6 @@ def against_limit(problem: Problem, step_size: float | None) -> Iterator[str]:
         yield _not_lms(problem)
     elif step_size >= 1:
         yield f"τPₓ = {step_size:.3g} is not below 1, and τ‖x‖² = 1 leaves no variance along x"
-    if not problem.goal.is_euclidean:
-        yield "R3 bounds ‖θ̂ − θ‖, but the problem's goal has a metric"
     if np.any(problem.channel.example_noise):
         yield "noise can make an example longer than any bound Pₓ"
     if problem.examples.norm_is_estimated:
@@ -135,7 +131,7 @@ def _not_lms(problem: Problem) -> str:
     return f"the learner is no QuadraticLearner: {reason}"
 
 
-def largest_gain(problem: Problem) -> float | None:
+def largest_step_size(problem: Problem) -> float | None:
     """τPₓ, over the examples as the learner sees them; None unless it is the LMS learner."""
     model = adapt_learner(problem.learner, problem.examples.translated)
     return None if model.rate is None else model.rate * problem.examples.translated.max_squared_norm

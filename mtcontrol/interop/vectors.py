@@ -15,7 +15,7 @@ _NUDGE = 2e-6
 
 
 class Layout:
-    """How states like ``template``, a batch of one run, are laid out as a vector."""
+    """How states like ``template``, which holds one run, are laid out as a vector."""
 
     def __init__(self, template: Any) -> None:
         self.template, self._sizes = template, _sizes(template)

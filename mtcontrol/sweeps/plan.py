@@ -23,7 +23,7 @@ class Work:
 
     arguments: tuple[Any, ...]
     sent: Snapshot | None
-    doubt: str | None = None
+    objection: str | None = None
 
     @staticmethod
     def of(problem: Any, teacher: Any, options: dict[str, Any]) -> Work:

@@ -48,7 +48,7 @@ class Schedule:
 
     def _begin(self, position: int, cell: Cell, work: Work) -> Iterator[tuple[int, Cell]]:
         if work.sent is None:
-            note = f"it cannot be sent whole, so it runs here and is never reused: {work.doubt}"
+            note = f"it cannot be sent whole, so it runs here and is never reused: {work.objection}"
             if self._store.saves or not isinstance(self._workers, Here):
                 self.warned.setdefault(note, (UserWarning, f"{cell}: {note}"))
             ticket = _Ticket(position, replace(cell, note=note), _unique(cell), None)

@@ -214,10 +214,10 @@ def resume(problem: Problem, teacher: Any, path: PathLike, check: bool) -> Lesso
     lesson = Lesson(problem, teacher, seed, initial)
     with _reading(path):
         state, pending = lesson_file.read_state(header, arrays, lesson._template())
-        misfit, asked = _misfit(state, lesson._first), header["asked"]
-    if misfit:
-        raise ValueError(f"{path} cannot go on with this problem and teacher: {misfit}")
+        asked = header["asked"]
     if difference:
+        if misfit := _misfit(state, lesson._first):
+            raise ValueError(f"{path} cannot go on with this problem and teacher: {misfit}")
         state, pending = _refreshed(state), pending and (pending[0], _refreshed(pending[1]))
     lesson._state, lesson._pending = state, pending
     if asked:
@@ -236,7 +236,7 @@ def _reading(path: PathLike) -> Iterator[None]:
 
 
 def _misfit(saved: TeacherState, first: TeacherState) -> str | None:
-    """Why a saved state cannot stand in for a new lesson's, whatever the settings are."""
+    """Why a state that was saved under other settings cannot stand in for a new lesson's."""
 
     def shapes(state: TeacherState) -> dict[str, tuple[int, ...] | None]:
         belief = state.belief
@@ -249,6 +249,8 @@ def _misfit(saved: TeacherState, first: TeacherState) -> str | None:
         }
         return {name: None if a is None else np.shape(a)[1:] for name, a in arrays.items()}
 
+    if first.memory is not None and type(saved.memory) is not type(first.memory):
+        return "the saved memory is that of another controller"
     old, new = shapes(saved), shapes(first)
     differing = (name for name in old if old[name] != new[name])
     return next((f"the shape of {n} was {old[n]}, and is now {new[n]}" for n in differing), None)

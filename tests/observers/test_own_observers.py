@@ -217,3 +217,52 @@ def test_a_linear_filter_needs_a_linear_learner():
     problem = problems.problem(learner=mt.LogisticLearner(0.2))
     with pytest.raises(ValueError, match="linear dynamics"):
         mt.Teacher(FilterPy(own_filter("linear", problem)), GREEDY).start(problem)
+
+
+class Halving(kalman.ExtendedKalmanFilter):
+    def predict_x(self, u=0):
+        self.x = self.x / 2
+
+
+def test_an_own_predict_x_is_refused_until_a_hook_calls_it():
+    def predict(kf, example):
+        kf.F = np.eye(3) / 2
+        kf.predict()
+
+    kf = Halving(3, 1)
+    kf.x = np.array([8.0, 4, -16])
+    with pytest.raises(TypeError, match=r"predict_x of its own.*predict="):
+        FilterPy(kf)
+    teacher = mt.Teacher(FilterPy(kf, predict=predict), mt.controllers.Random())
+    assert_allclose(
+        mt.simulate(problems.problem(loss_probability=1), teacher, 2).means[0, -1], kf.x / 4
+    )
+
+
+def test_an_own_predict_is_honoured():
+    class Pulling(kalman.KalmanFilter):
+        def predict(self, u=None):
+            super().predict(u)
+            self.x = self.x + 1
+
+    problem = problems.problem(loss_probability=1)
+    pulled, usual = (
+        mt.simulate(problem, mt.Teacher(FilterPy(kind(3, 1)), PROBING), 1, rng=0).means[0, -1]
+        for kind in (Pulling, kalman.KalmanFilter)
+    )
+    assert_allclose(pulled, usual + 1)
+
+
+def test_cubature_and_ensemble_filters_are_refused_with_a_remedy_that_works():
+    for kf in (
+        kalman.CubatureKalmanFilter(3, 1, 1, None, None),
+        kalman.EnsembleKalmanFilter(np.zeros(3), np.eye(3), 1, 1, 10, None, None),
+    ):
+        with pytest.raises(TypeError, match=r"MerweScaledSigmaPoints\(n, 1, 0, 0\)"):
+            FilterPy(kf)
+    points = kalman.MerweScaledSigmaPoints(3, 1, 0, 0)
+    assert_allclose([points.Wm, points.Wc], [[0] + [1 / 6] * 6] * 2)
+    teacher = mt.Teacher(
+        FilterPy(kalman.UnscentedKalmanFilter(3, 1, 1, None, None, points)), GREEDY
+    )
+    assert np.isfinite(mt.simulate(problems.problem(), teacher, 2).means).all()

@@ -70,3 +70,33 @@ def test_the_noise_of_a_longer_run_needs_no_more_memory():
         return peak(lambda: all(Noise(CHANNEL, 7, 2, (3,), mt.Ball(1, dim=3)).each_step(steps)))
 
     assert used(30_000) < 1.2 * used(3000)
+
+
+def test_a_lesson_and_a_sweep_leave_the_default_prior_as_it_is(tmp_path):
+    pool = problems.pool(10, dim=4000)
+    problem, teacher = (
+        mt.Problem(mt.QuadraticLearner(0.1), pool.X[0], pool),
+        mt.teachers.omniscient(),
+    )
+
+    def work():
+        teacher.start(problem, initial=pool.X[1]).save(tmp_path / "lesson")
+        teacher.resume(problem, tmp_path / "lesson")
+        mt.sweep(problem, {"omniscient": teacher}, steps=2, seeds=[0])
+
+    assert peak(work) < 8 * 4000**2 / 4
+
+
+def test_beliefs_that_cannot_fit_are_refused_before_the_first_step():
+    problem = mt.Problem(mt.QuadraticLearner(0.1), np.ones(2000), mt.Ball(1, 2000))
+    with pytest.raises(ValueError, match=r"the beliefs.*would take.*fewer runs"):
+        mt.simulate(problem, mt.teachers.smtl_f(), 1, runs=20_000, initial=np.ones(2000))
+
+
+def test_any_other_array_that_cannot_fit_gets_our_refusal_too():
+    class Hoarding:
+        def choose(self, belief, context):
+            return np.empty(2**55)
+
+    with pytest.raises(ValueError, match=r"memory does not suffice.*fewer runs"):
+        mt.simulate(problems.problem(), mt.Teacher(controller=Hoarding()), 1)

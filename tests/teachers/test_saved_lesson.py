@@ -1,8 +1,10 @@
 import json
+import re
 import subprocess
 import sys
 import threading
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -115,33 +117,147 @@ def scheduled(rate):
     return mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(lambda step: rate))
 
 
-BIG = problems.problem(problems.pool(200), learner=scheduled(0.1))
+BIG = problems.problem(problems.pool(400), learner=scheduled(0.1))
+SMTL_F = mt.teachers.smtl_f()
+
+
+def with_row_changed(pool, row):
+    X = pool.X.copy()
+    X[row, 1] += 1e-6
+    return replace(pool, X=X)
 
 
 @pytest.mark.parametrize(
-    ("problem", "teacher", "part"),
+    ("problem", "teacher", "words"),
     [
-        (replace(BIG, target=BIG.target + 1e-9), mt.teachers.smtl_f(), "problem's target"),
         (
-            replace(BIG, examples=problems.pool(200, seed=1)),
-            mt.teachers.smtl_f(),
-            "problem's examples",
+            replace(BIG, target=BIG.target + np.eye(3)[2] / 1e9),
+            SMTL_F,
+            r"problem.target\[2\] was -?\d",
         ),
         (
-            replace(BIG, examples=problems.pool(200, labels=mt.labels.Real(-1, 1))),
-            mt.teachers.smtl_f(),
-            "problem's examples",
+            replace(BIG, examples=with_row_changed(BIG.examples, 17)),
+            SMTL_F,
+            r"examples.X\[17\] was",
         ),
-        (replace(BIG, learner=scheduled(0.2)), mt.teachers.smtl_f(), "problem's learner"),
-        (BIG, mt.teachers.smtl_f(1e-3), "teacher's observer"),
-        (BIG, mt.teachers.lfo(0.1), "teacher's controller"),
-        (BIG, mt.teachers.smtl_f(noise_variance=1), "teacher's noise_variance"),
+        (
+            replace(BIG, examples=problems.pool(401)),
+            SMTL_F,
+            r"X was an array of shape \(400, 3\), and is now an array of shape \(401, 3\)",
+        ),
+        (
+            replace(BIG, examples=problems.pool(400, labels=mt.labels.Real(-1, 1))),
+            SMTL_F,
+            "problem.examples.labels was a Binary, and is now a Real",
+        ),
+        (
+            replace(BIG, learner=replace(BIG.learner, optimiser=mt.optimisers.SGD(0.125))),
+            SMTL_F,
+            "problem.learner.optimiser.rate was a function, and is now 0.125",
+        ),
+        (BIG, mt.teachers.smtl_f(1e-3), "teacher.observer.process_noise was 0, and is now 0.001"),
+        (BIG, mt.teachers.lfo(0.1), "teacher.controller was a Greedy, and is now a ProbeFirst"),
+        (
+            BIG,
+            mt.teachers.smtl_f(noise_variance=1),
+            "teacher.noise_variance was None, and is now 1",
+        ),
     ],
 )
-def test_another_problem_or_teacher_is_refused_by_name(problem, teacher, part, tmp_path):
-    mt.teachers.smtl_f().start(BIG).save(tmp_path / "lesson")
-    with pytest.raises(ValueError, match=f"something else for the {part}$"):
+def test_another_setting_is_refused_with_both_values(problem, teacher, words, tmp_path):
+    SMTL_F.start(BIG).save(tmp_path / "lesson")
+    with pytest.raises(ValueError, match=f"{words}.*check=False"):
         teacher.resume(problem, tmp_path / "lesson")
+
+
+def test_round_off_and_code_do_not_make_it_another_lesson(tmp_path):
+    def controller(source):
+        exec(source, names := {"mt": mt, "cached_property": cached_property})
+        return names["Own"]()
+
+    source = """
+class Own:
+    def __init__(self):
+        self.gain = 0.5
+    @cached_property
+    def greedy(self):
+        return mt.controllers.Greedy()
+    def choose(self, belief, context):
+        example = self.greedy.choose(belief, context)
+        return example
+"""
+    used, edited = controller(source), controller(source.replace("example", "chosen"))
+    lesson = mt.Teacher(mt.observers.Kalman(), used).start(BIG)
+    asked = lesson.ask()
+    lesson.save(tmp_path / "lesson")
+    pool = replace(BIG.examples, X=np.nextafter(BIG.examples.X, 9))
+    nearly = replace(BIG, target=np.nextafter(BIG.target, 9), examples=pool)
+    teacher = mt.Teacher(mt.observers.Kalman(), edited)
+    assert teacher.resume(nearly, tmp_path / "lesson").ask().index == asked.index
+    edited.gain = 0.25
+    with pytest.raises(ValueError, match=r"teacher.controller.gain was 0.5, and is now 0.25"):
+        teacher.resume(BIG, tmp_path / "lesson")
+
+
+@pytest.mark.parametrize("dim", [3, 10])
+def test_without_the_check_the_new_settings_apply_to_the_saved_belief(dim, tmp_path):
+    old = problems.problem(problems.pool(dim=dim))
+    lesson = SMTL_F.start(old)
+    for score in (0.3, -0.4):
+        lesson.ask()
+        lesson.tell(score)
+    lesson.save(tmp_path / "lesson")
+    new = replace(old, target=-old.target, examples=problems.pool(25, dim=dim, seed=1))
+    resumed = SMTL_F.resume(new, tmp_path / "lesson", check=False)
+    afresh = SMTL_F.start(
+        replace(new, prior=mt.Gaussian(lesson.belief.mean, lesson.belief.covariance))
+    )
+    for _ in range(3):
+        assert_allclose(resumed.candidates().scores, afresh.candidates().scores, atol=1e-12)
+        for each in (resumed, afresh):
+            each.ask()
+            each.tell(0.1)
+
+
+@pytest.mark.parametrize(
+    ("problem", "teacher", "words"),
+    [
+        (
+            problems.problem(problems.pool(dim=4, repeats=False)),
+            SMTL_F,
+            r"mean was \(3,\), and is now \(4,\)",
+        ),
+        (problems.problem(problems.pool(9, repeats=False)), SMTL_F, "rows that are left"),
+        (problems.problem(POOL, delay=2), SMTL_F, "still to come"),
+        (problems.problem(POOL), mt.teachers.adaptive((0.01, 0.1)), "Kalman filter's belief"),
+        (problems.problem(POOL), mt.teachers.lfo(0.1), "memory"),
+    ],
+)
+def test_a_state_that_does_not_fit_is_refused_even_without_the_check(
+    problem, teacher, words, tmp_path
+):
+    SMTL_F.start(problems.problem(POOL)).save(tmp_path / "lesson")
+    with pytest.raises(ValueError, match=f"cannot go on.*{words}"):
+        teacher.resume(problem, tmp_path / "lesson", check=False)
+
+
+def test_a_file_of_format_1_is_checked_by_its_digests_or_opened_without():
+    other, path = (
+        replace(kept_problem(), target=[0.5, 1]),
+        Path(__file__).with_name("lesson-format-1.npz"),
+    )
+    with pytest.raises(ValueError, match=r"problem.target.*check=False"):
+        SMTL_F.resume(other, path)
+    assert SMTL_F.resume(other, path, check=False).step == 2
+
+
+def test_a_file_names_no_module_and_no_private_class(tmp_path):
+    teacher = mt.Teacher(mt.observers.Kalman(), mt.controllers.Planner(3))
+    teacher.start(problems.problem(delay=1)).save(tmp_path / "lesson")
+    header = str(np.load(tmp_path / "lesson")["header"])
+    assert "delay buffer" in header and not re.search(
+        r"mtcontrol\.|\"_|[a-z][A-Z]\w*(State|Belief|Buffer)", header
+    )
 
 
 def test_a_file_that_is_no_whole_lesson_is_named(tmp_path):
@@ -153,9 +269,9 @@ def test_a_file_that_is_no_whole_lesson_is_named(tmp_path):
     entries = dict(np.load(path))
     header = json.loads(str(entries["header"]))
     for change, message in (
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
         ({"state": None}, "damaged"),
-        ({"digests": {}}, "damaged"),
+        ({"settings": None}, "damaged"),
     ):
         np.savez(path, **entries | {"header": np.array(json.dumps(header | change))})
         with pytest.raises(ValueError, match=message):
@@ -191,8 +307,9 @@ def test_what_a_block_has_cached_does_not_make_it_another(tmp_path):
     assert mt.teachers.smtl().resume(fresh, tmp_path / "lesson").step == 0
 
 
-def test_a_block_that_cannot_be_inspected_is_named(tmp_path):
+def test_a_block_may_hold_what_cannot_be_copied(tmp_path):
     controller = Remembering()
-    controller.lock = threading.Lock()
-    with pytest.raises(TypeError, match="the teacher's controller cannot be inspected"):
-        mt.Teacher(controller=controller).start(problems.problem(POOL)).save(tmp_path / "lesson")
+    controller.lock, controller.itself = threading.Lock(), controller
+    teacher = mt.Teacher(controller=controller)
+    teacher.start(problems.problem(POOL)).save(tmp_path / "lesson")
+    assert teacher.resume(problems.problem(POOL), tmp_path / "lesson").step == 0

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mtcontrol as mt
 from mtcontrol import testing
@@ -185,3 +187,27 @@ def test_a_block_that_refuses_every_problem_does_not_pass():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize("consistent", [True, False])
+def test_a_filter_that_trains_on_probes_is_found(consistent):
+    class Training(mt.observers.Kalman):
+        def step(self, belief, examples, measurement, context):
+            taught = mt.Examples(examples.x, np.nan_to_num(examples.y), examples.index)
+            return super().step(belief, taught, measurement, context)
+
+    with pytest.raises(ContractError, match="probe") as failure:
+        mt.testing.check_observer(Training(), consistent=consistent)
+    assert failure.value.fault == "consistency"
+
+
+@settings(max_examples=2)
+@given(st.sampled_from([0.1, 0.2]))
+def test_a_check_works_inside_a_users_own_property(rate):
+    class Mixing(mt.optimisers.Adam):
+        def update(self, gradient, state, weights):
+            return -gradient / (1 + np.linalg.norm(gradient)), state
+
+    mt.testing.check_optimiser(mt.optimisers.SGD(rate), cases=3)
+    with pytest.raises(ContractError, match="independence"):
+        mt.testing.check_optimiser(Mixing(rate), cases=3)
