@@ -16,27 +16,19 @@ from mtcontrol.states import for_each_run, leaves, map_leaves, with_parts
 
 
 class LinearSystem(NamedTuple):
-    """F, (..., n, n), with B and c, (..., n).
-
-    F need only be able to multiply a matrix, and c is None where it is 0.
-    """
+    """F, (..., n, n), with B and c, (..., n). F need only be able to multiply a matrix."""
 
     F: Any
     B: Array
-    c: Array | None = None
-
-    @property
-    def offset(self) -> Array:
-        """c as an array."""
-        return np.zeros(self.B.shape) if self.c is None else self.c
+    c: Array
 
     def advance(self, z: Array, y: Array) -> Array:
         """Fz + By + c, for z of shape (..., n) and y of shape (...)."""
-        return (self.F @ z[..., None])[..., 0] + self.B * np.asarray(y)[..., None] + self.offset
+        return (self.F @ z[..., None])[..., 0] + self.B * np.asarray(y)[..., None] + self.c
 
     def dense(self) -> LinearSystem:
-        """The same system with F and c as arrays."""
-        return LinearSystem(self.F @ np.eye(self.B.shape[-1]), self.B, self.offset)
+        """The same system with F as an array."""
+        return self._replace(F=self.F @ np.eye(self.B.shape[-1]))
 
 
 class Recursion(NamedTuple):
@@ -76,7 +68,7 @@ class Recursion(NamedTuple):
         A, b = np.asarray(self.A), np.asarray(self.b)
         along = b[..., :, None] * x[..., None, :]
         along = along.reshape(*along.shape[:-2], -1)
-        return LinearSystem(_RankOneTransition(A, along, x), -along)
+        return LinearSystem(_RankOneTransition(A, along, x), -along, np.zeros_like(along))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,22 @@ class MixedRunsError(ValueError):
     """A learner's step on one run depends on the other runs."""
 
 
+class LMSSystem(NamedTuple):
+    """The LMS learner's F and B on the examples x. It serves as a :class:`LinearSystem`."""
+
+    F: Array
+    B: Array
+    x: Array
+
+    def advance(self, z: Array, y: Array) -> Array:
+        """Fz + By, as z + B(y − xᵀz). In that form round-off moves no z that fits its example."""
+        return z + self.B * (y - np.vecdot(self.x, z))[..., None]
+
+    def dense(self) -> LinearSystem:
+        """F, B and c = 0."""
+        return LinearSystem(self.F, self.B, np.zeros(self.B.shape))
+
+
 @dataclass(frozen=True)
 class LMS:
     """The least-mean-squares learner of the SMTL paper: the quadratic loss at a constant rate τ."""
@@ -34,11 +50,11 @@ class LMS:
         gradient = (np.vecdot(state.weights, x) - y)[..., None] * x
         return state.replaced(weights=state.weights - self.rate * gradient)
 
-    def system(self, state: Any, x: Array) -> LinearSystem:
+    def system(self, state: Any, x: Array) -> LMSSystem:
         """The same step as θ̂₊ = Fθ̂ + By, with F = I − τxxᵀ and B = τx."""
         B = self.rate * x
         F = _identity(x.shape[-1]) - B[..., :, None] * x[..., None, :]
-        return LinearSystem(F, B)
+        return LMSSystem(F, B, x)
 
     def recursion(self, state: Any) -> Recursion:
         """The same step as θ̂₊ = θ̂ − τg, for the gradient g."""

@@ -18,8 +18,6 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mtcontrol._plumbing import code_cache
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The arrays that a compiled function can take: of floats with one, two and three axes, and of ints.
@@ -121,6 +119,8 @@ class _Runner:
         self.run: Callable[[Any], Any] = self._load_and_run if at_once else self._run_first
 
     def _run_first(self, arguments: Any) -> Any:
+        from mtcontrol._plumbing import code_cache
+
         ready = _numba_version() is None or code_cache.holds_code(self._folder())
         self.run = self._load_and_run if ready else self._run_as_python
         return self.run(arguments)
@@ -156,11 +156,15 @@ class _Runner:
         return self.implementation(*map(operator.call, self.converters, arguments))
 
     def _folder(self) -> Path | None:
+        from mtcontrol._plumbing import code_cache
+
         settings = (*self.kinds, *self.options.items(), _numba_version())
         return code_cache.folder_for(self.function, _sources, settings)
 
     def _machine_code(self) -> Any:
         import numba
+
+        from mtcontrol._plumbing import code_cache
 
         _register_callees()
         signature = tuple(_numba_type(*kind) for kind in self.kinds)

@@ -119,7 +119,7 @@ def _augmented_prior(result: Result, dynamics: dict[str, Array]) -> Estimate:
 
 
 def _augmented(system: LinearSystem, dim: int) -> LinearSystem:
-    F, B, c = system.F, system.B, system.offset
+    F, B, c = system
     return LinearSystem(_WithIdentity(F, dim), *(np.pad(v, ((0, 0), (0, dim))) for v in (B, c)))
 
 

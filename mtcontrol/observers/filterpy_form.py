@@ -21,7 +21,7 @@ def step(
 ) -> tuple[Estimate, Correction]:
     """Predict each run in turn, and then correct those whose score can be used."""
     mean, C = np.empty(estimate.mean.shape), np.empty(estimate.covariance.shape)
-    inputs, offsets = np.nan_to_num(y), system.offset * ~np.isnan(y)[:, None]
+    inputs, offsets = np.nan_to_num(y), system.dense().c * ~np.isnan(y)[:, None]
     for run, kf in enumerate(_filters(estimate, system, h, y, Q, R)):
         kf.predict(u=inputs[run])
         mean[run], C[run] = kf.x + offsets[run], kf.P
@@ -40,7 +40,7 @@ def first_filter(
     estimate: Estimate, system: LinearSystem, h: Array, y: Array, Q: Any, R: float
 ) -> KalmanFilter:
     """The first run's filter, for which ``predict(u=y)`` and ``update(s)`` are a step."""
-    if system.offset.any():
+    if system.dense().c.any():
         raise ValueError("the learner's dynamics have an offset c, which a KalmanFilter lacks")
     return next(_filters(estimate, system, h, y, Q, R))
 

@@ -32,13 +32,13 @@ _TEXTBOOK_UP_TO = 8
 
 
 def predict(estimate: Estimate, system: LinearSystem, y: Array, Q: Array | None) -> Estimate:
-    """The estimate after the learner's step. A c or a Q that is 0 may be None. ::
+    """The estimate after the learner's step. A Q that is 0 may be None. ::
 
     μ⁻ = Fμ + By + c,    C⁻ = FCFᵀ + Q
     """
-    (mean, C, scale), (F, B, c) = estimate, system
-    mean, C = (F @ mean[..., None])[..., 0] + B * y[:, None], F @ (F @ C).mT
-    return Estimate(mean if c is None else mean + c, C if Q is None else C + Q, scale)
+    (mean, C, scale), F = estimate, system.F
+    mean, C = system.advance(mean, y), F @ (F @ C).mT
+    return Estimate(mean, C if Q is None else C + Q, scale)
 
 
 def correct(estimate: Estimate, h: Array, score: Array, R: float) -> tuple[Estimate, Correction]:

@@ -15,7 +15,6 @@ import numpy as np
 from mtcontrol._plumbing import settings
 from mtcontrol._plumbing.archive import Archive
 from mtcontrol._plumbing.files import PathLike
-from mtcontrol._plumbing.fingerprint import fingerprint
 from mtcontrol._plumbing.settings import stored_name
 from mtcontrol.states import parts, with_parts
 
@@ -62,6 +61,8 @@ def why_different(header: dict[str, Any], blocks: dict[str, Any]) -> str | None:
     if header["format"] > 1:
         saved = {name: _from_json(value) for name, value in header["settings"].items()}
         return settings.first_difference(saved, _settings_of(blocks))
+    from mtcontrol._plumbing.fingerprint import fingerprint
+
     # Format 1 has a digest of each part. That of a user's own part hashed code, and is of no use.
     for whose, block in blocks.items():
         for name, part in settings.fields_of(block).items():

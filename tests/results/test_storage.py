@@ -169,3 +169,11 @@ def test_a_file_of_format_2_still_opens():
     assert_allclose(classes.error, np.linalg.norm(classes.states - classes.target, axis=(2, 3)))
     assert_array_equal(heavy.estimates["first weight"], heavy.means[..., 0])
     assert_allclose(mt.analysis.transitions(heavy)[1, 2:, 2:], 0.5 * np.eye(2))
+
+
+def test_a_file_of_format_3_still_opens():
+    """Never regenerate this file: it stands for those that users have saved."""
+    own, in_metric = mt.load(Path(__file__).with_name("format-3.npz")).values()
+    assert (own.states.shape, own.examples.shape) == ((1, 3, 4), (1, 2, 3))
+    e = in_metric.states[0] - in_metric.target
+    assert_allclose(in_metric.error[0] ** 2, np.vecdot(e @ in_metric.metric, e))

@@ -1,5 +1,5 @@
 """The problems and teachers behind the stored files. Never change a case: its files stand for
-those that users have saved, and were written by commit fc6b9cc.
+those that users have saved, and the oldest were written by commit fc6b9cc.
 """
 
 from dataclasses import dataclass, replace

@@ -16,10 +16,17 @@ def results():
     return mt.load(FOLDER / "results-format-2.npz")
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_lesson_of_format_1_goes_on(name, results):
+LESSONS = [f"lessons-format-1/{name}.npz" for name in CASES]
+LESSONS += [
+    f"lessons-format-2/{name}.npz" for name in ("delay", "adaptive", "planner", "own-controller")
+]
+
+
+@pytest.mark.parametrize("file", LESSONS)
+def test_a_stored_lesson_goes_on(file, results):
+    name = Path(file).stem
     (problem, teacher), result = CASES[name], results[name]
-    lesson = teacher.resume(problem, FOLDER / "lessons-format-1" / f"{name}.npz")
+    lesson = teacher.resume(problem, FOLDER / file)
     assert lesson.step == SAVED_AT
     for step in range(SAVED_AT, STEPS):
         assert_allclose(lesson.ask().x, result.examples[0, step], atol=1e-6)
