@@ -53,10 +53,16 @@ class Cautious(Greedy):
             raise ValueError(f"repeats=False needs a pool, but the examples are {space}")
         return replace(space, repeats=False)
 
+    def init(self, belief: Belief, context: Context) -> None:
+        """Refuse what does not fit. This controller has no memory."""
+        super().init(belief, context)
+        for own in context.members or (context,):
+            if own.model.rate is not None and own.disturbed:
+                require_euclidean("with disturbed examples, controller Cautious", own.goal)
+
     def _expected_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
         model = context.model
         if model.rate is not None and context.disturbed:
-            require_euclidean("with disturbed examples, controller Cautious", context.goal)
             noise = example_covariance(context.example_noise, context.space)
             exact = LeastSquaresImprovement(belief, context)
             return exact.disturbed(context.angle_variance or 0, noise)

@@ -48,8 +48,8 @@ class Imitation:
         if model.size != model.dim:
             raise ValueError(
                 "observer Imitation follows a learner that moves along each example, which "
-                f"{context.learner} does not; let the teacher assume one without a memory, such as "
-                "learner=QuadraticLearner(rate) or, with binary labels, LogisticLearner(rate)"
+                f"{context.learner} does not; let the teacher assume learner=LogisticLearner(rate) "
+                "or, with real labels, QuadraticLearner(rate)"
             )
         return Belief.exactly(LearnerState(for_each_run(context.prior.mean, len(context.run))))
 
