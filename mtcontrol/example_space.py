@@ -100,8 +100,12 @@ class Space(ABC):
         >>> mt.Box(-1, 1, dim=2).maximise(lambda x: x[0] - (x[1] - 0.5) ** 2).round(4)
         array([1. , 0.5])
         """
-        if isinstance(objective, Objective):
-            return self._search(objective)
+        # A subclass's own maximise may hand on a controller's functions, wrapped in one of its own.
+        wrapped = (
+            not (self._can_project or self.has_rows) and type(self).maximise is not Space.maximise
+        )
+        if wrapped or isinstance(objective, Objective):
+            return self._search(objective)  # type: ignore[arg-type]
         return self._search(Objective.of_function(objective, self.dim))[0]
 
     def _search(self, objective: Objective) -> Array:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -84,6 +84,22 @@ def linear_output(weights: Array, x: Array) -> Array:
     return np.vecdot(weights, x if weights.ndim == x.ndim else x[:, None])
 
 
+class LearnerTrials(Protocol):
+    """Facts about a user's learner. Each is found by trying its step, when a block first asks."""
+
+    @property
+    def mixes_runs(self) -> bool:
+        """Whether one run's step depends on the other runs."""
+
+    @property
+    def reads_output_alone(self) -> bool:
+        """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
+
+    @property
+    def lms_rate(self) -> float | None:
+        """τ, if the F and B that it declares are I − τxxᵀ and τx on each example tried."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
     """A learner with every optional part filled in. All arrays have a leading axis of runs.
@@ -98,7 +114,7 @@ class Model:
         The shape of one learner's weights.
     init, step, output
         Its state at some weights, its state after an example, and its output on one.
-    blank, has_memory, size
+    template, has_memory, size
         A state that has all of its fields; whether those are more than the weights; and the length
         n of its state vector z.
     dynamics, objection
@@ -109,10 +125,8 @@ class Model:
         which is None where it names none.
     members
         The models of a classroom's members.
-    mixes_runs, follows_outputs
-        These say whether one run's step depends on the other runs, and whether a step depends on
-        the weights through wᵀx alone, as it does not with weight decay. They are functions, as a
-        user's learner has to be tried for the answer.
+    trials
+        What only trying a user's learner can tell. It is None for a built-in one.
     """
 
     learner: Any
@@ -122,7 +136,7 @@ class Model:
     init: Callable[[Array], Any]
     step: Callable[[Any, Array, Array], Any]
     output: Callable[[Array, Array], Array]
-    blank: Any
+    template: Any
     has_memory: bool
     size: int
     dynamics: Any
@@ -130,8 +144,7 @@ class Model:
     descent: Descent | None
     next_rate: Callable[[Any], Any]
     members: tuple[Model, ...]
-    mixes_runs: Callable[[], bool]
-    follows_outputs: Callable[[], bool]
+    trials: LearnerTrials | None
 
     @cached_property
     def rate(self) -> float | None:
@@ -147,6 +160,13 @@ class Model:
     def has_linear_output(self) -> bool:
         """Whether its output is wᵀx."""
         return self.output is linear_output
+
+    @property
+    def reads_output_alone(self) -> bool:
+        """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
+        if self.trials:
+            return self.trials.reads_output_alone
+        return not self.learner.optimiser._reads_weights
 
     @property
     def why_not_linear(self) -> str | None:
@@ -200,13 +220,28 @@ class Model:
                 f"{self.why_not_linear}"
             )
 
+    def as_lms(self, who: str) -> Model:
+        """The model as that of the LMS learner. Any other learner is refused, with the reason.
+
+        A user's F and B are taken for the LMS learner's only here, for a block that cannot do
+        without that, as trials cannot prove it. All other blocks use the matrices themselves.
+        """
+        if self.rate is not None:
+            return self
+        if (
+            self.dynamics is not None
+            and not self.has_memory
+            and self.trials
+            and self.trials.lms_rate
+        ):
+            return replace(self, dynamics=LMS(self.trials.lms_rate))
+        raise ValueError(
+            f"{who} needs the linear dynamics of a QuadraticLearner, but {self.why_not_lms}"
+        )
+
     def require_lms(self, who: str) -> float:
-        """τ of the LMS learner. Any other learner is refused, with the reason."""
-        if self.rate is None:
-            raise ValueError(
-                f"{who} needs the linear dynamics of a QuadraticLearner, but {self.why_not_lms}"
-            )
-        return self.rate
+        """τ of :meth:`as_lms`."""
+        return self.as_lms(who).dynamics.rate
 
     def require_linear_output(self, who: str) -> None:
         """Refuse a learner whose output is not wᵀx."""
@@ -217,7 +252,9 @@ class Model:
 
     def require_runs_apart(self) -> None:
         """Refuse a learner whose step on one run depends on the other runs."""
-        if self.mixes_runs():
+        for member in self.members:
+            member.require_runs_apart()
+        if self.trials and self.trials.mixes_runs:
             raise MixedRunsError(
                 f"the step of {self.learner} mixes the rows of a batch, which are separate runs; "
                 "reduce over the last axis alone, or say batched = False"

@@ -175,7 +175,7 @@ def check_labels(learner: Learner, space: Space) -> None:
 def warn_if_unstable(learner: Learner, space: Space) -> None:
     """Warn of a learner, or of the first member of a classroom, that can diverge."""
     declared = DeclaredLearner(learner)
-    if not (declared.has_dynamics or declared.members):
+    if not (declared.descent or declared.members):
         return
     whole = adapt_learner(learner, space)
     for place, model in enumerate(whole.members or [whole]):
@@ -189,7 +189,7 @@ def _why_unstable(model: Model, longest: float) -> str | None:
     """Whether the longest example puts a pole of a least-squares learner outside |z| ≤ 1."""
     if not model.is_least_squares:
         return None
-    A, b, constant = model.dynamics.recursion(model.blank)
+    A, b, constant = model.dynamics.recursion(model.template)
     along_x = A[0] + longest * np.outer(b[0], np.eye(1, b.shape[1]))
     pole = np.abs(np.linalg.eigvals(along_x)).max()
     if not constant or pole <= 1 + 2 * checks.ROUND_OFF:

@@ -24,6 +24,10 @@ class Sensor(Protocol):
         """
 
 
+def _read_nothing(weights: Array) -> None:
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """What one teacher measures, in the form that the loop uses.
@@ -42,7 +46,7 @@ class Measurement:
     name: str
     shape: tuple[int, ...]
     measure: Callable[[Array, Array, Array, Array], Array] | None = None
-    read: Callable[[Array], Array | None] = lambda weights: None
+    read: Callable[[Array], Array | None] = _read_nothing
 
     @property
     def is_readout(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self, SupportsIndex, TypeVar
 
@@ -383,7 +383,9 @@ class Context:
         if np.ndim(self.run):
             raise ValueError("several runs have no single rng; use context.select(k).rng")
         if (run := int(self.run)) not in self._generators:
-            self._generators[run] = generator(self.seed, run, self.stream, self.step, self.member)
+            # One controller serves all members of a classroom, while each has its own observer.
+            member = None if self.stream is Stream.CONTROLLER else self.member
+            self._generators[run] = generator(self.seed, run, self.stream, self.step, member)
         return self._generators[run]
 
     def select(self, runs: int | Array | None) -> Self:
@@ -417,6 +419,11 @@ class Context:
         available[taught, examples.index[taught]] = False
         return available
 
+    def assuming_lms(self, who: str) -> Self:
+        """This context for a block that needs the LMS learner; see :meth:`Model.as_lms`."""
+        model = self.model.as_lms(who)
+        return self if model is self.model else replace(self, model=model)
+
     def once(self, function: Callable[[Context], T]) -> T:
         """``function(self)``, computed once in a lesson. It may depend on the assumptions alone."""
         if function not in self._computed:
@@ -430,10 +437,10 @@ class Context:
         """
         model, weights = self.model, belief.mean if weights is None else weights
         if not model.has_memory:
-            return with_parts(model.blank, {"weights": weights})
+            return with_parts(model.template, {"weights": weights})
         if belief.memory is not None:
             return with_parts(belief.memory, {"weights": weights})
-        needed = given_parts(model.blank).keys()
+        needed = given_parts(model.template).keys()
         known = given_parts(belief.learner_state) | {"weights": weights}
         known = {name: part for name, part in known.items() if name in needed}
-        return with_parts(model.blank if known.keys() == needed else model.init(weights), known)
+        return with_parts(model.template if known.keys() == needed else model.init(weights), known)

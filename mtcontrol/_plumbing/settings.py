@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+import enum
 import inspect
 import math
 import numbers
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ _LARGEST_ARRAY = 100
 _DEEPEST = 6
 # A matrix with more entries than this is recognised by a checksum of each row.
 _LARGEST_MATRIX = 1000
+# An entry near 0 has the round-off of its array's largest.
+_SHARE_OF_LARGEST = 1e-13
 
 
 def describe(value: Any, depth: int = 0) -> Any:
@@ -73,16 +76,47 @@ def flatten(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
         yield name, value
     elif isinstance(value, numbers.Real | np.bool_) or _is_numeric_array(value):
         yield from _flatten_numbers(name, value)
+    elif isinstance(value, enum.Enum | set | frozenset):
+        yield name, value.name if isinstance(value, enum.Enum) else str(sorted(map(str, value)))
     elif inspect.isroutine(value) or inspect.ismodule(value) or depth > _DEEPEST:
         yield name, "a function" if callable(value) else f"a {type(value).__name__}"
-    elif isinstance(value, Mapping | list | tuple):
-        yield f"the length of {name}", np.array(len(value))
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from flatten(f"{name}[{key!r}]", item, depth + 1)
     else:
-        yield name, f"a {stored_name(type(value)).rpartition('.')[2]}"
-        for key, item in fields_of(value).items():
-            yield from flatten(f"{name}.{key}", item, depth + 1)
+        kind, parts = _kind_and_parts(value)
+        yield name, kind
+        for key, part in parts.items():
+            yield from flatten(name + key, part, depth + 1)
+
+
+def _kind_and_parts(value: Any) -> tuple[str, dict[str, Any]]:
+    """What a value is, in words, and what it holds under names such as ``[0]`` and ``.rate``."""
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value)}", {f"[{k}]": item for k, item in enumerate(value)}
+    if isinstance(value, Mapping):
+        parts = {f"[{key!r}]": item for key, item in value.items()}
+        return f"a dictionary of {', '.join(sorted(parts))}", parts
+    if isinstance(value, partial):
+        return "a function", {".args": value.args, ".keywords": value.keywords}
+    kind = f"a {stored_name(type(value)).rpartition('.')[2]}"
+    if hasattr(value, "__array__") and not isinstance(value, np.ndarray | type):
+        return kind, {".values": np.asarray(value)}
+    return kind, {f".{name}": part for name, part in _attributes(value).items()}
+
+
+def _attributes(block: Any) -> dict[str, Any]:
+    """A block's fields, with the public data, slots and properties that a user's classes add.
+
+    Of a library's object, such as a filter or a logger, only the numbers count.
+    """
+    from mtcontrol._plumbing.snapshot import is_own
+
+    found, own = fields_of(block), [kind for kind in type(block).__mro__ if is_own(kind.__module__)]
+    if not (own or dataclasses.is_dataclass(block)):
+        return {k: v for k, v in found.items() if isinstance(v, numbers.Real | np.ndarray)}
+    for name in sorted({name for kind in own for name in vars(kind)} - found.keys()):
+        if not (name.startswith("_") or is_cached(block, name)):
+            value = getattr(block, name, None)
+            found |= {} if inspect.isroutine(value) else {name: value}
+    return found
 
 
 def first_difference(saved: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
@@ -93,8 +127,9 @@ def first_difference(saved: Mapping[str, Any], now: Mapping[str, Any]) -> str | 
 
 def _difference(name: str, old: Any, new: Any) -> str | None:
     if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and old.shape == new.shape:
-        slack = checks.ROUND_OFF * np.abs(old[np.isfinite(old)]).max(initial=0)
-        places = np.argwhere(~np.isclose(old, new, rtol=0, atol=slack, equal_nan=True)).tolist()
+        slack = _SHARE_OF_LARGEST * np.abs(old[np.isfinite(old)]).max(initial=0)
+        same = np.isclose(new, old, rtol=checks.ROUND_OFF, atol=slack, equal_nan=True)
+        places = np.argwhere(~same).tolist()
         if not places:
             return None
         at = tuple(places[0])

@@ -29,7 +29,7 @@ def adapt_descent(
         is_quadratic=getattr(loss, "quadratic", False),
         update=optimiser.update if our_optimiser else partial(_checked_update, optimiser),
         recursion=getattr(optimiser, "recursion", None),
-        rate_at=getattr(optimiser, "rate_at", lambda _: getattr(optimiser, "rate", None)),
+        rate_at=getattr(optimiser, "rate_at", partial(_constant_rate, optimiser)),
         error_decreases=getattr(optimiser, "_error_decreases", None) if our_optimiser else None,
         memory_of=memory_of,
         state_of=state_of,
@@ -42,6 +42,10 @@ def loss_of(learner: Any) -> Any:
     """A learner's ``loss``; or its base's, where a subclass has a method of that name."""
     losses = (getattr(owner, "loss", None) for owner in (learner, *type(learner).__mro__))
     return next(loss for loss in losses if hasattr(loss, "slope"))
+
+
+def _constant_rate(optimiser: Any, state: Any) -> Any:
+    return getattr(optimiser, "rate", None)
 
 
 def _checked_slope(loss: Any, outputs: Array, y: Array) -> Array:

@@ -12,12 +12,14 @@ _NEEDED = ("x", "P", "Q", "R", "predict", "update")
 def filter_kind(kf: Any, *, own_predict: bool, own_update: bool) -> str:
     """``"linear"``, ``"extended"`` or ``"unscented"``. The flags say which steps the user gives."""
     from filterpy import kalman
+    from filterpy.hinfinity import HInfinityFilter
 
-    if isinstance(kf, kalman.CubatureKalmanFilter | kalman.EnsembleKalmanFilter):
+    unwired = isinstance(kf, kalman.CubatureKalmanFilter) and not (own_predict and own_update)
+    if unwired or isinstance(kf, kalman.EnsembleKalmanFilter | HInfinityFilter):
         raise TypeError(
             f"filter must be linear, extended or unscented, got a {type(kf).__name__}. Use an "
             "UnscentedKalmanFilter, which MerweScaledSigmaPoints(n, 1, 0, 0) makes a cubature "
-            "filter, or write an observer of your own that keeps the ensemble in its belief"
+            "filter, or write an observer of your own that keeps the filter's state in its belief"
         )
     if isinstance(kf, type) or not all(hasattr(kf, name) for name in _NEEDED):
         raise TypeError(f"filter must be a filterpy filter, with {', '.join(_NEEDED)}")

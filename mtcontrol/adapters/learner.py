@@ -10,7 +10,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def adapt_learner(learner: Any, space: Any) -> Model:
     model = _as_declared(declared, space)
     if declared.built_in:
         return _trusted(model)
-    return _verified(model, declared, Trials(learner, model.blank, space))
+    return _verified(model, declared, Trials(learner, model.template, space))
 
 
 def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
@@ -40,7 +40,7 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
             members.append(adapt_learner(member, space))
     shape = declared.weights_shape(space.dim, space.labels)
     # There are never as many trial runs as weights, so that a missing axis shows.
-    blank = declared.init(np.zeros((6 + (shape[-1] == 6), *shape)))
+    template = declared.init(np.zeros((6 + (shape[-1] == 6), *shape)))
     return Model(
         learner=declared.learner,
         dim=space.dim,
@@ -49,16 +49,15 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
         init=declared.init,
         step=declared.step,
         output=partial(declared.output, space.labels) if declared.has_output else linear_output,
-        blank=blank,
-        has_memory=len(list(leaves(blank))) > 1,
-        size=state_vector(blank).shape[1],
+        template=template,
+        has_memory=len(list(leaves(template))) > 1,
+        size=state_vector(template).shape[1],
         dynamics=None,
         objection=None,
         descent=declared.descent,
         next_rate=partial(_next_rate, declared.rate, declared.descent),
         members=tuple(members),
-        mixes_runs=lambda: any(member.mixes_runs() for member in members),
-        follows_outputs=lambda: False,
+        trials=None,
     )
 
 
@@ -71,7 +70,6 @@ def _trusted(model: Model) -> Model:
         model,
         step=dynamics.step if isinstance(dynamics, LMS) else descent.step,
         dynamics=dynamics,
-        follows_outputs=lambda: not model.learner.optimiser._reads_weights,
     )
 
 
@@ -83,14 +81,13 @@ def _verified(model: Model, declared: DeclaredLearner, trials: Trials) -> Model:
         dynamics, objection = _verified_dynamics(model, declared, trials)
     return replace(
         model,
-        blank=trials.full_state,
+        template=trials.full_state,
         has_memory=len(list(leaves(trials.full_state))) > 1,
         dynamics=dynamics,
         objection=objection,
         descent=descent,
         next_rate=partial(_next_rate, declared.rate, descent),
-        mixes_runs=cache(trials.mixes_runs),
-        follows_outputs=cache(trials.follows_outputs),
+        trials=trials,
     )
 
 
@@ -98,9 +95,7 @@ def _verified_descent(declared: DeclaredLearner, trials: Trials) -> Descent | No
     descent = declared.descent
     if descent is None or declared.has_output or not (declared.batched and trials.obey(descent)):
         return None
-    if descent.recursion is None or trials.obey_recursion(descent):
-        return descent
-    return replace(descent, recursion=None)
+    return descent if descent.recursion is None or trials.obey_recursion(descent) else None
 
 
 def _verified_dynamics(
@@ -123,27 +118,27 @@ def _verified_dynamics(
 
 
 def _inherited_forms(model: Model) -> Iterator[Any]:
-    if (descent := model.descent) is not None:
-        yield from _least_squares_forms(
-            model, lambda state: descent.next_recursion(counters_of(state))
-        )
+    if model.descent is not None:
+        yield from _least_squares_forms(model, partial(_recursion_of_counters, model.descent))
+
+
+def _recursion_of_counters(descent: Descent, state: Any) -> Recursion:
+    return descent.next_recursion(counters_of(state))
 
 
 def _least_squares_forms(model: Model, recursion: Callable[[Any], Recursion]) -> Iterator[Any]:
     """What a linear optimiser on the quadratic loss says that it is, the most specific first."""
     if model.descent and model.descent.is_quadratic and model.descent.recursion:
-        A, b, constant = recursion(model.blank)
+        A, b, constant = recursion(model.template)
         if constant and model.size == model.dim and A[0, 0, 0] == 1:
             yield LMS(-float(b[0, 0]))
         yield LeastSquares(recursion)
 
 
 def _dense_forms(model: Model, declared: DeclaredLearner) -> Iterator[Any]:
-    """What a method ``dynamics`` may stand for. If B = τx, then τ is B's entry at x = (1, 0, …)."""
-    first_axis = np.eye(1, model.dim).repeat(len(model.blank.weights), axis=0)
-    if declared.has_dynamics and (system := declared.system(model.blank, first_axis)):
-        if not model.has_memory and system.B[0, 0] > 0:
-            yield LMS(float(system.B[0, 0]))
+    """What a method ``dynamics`` says, unless it returns None."""
+    x = np.zeros((len(model.template.weights), model.dim))
+    if declared.has_dynamics and declared.system(model.template, x):
         yield DenseDynamics(declared.system)  # type: ignore[arg-type]
 
 

@@ -23,7 +23,7 @@ def adapt_observer(observer: Any, model: Model) -> Any:
     batched = getattr(observer, "batched", True)
     adapted = observer if batched and is_built_in(type(observer)) else _Checked(observer, batched)
     # A batched observer puts the memory of a LearnerState into its belief itself, or leaves it 0.
-    if model.has_memory and not (batched and type(model.blank) is LearnerState):
+    if model.has_memory and not (batched and type(model.template) is LearnerState):
         return _KeepingMemory(adapted)
     return adapted
 

@@ -45,7 +45,7 @@ def adapt_sensor(measures: Any, model: Model, space: Any, who: str) -> Measureme
                 f"{who} cannot work on a paired pool: no map brings the learner's weights into the "
                 "teacher's space"
             )
-        return Measurement(measures, model.shape, read=lambda weights: weights)
+        return Measurement(measures, model.shape, read=np.asarray)
     return Measurement(measures, ())
 
 

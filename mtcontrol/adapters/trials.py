@@ -8,12 +8,12 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.arrays import Array, row_blocks
 from mtcontrol.adapters import is_built_in
 from mtcontrol.adapters.declarations import DeclaredLearner, counters_of
 from mtcontrol.descent import Descent
@@ -26,6 +26,7 @@ MISFIT = (AttributeError, LookupError, TypeError, ValueError)
 # A learner may also refuse the trial examples, which need not lie in its space.
 _REFUSAL = (*MISFIT, ArithmeticError, AssertionError)
 _AGREE = 1e-9
+_MANY = 300
 # A norm that is wrongly taken over all runs may pass a threshold only among this many weights.
 _CROWD = 2**13
 # A step may change late in a lesson, so the trials are repeated with the counters moved on.
@@ -109,7 +110,8 @@ class Trials:
             return self._all(holds)
         return False
 
-    def follows_outputs(self) -> bool:
+    @cached_property
+    def reads_output_alone(self) -> bool:
         """Whether other weights with the same output wᵀx move just as far."""
 
         def holds(state: Any, x: Array, y: Array, after: Any) -> bool:
@@ -120,12 +122,42 @@ class Trials:
 
         return self._all(holds)
 
+    @cached_property
     def mixes_runs(self) -> bool:
         """Whether a run steps otherwise in a crowd than alone. A random step is not judged."""
         if self._learner.batched:
             with suppress(*_REFUSAL), np.errstate(all="ignore"):
                 return self._mixes_runs(self._next(self._first.after))
         return False
+
+    @cached_property
+    def lms_rate(self) -> float | None:
+        """τ, if F = I − τxxᵀ, B = τx and c = 0 on many examples. It is B's entry at (1, 0, …)."""
+        dim = self._space.dim
+        rate = float(self._system(np.eye(1, dim)).B[0, 0])
+        examples = np.vstack([self._examples(_MANY), self._examples_of_space()])
+        for rows in row_blocks(len(examples), dim * dim):
+            lms = LMS(rate).system(None, examples[rows]).dense()
+            if not all(
+                map(
+                    partial(np.allclose, rtol=_AGREE, atol=1e-15), self._system(examples[rows]), lms
+                )
+            ):
+                return None
+        return rate if rate > 0 else None
+
+    def _system(self, x: Array) -> Any:
+        return self._learner.system(select(self._fresh, np.zeros(len(x), dtype=int)), x)
+
+    def _examples_of_space(self) -> Array:
+        """A pool's rows; or samples of one of our regions, and points on its boundary."""
+        space, rng = self._space, self._rng
+        if space.has_rows:
+            return space.rows(rng.permutation(len(space))[: 10 * _MANY])
+        points = [space.sample(rng) for _ in range(_MANY if is_built_in(type(space)) else 0)]
+        if space._can_project:
+            points += list(space.project(10 * self._examples(_MANY)))
+        return np.reshape(points, (-1, space.dim))
 
     def _mixes_runs(self, trial: Trial) -> bool:
         def step(rows: Array) -> Array:
@@ -158,17 +190,14 @@ class Trials:
         return made
 
     def _go_on(self, state: Any) -> Iterator[Trial]:
-        """Three steps, of which the last is on the space's own examples if it is one of ours."""
-        for from_space in (False, False, is_built_in(type(self._space))):
-            yield (trial := self._next(state, from_space))
+        for _ in range(3):
+            yield (trial := self._next(state))
             state = trial.after
 
-    def _next(self, state: Any, from_space: bool = False) -> Trial:
+    def _next(self, state: Any) -> Trial:
         """A step from weights of all sizes. The first run nearly fits its example already."""
         rng, (runs, *shape) = self._rng, state.weights.shape
         x, y = self._examples(runs), rng.permutation(self._labels(runs))
-        if from_space:
-            x[1:] = [self._space.draw(rng, None)[0] for _ in range(runs - 1)]
         weights = (np.geomspace(1e-3, 1e3, runs) * rng.standard_normal((*shape[::-1], runs))).T
         if shape[-1] == x.shape[-1]:
             weights[0] += (y[0] - weights[0] @ x[0] - 1e-4)[..., None] * x[0] / (x[0] @ x[0])

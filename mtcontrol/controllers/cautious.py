@@ -88,9 +88,6 @@ class OverBelief(Lookahead):
         descent, rate, (nodes, weights) = self.model.descent, self.rate, normal_nodes(_NODES)
         if descent is None or rate is None or not self.goal.is_euclidean:
             return None
-        # The built-in optimisers that are not linear still take a step of about the rate's size.
-        if not (descent.recursion or descent.built_in):
-            return None
         variances = np.maximum([pool.quadratic_forms(C) for C in self.C], 0)
         offsets = np.sqrt(variances)[..., None] * nodes
         outputs = pool.outputs(self.state.weights)[..., None] + offsets

@@ -84,6 +84,7 @@ class Planner(BuiltInController):
 
     def step(self, belief: Belief, memory: _Memory, context: Context) -> tuple[Examples, _Memory]:
         """The next example of each run's plan, which is made or revised when that is due."""
+        context = context.assuming_lms("controller Planner")
         if context.step >= self.horizon:
             return Greedy().step(belief, None, context)[0], memory
         starting = ~memory.planned & ~self._exploring(belief, context)

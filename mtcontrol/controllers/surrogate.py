@@ -104,9 +104,9 @@ def _require_classifier(model: Model, knows_weights: bool) -> None:
             f"is for binary labels alone and has a value, but the teacher assumes {model.learner}"
         )
     model.require_runs_apart()
-    if model.next_rate(model.blank) is None:
+    if model.next_rate(model.template) is None:
         raise ValueError(f"controller Surrogate needs an optimiser with a rate: {model.learner}")
-    if not (knows_weights or model.follows_outputs()):
+    if not (knows_weights or model.reads_output_alone):
         raise ValueError(
             f"controller Surrogate cannot tell the step of {model.learner} from the outputs "
             "alone, as with weight decay; let the teacher assume a learner without it"

@@ -46,13 +46,15 @@ def draw(values: Mapping[str, Array], ylabel: str, log: bool, ax: Axes | None) -
     return style.finish(ax, style.STEPS, ylabel)
 
 
-def against_error(pairs: Mapping[str, tuple[Array, Array]], ax: Axes | None) -> Axes:
+def against_error(
+    pairs: Mapping[str, tuple[Array, Array]], ax: Axes | None, xlabel: str = style.ERROR
+) -> Axes:
     """Accuracy against the mean error, from pairs (error, percent) of shape (runs, steps + 1)."""
     ax = style.axes(ax)
     for position, (name, (error, percent)) in enumerate(pairs.items()):
         band(ax, error.mean(axis=0), percent, style.literal(name), position, log=False)
     ax.set_xscale("log", nonpositive="mask")
-    return style.finish(ax, style.ERROR, "accuracy (%)")
+    return style.finish(ax, xlabel, "accuracy (%)")
 
 
 def band(ax: Axes, x: Array, values: Array, label: str, position: int, log: bool) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -46,3 +47,8 @@ def finish(ax: Axes, xlabel: str, ylabel: str) -> Axes:
     if ax.get_legend_handles_labels()[0]:
         ax.legend(fontsize="small")
     return ax
+
+
+def error_label(metrics: Iterable[Any]) -> str:
+    """The label of an axis of errors, given the metric of each result's goal, or None."""
+    return ERROR if all(metric is None for metric in metrics) else "error, as the goal measures it"

@@ -92,7 +92,7 @@ class Adaptive:
 
     def revised_context(self, context: Context) -> Context:
         """The context with the middle of each range in place of the problem's value."""
-        context.model.require_lms("observer Adaptive")
+        context = context.assuming_lms("observer Adaptive")
         if self.rate is not None:
             context = replace(context, learner=QuadraticLearner(float(np.mean(self.rate))))
         if self.noise_variance is not None:

@@ -63,7 +63,7 @@ def follow(belief: Belief, examples: Examples, context: Context) -> tuple[Array,
 
 
 def _require_following(observer: object, context: Context) -> None:
-    if not context.model.follows_outputs():
+    if not context.model.reads_output_alone:
         raise ValueError(
             f"observer {type(observer).__name__} cannot predict {context.learner}: its step "
             "depends on more of the weights than the output wᵀx, as with weight decay"

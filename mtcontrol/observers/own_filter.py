@@ -42,7 +42,8 @@ class FilterPy:
     probe skips the prediction, and a lost score the update.
 
     An extended filter with its own ``predict_x`` needs ``predict=``, which says what its F and its
-    input are. Cubature and ensemble filters are refused, as ``x`` and ``P`` do not carry them.
+    input are. A cubature filter needs ``predict=`` and ``update=``. An ensemble filter is refused,
+    as ``x`` and ``P`` do not carry it.
 
     Parameters
     ----------

@@ -67,6 +67,8 @@ class Robust:
             context = replace(context, angle_variance=self.angle_variance)
         if self.example_noise is not None:
             context = replace(context, example_noise=self.example_noise)
+        if context.disturbed and context.angle_variance is not None:
+            context = context.assuming_lms("with disturbed examples, observer Robust")
         return context
 
     def init(self, measurement: None, context: Context) -> Belief:

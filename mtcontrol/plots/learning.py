@@ -11,7 +11,7 @@ from mtcontrol._plumbing import checks
 from mtcontrol.analysis.reading import WHO_HAS_A_COVARIANCE, run_among
 from mtcontrol.drawing import style
 from mtcontrol.drawing.curves import against_error, curves, draw
-from mtcontrol.results import Result
+from mtcontrol.results import Comparison, Result
 from mtcontrol.results.comparison import named_results
 
 if TYPE_CHECKING:
@@ -22,8 +22,7 @@ Results = Result | Mapping[str, Result]
 
 def error(results: Results, *, ax: Axes | None = None) -> Axes:
     """Draw ‖θ̂ − θ‖ on a logarithmic axis, where exponential convergence is a straight line."""
-    errors = {name: result.error for name, result in named_results(results).items()}
-    return curves(errors, style.ERROR, log=True, ax=ax)
+    return Comparison(named_results(results)).plot(ax=ax)
 
 
 def members(result: Result, *, run: int = 0, ax: Axes | None = None) -> Axes:
@@ -36,7 +35,7 @@ def members(result: Result, *, run: int = 0, ax: Axes | None = None) -> Axes:
         ax.plot(curve, linewidth=2, label=name, **style.line_style(position))
     if each.any():
         ax.set_yscale("log", nonpositive="mask")
-    return style.finish(ax, style.STEPS, style.ERROR)
+    return style.finish(ax, style.STEPS, style.error_label([result.metric]))
 
 
 def accuracy(
@@ -65,7 +64,8 @@ def accuracy_against_error(
         name: (result.error, 100 * result.accuracy(X, y, space=space))
         for name, result in named_results(results).items()
     }
-    return against_error(pairs, ax)
+    label = style.error_label(result.metric for result in named_results(results).values())
+    return against_error(pairs, ax, label)
 
 
 def covariance_norm(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -94,4 +94,11 @@ def error_sources(result: Result, *, ax: Axes | None = None) -> Axes:
         r"known offset $\|\mu - \theta\|^2$": result.squared_bias,
         r"uncertainty $\mathrm{tr}\,C$": result.covariance_trace,
     }
+    if result.metric is not None:
+        spread = result.expected_squared_error - result.squared_bias
+        parts = {
+            "true": result.error**2,
+            "known offset": result.squared_bias,
+            "uncertainty": spread,
+        }
     return draw(parts, "squared error", True, ax)

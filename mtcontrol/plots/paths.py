@@ -99,7 +99,7 @@ def animate(
     style.finish(inputs, f"feature $x_{{{d - 2}}}$", f"feature $x_{{{d - 1}}}$")
     _landmarks(weights, named, routes, pair).set_title("learner moves")
     errors.set_yscale("log", nonpositive="mask")
-    style.finish(errors, style.STEPS, style.ERROR)
+    style.finish(errors, style.STEPS, style.error_label(each.metric for each in named.values()))
     for ax in (weights, errors):
         # A legend left to find its own place would jump about from frame to frame.
         ax.legend(fontsize="x-small", loc="upper left" if ax is weights else "lower left")

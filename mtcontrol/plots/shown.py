@@ -43,6 +43,7 @@ def examples(
         Which run to draw.
     """
     length = run_length(result, run)
+    result.require_linear_output("a plot of boundaries")
     shown, labels = result.examples[run, :length], result.labels[run, :length]
     if (X is None) != (y is None):
         raise ValueError("X and y must be given together")

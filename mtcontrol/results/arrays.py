@@ -191,11 +191,7 @@ class ResultArrays:
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
         in_teachers = checks.one_of("space", space, ("learner", "teacher")) == "teacher"
-        if not self.settings.get("linear_output", True):
-            raise ValueError(
-                f"the learner of {self.name} computes its own output, and this accuracy is that of "
-                "wᵀx; apply its compute_output to the result's states"
-            )
+        self.require_linear_output("accuracy")
         rotation = self.settings["problem"]["channel"]["rotation"]
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
@@ -217,6 +213,17 @@ class ResultArrays:
                 "result.member(k)"
             )
         return self
+
+    def require_linear_output(self, what: str) -> None:
+        """Refuse the result of a learner that computes its own output.
+
+        :meta private:
+        """
+        if not self.settings.get("linear_output", True):
+            raise ValueError(
+                f"{what} takes the output to be wᵀx, but the learner of {self.name} computes its "
+                "own; apply its compute_output to the result's states"
+            )
 
     def dynamics_of(self, whose: str) -> dict[str, Array]:
         """One learner's part of :attr:`dynamics`, which is empty unless it is linear.

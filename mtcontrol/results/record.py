@@ -32,7 +32,8 @@ class Record(ABC):
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
         errors = {name: result.error for name, result in self._named().items()}
-        return curves(errors, style.ERROR, log=True, ax=ax)
+        label = style.error_label(result.metric for result in self._named().values())
+        return curves(errors, label, log=True, ax=ax)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:
         """A tidy table, with a row for each teacher, run and step that was taken.

@@ -150,7 +150,7 @@ class Loop:
 
 
 def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
-    """How far each run is from home: its error, and the extent of the teacher's belief."""
+    """Each run's error plus the size of the teacher's belief, by which divergence is detected."""
     if belief.mean is not None:
         error = error + np.maximum.reduce(np.abs(belief.mean).reshape(len(error), -1), 1)
     return error + np.sqrt(np.abs(trace))

@@ -90,7 +90,7 @@ def minimum_time(
         return start.run(_NAME)
 
     belief, context = start.teachers.belief, start.compensator.context(start.teachers)
-    examples = _shortest(belief, context, tolerance, max_steps)
+    examples = _shortest(belief, context.assuming_lms("minimum_time"), tolerance, max_steps)
     teacher = Teacher(FullState(), FixedSequence(examples))
     result = Loop(problem, teacher, replace(options, steps=len(examples.y))).run(_NAME)
     if result.error[0, -1] > tolerance:

@@ -118,7 +118,7 @@ class Compensator:
         return state.replaced(belief=late.caught_up(self.observer, measurements, context))
 
     def refuse_nan(self, state: TeacherState, runs: Array | slice = slice(None)) -> None:
-        """Raise if the estimate of any of these runs, whose learners are sound, is NaN."""
+        """Raise if the estimate is NaN in any of these runs, whose learners have not diverged."""
         if state.belief.mean is not None and np.isnan(state.belief.mean[runs]).any():
             raise ValueError(
                 f"the mean of observer {type(self.assumed.observer).__name__} is NaN after "

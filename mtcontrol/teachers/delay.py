@@ -1,4 +1,4 @@
-"""DelayBuffer feedback, for any observer.
+"""Delayed feedback, for any observer.
 
 The observer runs k steps behind, where each measurement meets the example that it belongs to. From
 there it predicts over the k examples still pending, as if their feedback had been lost. For a

@@ -68,7 +68,7 @@ def why_different(header: dict[str, Any], blocks: dict[str, Any]) -> str | None:
         for name, part in settings.fields_of(block).items():
             digest = fingerprint(part)
             if digest is not None and digest != header["digests"][f"the {whose}'s {name}"]:
-                return f"{whose}.{name} was another, which a file of format 1 does not describe"
+                return f"{whose}.{name} differs, and a file of format 1 does not hold its old value"
     return None
 
 
@@ -93,7 +93,9 @@ def _decode(node: Any, arrays: dict[str, Any], records: dict[str, Any]) -> Any:
             held if node["container"] == "dict" else _CONTAINERS[node["container"]](held.values())
         )
     if (like := records.get(node["record"])) is None:
-        raise UnknownRecord(f"its state holds a {node['record']}, which this teacher's does not")
+        raise UnknownRecord(
+            f"it was saved with another kind of block, whose state has a {node['record']}"
+        )
     if isinstance(like, dict):
         (like := copy.copy(like)).clear()
     return with_parts(like, held)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -59,11 +60,13 @@ def require(holds: Any, fault: str, words: str) -> None:
 def search(block: Any, test: Callable[..., None], inputs: Any, cases: int) -> None:
     """Run ``test(block, **case)`` on fresh copies of a block, and raise for the least failure."""
     outcomes: dict[str, Exception | None] = {}
+    ended = threading.Event()
 
     def fails(case: Case) -> bool:
         # A remembered outcome keeps a block that draws its own numbers from looking flaky.
         key, known = _source(case), [isinstance(each, ContractError) for each in outcomes.values()]
-        if key not in outcomes and (True not in known or known[::-1].index(True) < _SHRINKS):
+        worth_trying = True not in known or known[::-1].index(True) < _SHRINKS
+        if key not in outcomes and worth_trying and not ended.is_set():
             outcomes[key] = _outcome(copy.deepcopy(block), test, case)
         return isinstance(outcomes.get(key), ContractError)
 
@@ -76,7 +79,10 @@ def search(block: Any, test: Callable[..., None], inputs: Any, cases: int) -> No
     )
     # Hypothesis allows one search in a thread, and the caller may be in one of their own.
     with ThreadPoolExecutor(1) as thread, suppress(hypothesis.errors.NoSuchExample):
-        least = thread.submit(hypothesis.find, inputs, fails, settings=settings).result()
+        try:
+            least = thread.submit(hypothesis.find, inputs, fails, settings=settings).result()
+        finally:
+            ended.set()  # After Ctrl-C the thread tries no more cases.
         raise outcomes[_source(least)]  # type: ignore[misc]
     if all(outcomes.values()):
         raise ValueError(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from filterpy.kalman import ExtendedKalmanFilter
+from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mtcontrol as mt
@@ -45,13 +46,13 @@ def test_a_users_lms_learner_is_served_as_ours_is(teacher):
 def test_one_that_differs_on_the_spaces_own_examples_is_filtered_by_its_matrices():
     class Pinned(OwnLMS):
         def rates(self, x):
-            return np.where((x[:, :1] == 1) & (x[:, 1:2] != 0), 0.02, 0.05)
+            return np.where((x[:, :1] == 1) & (x[:, 1:2] < -1.9), 0.08, 0.05)
 
     problem = problems.problem(learner=Pinned())
     with pytest.raises(ValueError, match="is linear, but"):
         PLANNER.start(problem)
-    blind = mt.Teacher(mt.observers.OpenLoop(), mt.controllers.Random())
-    result = mt.simulate(problem, blind, 5, initial=problem.prior.mean, rng=0)
+    result = mt.simulate(problem, mt.teachers.smtl(), 5, initial=problem.prior.mean, rng=0)
+    assert (result.examples[..., 1] < -1.9).any()
     assert_allclose(result.means, result.states)
 
 
@@ -181,3 +182,14 @@ def test_what_needs_a_linear_output_says_so():
     with pytest.raises(ValueError, match="computes its own"):
         replace(UNIT, channel=mt.Channel(map=np.eye(3)))
     mt.testing.check_learner(TanhUnit(), cases=5)
+
+
+def test_the_plots_draw_a_metrics_own_terms_and_no_straight_boundary_for_an_own_output():
+    problem = replace(problems.problem(POOL), goal=mt.goals.Distance(METRIC))
+    result = mt.simulate(problem, mt.teachers.smtl(), 2, rng=0)
+    assert "goal" in mt.plots.error(result).get_ylabel()
+    lines = {line.get_label(): line.get_ydata() for line in mt.plots.error_sources(result).lines}
+    assert lines["uncertainty"][0] == pytest.approx(np.trace(METRIC @ problem.prior.covariance))
+    with pytest.raises(ValueError, match="computes its own"):
+        mt.plots.examples(mt.simulate(UNIT, mt.teachers.random(), 1))
+    pyplot.close("all")

@@ -1,13 +1,17 @@
+import enum
 import json
+import logging
+import pickle
 import re
 import subprocess
 import sys
 import threading
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 from filterpy.kalman import KalmanFilter
 from numpy.testing import assert_allclose
@@ -313,3 +317,51 @@ def test_a_block_may_hold_what_cannot_be_copied(tmp_path):
     teacher = mt.Teacher(controller=controller)
     teacher.start(problems.problem(POOL)).save(tmp_path / "lesson")
     assert teacher.resume(problems.problem(POOL), tmp_path / "lesson").step == 0
+
+
+def holding(style, value):
+    """A controller that has the setting `gain` in one of the ways that Python offers."""
+
+    class Own:
+        __slots__ = ("_gain", "gain") if style == "slot" else ("_gain",)
+        log = logging.getLogger("lesson")
+        step = Remembering.step
+
+    own = Own()
+    own._gain = value
+    if style == "slot":
+        own.gain = value
+    else:
+        Own.gain = value if style == "class" else property(lambda self: self._gain)
+    return mt.Teacher(controller=own)
+
+
+MODES = enum.Enum("Mode", "EASY HARD")
+
+
+@pytest.mark.parametrize(
+    ("style", "old", "new"),
+    [
+        ("slot", 0.5, 0.25),
+        ("property", 0.5, 0.25),
+        ("class", np.diag([1e10, 1, 1]), np.diag([1e10, 1, 0.5])),
+        ("slot", MODES.EASY, MODES.HARD),
+        ("slot", {1, 2}, {1, 3}),
+        ("slot", {"a": 1}, {"b": 1}),
+        ("slot", partial(max, 1), partial(max, 2)),
+        ("slot", pandas.DataFrame({"a": [1.0]}), pandas.DataFrame({"a": [2.0]})),
+    ],
+)
+def test_a_setting_is_compared_however_it_is_held(style, old, new, tmp_path):
+    problem, path = problems.problem(POOL), tmp_path / "lesson"
+    holding(style, old).start(problem).save(path)
+    logging.getLogger(f"lesson.{tmp_path.name}")
+    assert holding(style, old).resume(problem, path).step == 0
+    with pytest.raises(ValueError, match=r"teacher\.controller\.gain"):
+        holding(style, new).resume(problem, path)
+
+
+@pytest.mark.parametrize("name", ["rank-one", "own learner", "answers", "planner"])
+def test_a_lesson_can_be_sent_to_another_process(name):
+    lesson = CASES[name][1].start(CASES[name][0], rng=0)
+    assert_allclose(pickle.loads(pickle.dumps(lesson)).ask().x, lesson.ask().x)
