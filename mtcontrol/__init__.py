@@ -31,6 +31,7 @@ from mtcontrol.learners import (
     MomentumLearner,
     QuadraticLearner,
 )
+from mtcontrol.log import Log
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Comparison, Result
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
@@ -72,6 +73,7 @@ __all__ = [
     "GradientLearner",
     "LatentSpace",
     "Lesson",
+    "Log",
     "LogisticLearner",
     "MomentumLearner",
     "NoisyRotation",

@@ -160,6 +160,19 @@ def checked_labels(labels: Labels) -> Labels:
     return checks.instance("labels", labels, Labels, "Binary(), Real(low, high) or Classes(count)")
 
 
+def truth_as_labels(value: Any, labels: Labels) -> Any:
+    """True as the higher of two labels and False as the lower. Anything else stays as it is."""
+    if labels.kind == "real" or len(labels.options) > 2 or np.ma.isMaskedArray(value):
+        return value
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iuf":
+        return value
+    cells = np.array(value, dtype=object)
+    for place, cell in np.ndenumerate(cells):
+        if isinstance(cell, bool | np.bool_):
+            cells[place] = max(labels.options) if cell else min(labels.options)
+    return cells[()]
+
+
 def best_option(labels: Labels, score: Callable[[float], Array]) -> tuple[Array, Array]:
     """The greatest score over the options, and the first label that ties with it."""
     first, *others = labels.options

@@ -21,10 +21,10 @@ PACKAGE = Path(mt.__file__).parent
 LAYERS = [
     "_plumbing _version",
     "search states labels goals linear_systems descent model adapters signals protocols sensors "
-    "channel example_space problem drawing",
+    "channel example_space problem log drawing",
     "learners losses optimisers spaces observers controllers",
     "teachers simulation results",
-    "measures analysis plots interop sweeps symbolic testing",
+    "measures analysis identification plots interop sweeps symbolic testing",
     "datasets curriculum experiments explorer course cli __main__",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
