@@ -49,7 +49,8 @@ class NoisyRotation:
 class Disturbance(NamedTuple):
     """What chance adds to a step; the arrays may have an axis of steps after that of runs.
 
-    ``flip`` moves an answer on by so many places among the labels, and is 0 for a right one.
+    ``answer_noise`` is added to the outputs from which an answer is taken. ``flip`` then moves the
+    answer on by so many places among the labels, and is 0 for a right one.
     """
 
     feedback_noise: Array
@@ -58,6 +59,7 @@ class Disturbance(NamedTuple):
     process_noise: Array | None
     example_noise: Array | None = None
     flip: Array | None = None
+    answer_noise: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,9 @@ class Channel:
         The chance that an answer comes back as another label than the learner gave.
     delay : int
         A score or an answer arrives after so many more examples have been shown, up to 10,000.
+    temperature : float
+        Above 0, an answer is drawn from softmax(o/temperature) for the learner's outputs o. With
+        two labels it is +1 with the chance σ(o/temperature). At 0 it is the likeliest label.
     """
 
     noise_variance: float = 0.0
@@ -98,6 +103,7 @@ class Channel:
     example_noise: float | Array = 0.0
     flip_probability: float = 0.0
     delay: int = 0
+    temperature: float = 0.0
 
     def __post_init__(self) -> None:
         loss = checks.number("loss_probability", self.loss_probability, at_least=0, at_most=1)
@@ -111,6 +117,7 @@ class Channel:
             example_noise=checks.variance_or_covariance("example_noise", self.example_noise),
             flip_probability=flip,
             delay=checks.integer("delay", self.delay, at_least=0),
+            temperature=checks.number("temperature", self.temperature, at_least=0),
         )
         if self.delay > _LONGEST_DELAY:
             raise ValueError(f"delay must be at most {_LONGEST_DELAY:,} steps, got {self.delay:,}")
@@ -176,7 +183,17 @@ class Noise:
             self._vectors(Stream.PROCESS_NOISE, channel.process_noise, steps, *self._weights),
             self._example_noise(steps),
             self._flips(steps),
+            self._answer_noise((steps, *outputs)),
         )
+
+    def _answer_noise(self, shape: tuple[int, ...]) -> Array | None:
+        """With Gumbel noise, the greatest output follows the softmax. Two differ by a logistic."""
+        if not (T := self._channel.temperature):
+            return None
+        draw = (
+            np.random.Generator.gumbel if self._space.labels.shape else np.random.Generator.logistic
+        )
+        return self._drawn(Stream.ANSWER_NOISE, T, shape, lambda rng: draw(rng, 0, T, shape))
 
     def _example_noise(self, steps: int) -> Array | None:
         spread = self._channel.example_noise
@@ -234,13 +251,27 @@ def score(model: Model, before: Array, after: Array, x: Array, noise: Array) -> 
     return model.output(after, x) + noise
 
 
-def answer(model: Model, before: Array, after: Array, x: Array, noise: Array) -> Array:
-    """The label that the learner gave before it saw the true one."""
-    return model.labels.predict(model.output(before, x))
+def answer(model: Model, before: Array, x: Array, noise: Disturbance) -> Array:
+    """The label that the learner gives before it sees the true one."""
+    outputs = model.output(before, x)
+    given = model.labels.predict(
+        outputs if noise.answer_noise is None else outputs + noise.answer_noise
+    )
+    return given if noise.flip is None else _flip(given, noise.flip, model.labels)
+
+
+def answer_probabilities(outputs: Array, labels: Any, temperature: float, flip: float) -> Array:
+    """The chance that :func:`answer` gives each of ``labels.options``, on a last axis."""
+    if not temperature:
+        chances = 1.0 * (labels.predict(outputs)[..., None] == labels.options)
+    else:
+        logits = (outputs if labels.shape else np.stack([outputs, 0 * outputs], -1)) / temperature
+        chances = np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))
+    return (1 - flip) * chances + flip * (1 - chances) / (len(labels.options) - 1)
 
 
 def send_back(
-    feedback: Array, in_transit: Array | None, noise: Disturbance
+    feedback: Any, in_transit: Array | None, noise: Disturbance
 ) -> tuple[Array, Array | None]:
     """The feedback that reaches the teacher now, and what a delay still holds back after that."""
     if in_transit is not None:
@@ -250,7 +281,7 @@ def send_back(
     return feedback, in_transit
 
 
-def flip(answers: Array, places: Array, labels: Any) -> Array:
+def _flip(answers: Array, places: Array, labels: Any) -> Array:
     """The answers, each moved on by so many places among the labels."""
     options = np.array(labels.options)
     given = (answers[..., None] == options).argmax(axis=-1)

@@ -129,6 +129,17 @@ class Log:
             after_break[rows[1:]] = self.session[rows[1:]] != self.session[rows[:-1]]
         return checks.read_only(after_break)
 
+    def by_subject(self, values: Array) -> Array:
+        """Values for each trial, as (subjects, most trials, ...) with NaN after a subject's last.
+
+        :meta private:
+        """
+        subjects = self.subjects.values()
+        padded = np.full((len(subjects), max(map(len, subjects)), *values.shape[1:]), np.nan)
+        for place, rows in enumerate(subjects):
+            padded[place, : len(rows)] = values[rows]
+        return padded
+
     def _set_labels(self) -> None:
         given = {"y": self.y} | ({"answers": self.answers} if self.scores is None else {})
         labels = self.labels or _labels_of(np.concatenate([*given.values()]), self.scores is None)
@@ -152,6 +163,31 @@ class Log:
             if len(texts) != len(default):
                 raise ValueError(f"{name} must hold {len(default)} names, got {len(texts)}")
             checks.set_fields(self, **{name: texts})
+
+
+def log_of_runs(
+    x: Array, y: Array, kind: str, responses: Array, lengths: Array, labels: Labels | None
+) -> Log:
+    """The log of a simulation or a lesson, from arrays with the axes of runs and steps.
+
+    ``kind`` names the responses. With an axis of a classroom's members after those two, each member
+    of each run is a subject.
+    """
+    if kind not in ("answer", "score"):
+        raise ValueError(
+            f"there is no log, as the teacher measured {kind!r} and no answers or scores. Give the "
+            "channel a temperature, or the teacher an observer such as Probit or Kalman"
+        )
+    if kind == "score" and labels is not None and labels.shape:
+        raise ValueError("there is no log of scores for several classes; measure the answers")
+    if not lengths.any():
+        raise ValueError("there is no log yet, as no trial has been written down")
+    responses = responses.reshape(*y.shape, -1).swapaxes(1, 2)
+    taken = np.broadcast_to(np.arange(y.shape[1]) < lengths[:, None, None], responses.shape)
+    run, member, step = np.nonzero(taken)
+    subject = run * responses.shape[1] + member
+    found: dict[str, Any] = {f"{kind}s": responses[taken]}
+    return Log(x[run, step], y[run, step], **found, subject=subject, labels=labels)
 
 
 def _numbers(name: str, value: Any, trials: int) -> Array:

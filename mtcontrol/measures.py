@@ -19,7 +19,7 @@ Measure = Callable[[Result], Array]
 
 def error(step: int | None = None) -> Measure:
     """‖θ̂ − θ‖ after so many examples; by default after the last."""
-    return _at_step("error", step, lambda result, at: result.error[:, at])
+    return _at_step("error", step, lambda result, at: result.with_states().error[:, at])
 
 
 def examples_to(tolerance: float) -> Measure:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.descent import Descent
 from mtcontrol.labels import Labels
 from mtcontrol.linear_systems import LinearSystem, Recursion, state_vector, with_vector
+from mtcontrol.rules import Rule
 from mtcontrol.states import merge, select
 
 _DIFFERENCE = 1e-6
@@ -123,6 +124,8 @@ class Model:
     descent, next_rate
         Its loss and its optimiser, where its step is one of theirs; and the rate of its next step,
         which is None where it names none.
+    rule
+        The learning rule of a ``TrialLearner``, and None for any other learner.
     members
         The models of a classroom's members.
     trials
@@ -143,6 +146,7 @@ class Model:
     objection: str | None
     descent: Descent | None
     next_rate: Callable[[Any], Any]
+    rule: Rule | None
     members: tuple[Model, ...]
     trials: LearnerTrials | None
 
@@ -166,7 +170,12 @@ class Model:
         """Whether a step depends on the weights through wᵀx alone, unlike weight decay."""
         if self.trials:
             return self.trials.reads_output_alone
-        return not self.learner.optimiser._reads_weights
+        return not (self.rule.forgetting if self.rule else self.learner.optimiser._reads_weights)
+
+    @cached_property
+    def needs_answer(self) -> bool:
+        """Whether what it learns depends on the answer that it gave."""
+        return self.rule is not None and self.rule.needs_answer
 
     @property
     def why_not_linear(self) -> str | None:
@@ -185,15 +194,26 @@ class Model:
             "momentum, weight decay, a schedule and a counter each rule that out"
         )
 
-    def learn(self, state: Any, x: Array, y: Array) -> Any:
-        """The learners after these examples. A probe, whose label is NaN, changes nothing."""
-        probe = np.isnan(y)
+    def learn(self, state: Any, x: Array, y: Array, answers: Array | None = None) -> Any:
+        """The learners after these examples. A probe, whose label is NaN, changes nothing.
+
+        A learner that needs its answers, and is given none, takes those without noise.
+        """
+        probe, step = np.isnan(y), self.step
+        if answers is not None and self.rule and self.needs_answer:
+            step = partial(self.rule.step, answers=answers)
         if not np.count_nonzero(probe):
-            return self.step(state, x, y)
+            return step(state, x, y)
         if probe.all():
             return state
-        taught = self.step(state, x, np.where(probe, y[~probe][0], y))
+        taught = step(state, x, np.where(probe, y[~probe][0], y))
         return merge(f"{type(self.learner).__name__}'s state", probe, state, taught)
+
+    def share_kept(self, state: Any) -> Array:
+        """The κ of each run in w₊ = κw + …, which forgetting or weight decay puts below 1."""
+        if self.descent is not None and self.descent.recursion is not None:
+            return self.descent.next_recursion(state).A[:, 0, 0]
+        return np.full(len(state.weights), 1 - self.rule.forgetting if self.rule else 1.0)
 
     def step_vectors(self, state: Any, z: Array, x: Array, y: float) -> Array:
         """Where one example takes each state vector, (count, n), with one learner's counters."""

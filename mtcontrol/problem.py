@@ -129,8 +129,14 @@ class Problem:
             raise ValueError(
                 f"the channel's rotation needs two free coordinates, got {space.free_dim}"
             )
-        if channel.flip_probability and space.labels.kind == "real":
-            raise ValueError("the channel's flip_probability needs binary labels or classes")
+        for name in ("flip_probability", "temperature"):
+            if vars(channel)[name] and space.labels.kind == "real":
+                raise ValueError(f"the channel's {name} needs binary labels or classes")
+        if channel.delay and DeclaredLearner(self.learner).needs_answer:
+            raise ValueError(
+                f"the channel must have no delay, as what {self.learner} learns depends on the "
+                "answers that a delay would hide"
+            )
 
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:

@@ -37,8 +37,9 @@ class Measurement:
     name, shape
         What messages and records call it, and its shape for one run.
     measure
-        The sensor's method, as in :class:`Sensor`. It is None for a *readout*, which needs no
-        example. A readout sees the start too, and is never lost or late.
+        The sensor's method, as in :class:`Sensor`. It is None for the answer, which the channel
+        draws, and for a *readout*, which needs no example. A readout sees the start too, and is
+        never lost or late.
     read
         A readout's value, from the weights in the teacher's space. Any other sensor reads None.
     """
@@ -47,8 +48,9 @@ class Measurement:
     shape: tuple[int, ...]
     measure: Callable[[Array, Array, Array, Array], Array] | None = None
     read: Callable[[Array], Array | None] = _read_nothing
+    is_answer: bool = False
 
     @property
     def is_readout(self) -> bool:
         """Whether it works without an example."""
-        return self.measure is None
+        return self.measure is None and not self.is_answer

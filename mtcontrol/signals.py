@@ -12,7 +12,7 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol._plumbing.streams import Stream, generator
-from mtcontrol.adapters.learner import adapt_learner
+from mtcontrol.adapters.learner import adapt_learner, with_rate
 from mtcontrol.goals import EUCLIDEAN, Distance
 from mtcontrol.model import Model
 from mtcontrol.states import CONSTANT, filled, given_parts, map_leaves, select, with_parts
@@ -21,6 +21,12 @@ T = TypeVar("T")
 
 #: The index of an example that comes from no pool.
 NO_ROW = -1
+#: The fields of a belief that are about the last feedback, each with its name in a result.
+ON_LAST_FEEDBACK = {
+    "innovation": "innovations",
+    "innovation_variance": "innovation_variances",
+    "answer_probabilities": "answer_probabilities",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,18 +252,25 @@ class Belief(PerRun):
     memory
         Any other learner's estimated state, without its weights; see :attr:`learner_state`.
     state_covariance : (n, n) array
-        The covariance of the weights and the memory together, where the memory is uncertain too.
+        The covariance of the weights and the memory together, where the memory is uncertain too;
+        or of all rows of the weights, where those of several classes depend on each other.
     outputs, output_variances : (N,) arrays
         The estimate μᵀx of the learner's output on each row of a pool, and its variance xᵀCx.
     innovation, innovation_variance : float
         The last feedback less its prediction, and the variance S that was predicted for it.
         NaN where no feedback was used.
+    answer_probabilities : (labels,) array
+        The chance that was predicted for each answer to the last example, from the lowest label to
+        the highest. It is NaN before the first example.
     rate, process_noise : float
         The estimate of the LMS learner's τ, and of the q in Σ_v = qI. ``Greedy`` and ``Planner``
         use them in place of the assumed ones.
     members : tuple of Belief
         For a classroom, the belief about each member. The mean, the covariance, the innovation and
         the estimates are then theirs, on an axis of members.
+    mixture
+        Where the rate is not known, a belief for each of several ``rates``, with their
+        ``probabilities``. ``Greedy`` then averages over those ``beliefs``.
     estimates : dict from str to number or array
         Whatever else the observer estimates. Each is recorded in ``Result.estimates``.
     """
@@ -274,9 +287,11 @@ class Belief(PerRun):
     output_variances: Any = field(default=None, repr=False)
     innovation: Any = field(default=None, repr=False)
     innovation_variance: Any = field(default=None, repr=False)
+    answer_probabilities: Any = field(default=None, repr=False)
     rate: Any = field(default=None, repr=False)
     process_noise: Any = field(default=None, repr=False)
     members: Any = field(default=None, repr=False)
+    mixture: Any = field(default=None, repr=False)
     estimates: Any = field(default=None, repr=False)
 
     _stored_as = "belief"
@@ -323,9 +338,12 @@ class Context:
         The assumed distribution of the learner's start.
     noise_variance : float
         The assumed variance σ² of the feedback's noise.
-    example_noise, angle_variance, flip_probability
+    example_noise, angle_variance, flip_probability, temperature
         The assumed levels of the channel's other noises. The variance of a rotation's angle is
         None behind a map, which hides the plane that it turns.
+    drift : float or (d, d) array
+        The process noise of a channel that has a temperature, as that of a fit has. A teacher is
+        not told the process noise of any other channel, and this is then 0.
     step : int
         How many examples have been shown, probes included.
     seed, run : int
@@ -353,6 +371,8 @@ class Context:
     example_noise: float | Array = field(default=0.0, repr=False)
     angle_variance: float | None = field(default=0.0, repr=False)
     flip_probability: float = field(default=0.0, repr=False)
+    temperature: float = field(default=0.0, repr=False)
+    drift: float | Array = field(default=0.0, repr=False)
     # The loop's own fields: the learner in the form that the built-in blocks use, the contexts of
     # a classroom's members or the place of this one among them, and whose random numbers these are.
     model: Model = field(default=None, repr=False)  # type: ignore[assignment]
@@ -423,6 +443,12 @@ class Context:
         """This context for a block that needs the LMS learner; see :meth:`Model.as_lms`."""
         model = self.model.as_lms(who)
         return self if model is self.model else replace(self, model=model)
+
+    def at_rate(self, rate: float) -> Self:
+        """This context for the same learner with another rate."""
+        if rate not in self._computed:
+            self._computed[rate] = replace(self, learner=with_rate(self.learner, rate))
+        return self._computed[rate].at(self.step, self.run, self.available, self.stream)
 
     def once(self, function: Callable[[Context], T]) -> T:
         """``function(self)``, computed once in a lesson. It may depend on the assumptions alone."""

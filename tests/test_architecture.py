@@ -20,8 +20,8 @@ PACKAGE = Path(mt.__file__).parent
 # A module may import from its own layer, and from those before it.
 LAYERS = [
     "_plumbing _version",
-    "search states labels goals linear_systems descent model adapters signals protocols sensors "
-    "channel example_space problem log drawing",
+    "search states labels goals linear_systems descent rules model adapters signals protocols "
+    "sensors channel example_space problem log drawing",
     "learners losses optimisers spaces observers controllers",
     "teachers simulation results",
     "measures analysis identification plots interop sweeps symbolic testing",

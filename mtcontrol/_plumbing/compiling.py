@@ -47,6 +47,7 @@ _MOST_ENTRIES_FOR_PYTHON = 20_000
 # Each function that compiled code can call, with the source that is compiled for it.
 _sources: dict[Any, Any] = {}
 _registered: set[Any] = set()
+_inlined: set[Any] = set()
 _loading = threading.Lock()
 
 
@@ -54,6 +55,15 @@ def compilable(function: F) -> F:
     """Let compiled code call this function. Called from Python, it stays Python."""
     _sources[function] = function
     return function
+
+
+def inlined(function: F) -> F:
+    """As :func:`compilable`, for a function that makes no arrays, and takes many.
+
+    Passing those and counting their references would take longer than its arithmetic.
+    """
+    _inlined.add(function)
+    return compilable(function)
 
 
 def compiled_as(source: Callable[..., Any]) -> Callable[[F], F]:
@@ -197,7 +207,8 @@ def _register_callees() -> None:
     from numba.extending import overload
 
     def register(callee: Any) -> None:
-        overload(callee, jit_options=_OPTIONS, strict=False)(lambda *_, **__: _sources[callee])
+        options = _OPTIONS | ({"forceinline": True, "_nrt": False} if callee in _inlined else {})
+        overload(callee, jit_options=options, strict=False)(lambda *_, **__: _sources[callee])
 
     for callee in set(_sources) - _registered:
         register(callee)

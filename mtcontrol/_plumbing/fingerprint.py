@@ -56,7 +56,7 @@ _MODULE_OF = {
     for block in blocks.split()
 }
 # A field that was added later counts only where it is not at its default.
-_LATER_FIELDS = {"labels", "example_noise", "flip_probability", "delay", "goal"}
+_LATER_FIELDS = {"labels", "example_noise", "flip_probability", "delay", "goal", "temperature"}
 
 
 class _NotBuiltIn(Exception):
@@ -97,8 +97,9 @@ def _parts(value: Any) -> list[Any]:
     if value is kind:
         return [_MODULE_OF[kind.__qualname__], kind.__qualname__]
     fields: Any = [(field, vars(value)[field.name]) for field in dataclasses.fields(value)]
+    # Probit's process_noise was 0 by default, and is now None.
     return [kind] + [
-        held
+        0.0 if held is None and field.name == "process_noise" else held
         for field, held in fields
         if field.name not in _LATER_FIELDS or not np.array_equal(held, field.default)
     ]

@@ -29,6 +29,7 @@ class Stream(enum.IntEnum):
     OBSERVER = 10
     CONTROLLER_INIT = 11
     FORECAST = 12
+    ANSWER_NOISE = 13
 
 
 def as_seed(rng: Seed) -> int:

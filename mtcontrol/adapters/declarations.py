@@ -14,6 +14,7 @@ from mtcontrol.adapters import is_built_in
 from mtcontrol.descent import Descent
 from mtcontrol.labels import Labels
 from mtcontrol.linear_systems import LinearSystem, state_vector, with_vector
+from mtcontrol.rules import Rule
 from mtcontrol.states import check, copied, map_leaves, parts, select, stack
 
 
@@ -31,6 +32,8 @@ class DeclaredLearner:
         self.batched: bool = getattr(learner, "batched", descent is None or descent.batched)
         self.label_kinds = getattr(learner, "label_kinds", descent and descent.label_kinds)
         self.built_in = is_built_in(type(learner)) and (descent is None or descent.built_in)
+        self.rule: Rule | None = getattr(learner, "_rule", None) if self.built_in else None
+        self.needs_answer = self.rule is not None and self.rule.needs_answer
         self.has_dynamics = hasattr(learner, "dynamics")
         self.has_output = hasattr(learner, "compute_output")
         self._count_weights = getattr(learner, "count_weights", None) if self.has_output else None

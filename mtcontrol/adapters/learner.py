@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from mtcontrol._plumbing.settings import fields_of
 from mtcontrol.adapters.declarations import DeclaredLearner, counters_of
 from mtcontrol.adapters.trials import MISFIT, Trials
 from mtcontrol.descent import Descent
@@ -30,6 +31,18 @@ def adapt_learner(learner: Any, space: Any) -> Model:
     if declared.built_in:
         return _trusted(model)
     return _verified(model, declared, Trials(learner, model.template, space))
+
+
+def with_rate(learner: Any, rate: float) -> Any:
+    """The same learner with another rate, which is a field of its own or of its optimiser."""
+    fields = fields_of(learner) if is_dataclass(learner) else {}
+    if isinstance(fields.get("rate"), numbers.Real):
+        return replace(learner, rate=rate)
+    if "optimiser" in fields:
+        return replace(learner, optimiser=with_rate(learner.optimiser, rate))
+    raise ValueError(
+        f"a range for the rate needs a dataclass whose field rate is a number, but got {learner}"
+    )
 
 
 def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
@@ -55,6 +68,7 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
         dynamics=None,
         objection=None,
         descent=declared.descent,
+        rule=declared.rule,
         next_rate=partial(_next_rate, declared.rate, declared.descent),
         members=tuple(members),
         trials=None,
@@ -63,8 +77,10 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
 
 def _trusted(model: Model) -> Model:
     """A built-in learner's step is called without checks, and its dynamics need no trial."""
-    if (descent := model.descent) is None:
+    if model.members:
         return replace(model, step=partial(model.learner._step, model.members))
+    if (descent := model.descent) is None:
+        return model
     dynamics = next(_least_squares_forms(model, descent.next_recursion), None)
     return replace(
         model,

@@ -12,7 +12,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol.adapters import is_built_in
 from mtcontrol.model import Model, naming_member
-from mtcontrol.signals import Belief, Context, Examples, LearnerState
+from mtcontrol.signals import ON_LAST_FEEDBACK, Belief, Context, Examples, LearnerState
 from mtcontrol.states import copied, filled, given_parts, stack
 
 
@@ -109,6 +109,11 @@ class _Checked:
         expected = [
             ("mean", belief.mean, weights),
             ("covariance", belief.covariance, (*weights, weights[-1])),
+            (
+                "answer_probabilities",
+                belief.answer_probabilities,
+                (len(context.space.labels.options),),
+            ),
         ]
         if belief.estimates:
             named = checks.named("estimates", belief.estimates).items()
@@ -131,7 +136,7 @@ def _runs(measurement: Array | None, context: Context) -> list[tuple[Any, Contex
 
 def _with_arrays(belief: Belief) -> Belief:
     """What is recorded differs from run to run, even while it is a plain number or a list."""
-    names, fields = ("mean", "covariance", "innovation", "innovation_variance"), given_parts(belief)
+    names, fields = ("mean", "covariance", *ON_LAST_FEEDBACK), given_parts(belief)
     arrays: dict[str, Any] = {
         name: checks.numeric(name, fields[name]) for name in names if name in fields
     }
@@ -181,8 +186,7 @@ def _together(beliefs: list[Belief]) -> Belief:
         if certain
         else _stacked([each.covariance for each in beliefs]),
         certain=certain,
-        innovation=_stacked([each.innovation for each in beliefs]),
-        innovation_variance=_stacked([each.innovation_variance for each in beliefs]),
+        **{name: _stacked([vars(each)[name] for each in beliefs]) for name in ON_LAST_FEEDBACK},
         rate=_stacked([each.rate for each in beliefs]),
         members=tuple(beliefs),
         estimates=first.estimates

@@ -10,7 +10,7 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
-from mtcontrol.channel import answer, score
+from mtcontrol.channel import score
 from mtcontrol.model import Model
 from mtcontrol.sensors import Measurement, Sensor
 
@@ -33,7 +33,7 @@ def adapt_sensor(measures: Any, model: Model, space: Any, who: str) -> Measureme
     if measures == "score":
         return Measurement(measures, (*members, *model.labels.shape), partial(score, model))
     if measures == "answer":
-        return Measurement(measures, members, partial(answer, model))
+        return Measurement(measures, members, is_answer=True)
     if measures == "outputs":
         if not space.has_rows:
             raise ValueError(f"{who} needs a pool of examples")

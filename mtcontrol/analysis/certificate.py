@@ -143,7 +143,9 @@ class Certificate:
             steps = max((result.steps for result in named.values()), default=100)
         upper = self.upper_bound(steps) if self.guaranteed else None
         lower = self.lower_bound(steps) if self.limited else None
-        errors = {name: result.error[:, : steps + 1] for name, result in named.items()}
+        errors = {
+            name: result.with_states().error[:, : steps + 1] for name, result in named.items()
+        }
         return bounds(errors, upper, lower, ax)
 
     def __repr__(self) -> str:

@@ -17,7 +17,7 @@ from mtcontrol.results.dynamics import state_size, system_at
 NEGLIGIBLE = 1e-12
 WHO_HAS_A_COVARIANCE = (
     "From an uncertain prior, the observer OpenLoop or Kalman keeps one for a learner with linear "
-    "dynamics, and Probit keeps one for a learner that answers yes or no"
+    "dynamics, and Probit keeps one for a learner that gives answers"
 )
 
 

@@ -22,7 +22,7 @@ def takes_scores_as_exact(result: Result) -> bool:
 def in_covariance(result: Result) -> Array:
     """What round-off may have left in C, or in the squared error; shape (runs, steps + 1)."""
     share = _NEGLIGIBLE_WITHOUT_NOISE if takes_scores_as_exact(result) else reading.NEGLIGIBLE
-    weights = max(np.abs(result.means).max(), np.abs(result.states).max()) or 1.0
+    weights = np.fmax(np.abs(result.means).max(), np.abs(result.states).max()) or 1.0
     peak = np.maximum.accumulate(result.covariance_trace, axis=1)
     return np.maximum(share * peak, (reading.NEGLIGIBLE * weights) ** 2)
 

@@ -92,7 +92,7 @@ def smoothed_start(result: Result) -> SmoothedStart:
             estimate, _ = round_off.repair_covariance(
                 before.covariance, after, used.gain, h, R, step, prior
             )
-    truth = None if result.translated else result.teacher_states[:, 0]
+    truth = result.teacher_states[:, 0] if result.has_states and not result.translated else None
     return SmoothedStart(means, np.maximum(variances, 0), estimate.covariance[:, n:, n:], truth)
 
 

@@ -60,7 +60,7 @@ class Cautious(Greedy):
             if own.model.rate is not None and own.disturbed:
                 require_euclidean("with disturbed examples, controller Cautious", own.goal)
 
-    def _expected_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
+    def _of_one_learner(self, belief: Belief, context: Context) -> ExpectedImprovement:
         model = context.model
         if model.rate is not None and context.disturbed:
             noise = example_covariance(context.example_noise, context.space)
@@ -69,22 +69,26 @@ class Cautious(Greedy):
         one_output = model.has_linear_output and len(model.shape) == 1
         if one_output and model.dynamics is None and not belief.certain:
             return OverBelief(belief, context)
-        return super()._expected_improvement(belief, context)
+        return super()._of_one_learner(belief, context)
 
 
 class OverBelief(Lookahead):
     """The mean over w ~ N(μ, C), for a learner whose gradient depends on w through wᵀx.
 
     With g = Cx/√(xᵀCx) and ζ ~ N(0, 1), it is the mean improvement of a learner at μ + gζ. The rest
-    of w does not change the step, and averages out. The memory is taken at its mean.
+    of w does not change the step, and only shrinks by the share κ that the learner keeps of its
+    weights. The memory is taken at its mean.
     """
 
     def __init__(self, belief: Belief, context: Context) -> None:
         super().__init__(belief, context)
-        self.C = belief.covariance
+        self.C, self._kept = belief.covariance, self.model.share_kept(self.state)
 
     def on_rows(self, pool: Any) -> Callable[[Any], Array] | None:
-        """For a step −ηℓ′x, add 2η·Cov(ℓ′, wᵀx) − η²‖x‖²·Var ℓ′ to the value at the mean slope."""
+        """For w₊ = κw − ηℓ′x, add what the doubt about w brings to the value at the mean slope::
+
+        2κη·Cov(ℓ′, wᵀx) − η²‖x‖²·Var ℓ′ + (1 − κ²)·tr C
+        """
         descent, rate, (nodes, weights) = self.model.descent, self.rate, normal_nodes(_NODES)
         if descent is None or rate is None or not self.goal.is_euclidean:
             return None
@@ -93,13 +97,16 @@ class OverBelief(Lookahead):
         outputs = pool.outputs(self.state.weights)[..., None] + offsets
         decreases = descent.on_rows(self.state, self.e, pool)
 
+        kappa = self._kept[:, None]
+        forgotten = (1 - kappa**2) * self.goal.spread(self.C)[:, None]
+
         def values(y: Any) -> Array:
             labels = for_each_row(y, variances.shape).repeat(_NODES, axis=1)
             slopes = descent.slope(outputs.reshape(labels.shape), labels).reshape(outputs.shape)
             mean = slopes @ weights
             spread = np.square(slopes - mean[..., None]) @ weights
-            unsure = 2 * (slopes * offsets) @ weights - rate * pool.squared_norms * spread
-            return decreases(mean) + rate * unsure
+            unsure = 2 * kappa * ((slopes * offsets) @ weights) - rate * pool.squared_norms * spread
+            return decreases(mean) + rate * unsure + forgotten
 
         return values
 
@@ -115,6 +122,8 @@ class OverBelief(Lookahead):
         offsets, each = (g[:, None] * nodes[:, None]).reshape(-1, x.shape[1]), runs.repeat(_NODES)
         state = select(self.state, each)
         state = with_parts(state, {"weights": state.weights + offsets})
-        after = self.model.step(state, x.repeat(_NODES, axis=0), y.repeat(_NODES))
-        values = self.goal.error_decrease(self.e[each] + offsets, after.weights - state.weights)
-        return values.reshape(-1, _NODES) @ weights
+        values = self._decrease(
+            state, self.e[each] + offsets, x.repeat(_NODES, axis=0), y.repeat(_NODES)
+        )
+        rest = self.goal.spread(self.C)[runs] + self.goal.error_decrease(0 * g, g)
+        return values.reshape(-1, _NODES) @ weights + (1 - self._kept[runs] ** 2) * rest

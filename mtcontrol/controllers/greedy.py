@@ -12,7 +12,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol.controllers.base import BuiltInController, require_weights, with_run_axis
 from mtcontrol.controllers.candidates import Candidates
-from mtcontrol.controllers.improvement import ExpectedImprovement, SumOverMembers
+from mtcontrol.controllers.improvement import ExpectedImprovement, WeightedSum
 from mtcontrol.controllers.least_squares import LeastSquaresImprovement, Polynomial, Terms, terms
 from mtcontrol.controllers.lookahead import Lookahead
 from mtcontrol.goals import require_euclidean
@@ -91,12 +91,22 @@ class Greedy(BuiltInController):
         return Terms(*map(float, parts))
 
     def _expected_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
-        """Lemma 3.1 where it holds, and otherwise the learner's own step."""
         if context.of_members:
             return self._sum_over_members(belief, context)
+        if belief.mixture is not None:
+            return self._mean_over_rates(belief.mixture, context)
+        return self._of_one_learner(belief, context)
+
+    def _of_one_learner(self, belief: Belief, context: Context) -> ExpectedImprovement:
+        """Lemma 3.1 where it holds, and otherwise the learner's own step."""
         if context.model.is_least_squares and context.goal.is_euclidean:
             return LeastSquaresImprovement(belief, context)
         return Lookahead(belief, context)
+
+    def _mean_over_rates(self, mixture: Any, context: Context) -> ExpectedImprovement:
+        pairs = zip(mixture.beliefs, mixture.rates[0].tolist(), strict=True)
+        each = [self._of_one_learner(belief, context.at_rate(rate)) for belief, rate in pairs]
+        return WeightedSum(each, mixture.probabilities)
 
     def _sum_over_members(self, belief: Belief, context: Context) -> ExpectedImprovement:
         members = zip(belief.members or _rows_of(belief), context.members, strict=True)
@@ -104,7 +114,7 @@ class Greedy(BuiltInController):
         # Known learners on a pool are quicker to score one by one than through d × d matrices.
         one_by_one = belief.certain and context.space.has_rows
         if one_by_one or not all(isinstance(member, Polynomial) for member in each):
-            return SumOverMembers(each)
+            return WeightedSum(each)
         return Polynomial.sum(each)
 
 

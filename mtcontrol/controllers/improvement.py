@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
@@ -103,18 +103,27 @@ class ExpectedImprovement(ABC):
         return scores[..., 0], labels[..., 0], scales
 
 
-class SumOverMembers(ExpectedImprovement):
-    """The decrease in the sum of the squared errors of a classroom's members."""
+class WeightedSum(ExpectedImprovement):
+    """The sum over a classroom's members, or the mean over the rates that a learner may have.
 
-    def __init__(self, members: list[ExpectedImprovement]) -> None:
-        self.members, self.is_parabolic = members, all(each.is_parabolic for each in members)
-        self.starts = np.mean([each.starts for each in members], axis=0)
+    ``weights`` has the shape (runs, parts), and is 1 by default.
+    """
+
+    def __init__(self, parts: list[ExpectedImprovement], weights: Array | None = None) -> None:
+        self.parts, self.is_parabolic = parts, all(each.is_parabolic for each in parts)
+        self.starts = np.mean([each.starts for each in parts], axis=0)
+        self.weights = np.ones((len(self.starts), len(parts))) if weights is None else weights
 
     def __call__(self, runs: Array, x: Array, y: Array | float) -> Array:
-        return np.sum([each(runs, x, y) for each in self.members], axis=0)
+        return _weighted_sum((each(runs, x, y) for each in self.parts), self.weights[runs])
 
     def on_rows(self, pool: Any) -> Callable[[Any], Array] | None:
-        shortcuts: list[Any] = [each.on_rows(pool) for each in self.members]
+        shortcuts: list[Any] = [each.on_rows(pool) for each in self.parts]
         if None in shortcuts:
             return None
-        return lambda y: reduce(np.add, (each(y) for each in shortcuts))
+        return lambda y: _weighted_sum((each(y) for each in shortcuts), self.weights)
+
+
+def _weighted_sum(values: Iterable[Array], weights: Array) -> Array:
+    pairs = zip(values, weights.T, strict=True)
+    return reduce(np.add, ((each.T * weight).T for each, weight in pairs))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array, row_blocks
+from mtcontrol.channel import answer_probabilities
 from mtcontrol.controllers.improvement import ExpectedImprovement
 from mtcontrol.linear_systems import state_vector
 from mtcontrol.signals import Belief, Context
@@ -19,6 +20,7 @@ class Lookahead(ExpectedImprovement):
 
     def __init__(self, belief: Belief, context: Context) -> None:
         self.model, self.goal = context.model, context.goal
+        self._noise = context.temperature, context.flip_probability
         self.state, self.e = context.believed_state(belief), belief.mean - context.target
         self.rate = self.model.next_rate(self.state)
         self.starts = np.zeros((len(self.e), 1, self.model.dim))
@@ -58,11 +60,23 @@ class Lookahead(ExpectedImprovement):
         """The improvement that each example brings in its run."""
         state, e = select(self.state, runs), self.e[runs]
         if self.covariance is None:
-            return self.goal.error_decrease(e, self.model.step(state, x, y).weights - state.weights)
+            return self._decrease(state, e, x, y)
         system, P, d = self.model.dynamics.system(state, x), self.covariance[runs], x.shape[-1]
         change = system.advance(state_vector(state), y)[:, :d] - state.weights
         F = system.dense().F[:, :d, : P.shape[-1]]
         return self.goal.error_decrease(e, change) - self.goal.spread(F @ P @ F.mT - P[:, :d, :d])
+
+    def _decrease(self, state: Any, e: Array, x: Array, y: Array) -> Array:
+        """The improvement of known learners: the mean over their answers, if those matter."""
+        model, decrease = self.model, self.goal.error_decrease
+        if not model.needs_answer:
+            return decrease(e, model.step(state, x, y).weights - state.weights)
+        chances = answer_probabilities(model.output(state.weights, x), model.labels, *self._noise)
+        return sum(
+            chance
+            * decrease(e, model.learn(state, x, y, filled(a, y.shape)).weights - state.weights)
+            for chance, a in zip(chances.T, model.labels.options, strict=True)
+        )
 
 
 def for_each_row(y: Any, shape: tuple[int, ...]) -> Array:

@@ -30,8 +30,9 @@ def learner_system(
       behind a delay the feedback ``in_transit[j]``.
     - Inputs: ``x[j]`` and ``y``, with y = 0 for a probe. Where the problem has them, ``probe`` (1
       for a probe, if the labels are not binary), ``index`` (the row of a paired pool),
-      ``feedback_noise``, ``angle_noise``, ``process_noise[j]``, ``example_noise[j]`` and ``flip``
-      (1 for a wrong answer; with classes, by how many places it is off) follow.
+      ``feedback_noise``, ``angle_noise``, ``process_noise[j]``, ``example_noise[j]``, ``flip`` (1
+      for a wrong answer; with classes, by how many places it is off) and ``answer_noise`` (added
+      to the outputs behind an answer) follow.
     - Outputs: ``weights[j]`` before the update, and ``feedback`` after it.
 
     Parameters
@@ -54,12 +55,14 @@ def noise_signals(problem: Problem) -> dict[str, tuple[int, ...]]:
     """The shape of each noise that the problem's channel has."""
     channel = problem.channel
     answers = answers_shape(problem.learner_shape, problem.examples.labels)
+    outputs = (*answers, *problem.examples.labels.shape)
     present = {
-        "feedback_noise": (channel.noise_variance > 0, (*answers, *problem.examples.labels.shape)),
+        "feedback_noise": (channel.noise_variance > 0, outputs),
         "angle_noise": (channel.rotation is not None, ()),
         "process_noise": (np.any(channel.process_noise), problem.learner_shape),
         "example_noise": (np.any(channel.example_noise), (problem.learner_dim,)),
         "flip": (channel.flip_probability > 0, answers),
+        "answer_noise": (channel.temperature > 0, outputs),
     }
     return {name: shape for name, (has, shape) in present.items() if has}
 
@@ -81,7 +84,7 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
             u.get("feedback_noise", silent),
             zero.astype(bool),
             u.get("angle_noise", zero),
-            *map(u.get, ("process_noise", "example_noise", "flip")),
+            *map(u.get, ("process_noise", "example_noise", "flip", "answer_noise")),
         )
         return plant.step(state.replaced(G=start.G, target=start.target), examples, noise)
 
@@ -108,8 +111,8 @@ def plant_system(plant: Plant, start: PlantState) -> control.NonlinearIOSystem:
 
 
 def changing(state: PlantState) -> PlantState:
-    """The state without what is constant: the map and the target."""
-    return state.replaced(G=None, target=None)
+    """The state without the constant map and target, and without the answers, which are outputs."""
+    return state.replaced(G=None, target=None, answers=None)
 
 
 def _label(u: dict[str, Array], labels: Labels) -> Array:

@@ -8,6 +8,7 @@ from mtcontrol.learners.published import (
     MomentumLearner,
     QuadraticLearner,
 )
+from mtcontrol.learners.trial import TrialLearner
 from mtcontrol.protocols import Learner
 from mtcontrol.signals import LearnerState
 
@@ -20,4 +21,5 @@ __all__ = [
     "LogisticLearner",
     "MomentumLearner",
     "QuadraticLearner",
+    "TrialLearner",
 ]

@@ -9,6 +9,7 @@ from mtcontrol.observers.imitation import Imitation
 from mtcontrol.observers.kalman import Kalman, OpenLoop
 from mtcontrol.observers.outputs import Outputs
 from mtcontrol.observers.probit import Probit
+from mtcontrol.observers.rate_bank import RateBank
 from mtcontrol.observers.robust import Robust
 from mtcontrol.observers.round_off import RoundOffWarning
 from mtcontrol.protocols import Observer
@@ -31,6 +32,7 @@ __all__ = [
     "Outputs",
     "Probit",
     "RangeWarning",
+    "RateBank",
     "Robust",
     "RoundOffWarning",
 ]

@@ -99,7 +99,7 @@ def _slices(rate: float | Range) -> Axis:
     """Gaussians that overlap, each narrow enough for an extended filter to move within it."""
     if not isinstance(rate, tuple):
         return _known(rate)
-    edges = _spaced(*rate, _RATIO)
+    edges = spaced(*rate, _RATIO)
     centres, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     return Axis(centres, np.square(widths / 2), np.ones(len(widths)), np.zeros(len(widths)))
 
@@ -108,7 +108,7 @@ def _levels(level: float | Range, ratio: float) -> Axis:
     if not isinstance(level, tuple):
         return _known(level)
     low, high = level
-    inside = _spaced(low or _LEAST * high, high, ratio)
+    inside = spaced(low or _LEAST * high, high, ratio)
     values = np.r_[low / _BEYOND, inside, high * _BEYOND]
     outside = (values < low) | (values > high)
     variance = np.square(values * np.log(inside[1] / inside[0])) / 12
@@ -119,7 +119,8 @@ def _levels(level: float | Range, ratio: float) -> Axis:
     return Axis(values, variance, prior, 1.0 * outside)
 
 
-def _spaced(low: float, high: float, ratio: float) -> Array:
+def spaced(low: float, high: float, ratio: float) -> Array:
+    """From low to high, with neighbours at most this factor apart, unless that takes too many."""
     count = np.clip(np.ceil((np.log(high) - np.log(low)) / np.log(ratio)), 1, _MOST)
     return np.geomspace(low, high, int(count) + 1)
 

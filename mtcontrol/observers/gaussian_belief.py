@@ -54,8 +54,8 @@ def state_prior(model: Model, prior: Gaussian) -> tuple[Array, Array]:
     """The mean and the covariance of z at the start, which ``init`` makes from the weights."""
     if model.size == prior.dim:
         return prior.mean, prior.covariance
-    points = np.vstack([prior.mean, np.zeros(model.dim), np.eye(model.dim)])
-    mean, origin, *axes = state_vector(model.init(points))
+    points = np.vstack([prior.mean, np.zeros(prior.dim), np.eye(prior.dim)])
+    mean, origin, *axes = state_vector(model.init(points.reshape(-1, *model.shape)))
     J = np.transpose(axes - origin)
     if not np.allclose(origin + J @ prior.mean, mean):
         raise ValueError(

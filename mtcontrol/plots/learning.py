@@ -88,7 +88,7 @@ def error_sources(result: Result, *, ax: Axes | None = None) -> Axes:
     With a right model, E‖θ̂ − θ‖² = ‖μ − θ‖² + tr C. Exploitation works on the first part, and
     exploration on the second.
     """
-    checks.instance("result", result, Result, "a single Result")
+    checks.instance("result", result, Result, "a single Result").with_states()
     parts = {
         r"true $\|\hat\theta - \theta\|^2$": result.error**2,
         r"known offset $\|\mu - \theta\|^2$": result.squared_bias,

@@ -13,8 +13,11 @@ from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, dot
 from mtcontrol.controllers.least_squares import Terms, terms
 from mtcontrol.goals import Distance, require_euclidean
+from mtcontrol.labels import Classes
+from mtcontrol.log import Log, log_of_runs
 from mtcontrol.results.accuracy import accuracy
 from mtcontrol.results.dynamics import Dynamics, of_format_1
+from mtcontrol.signals import ON_LAST_FEEDBACK
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,6 +31,8 @@ class ResultArrays:
     feedback: Array
     innovations: Array
     innovation_variances: Array
+    answers: Any = None
+    answer_probabilities: Any = None
     means: Any = None
     covariances: Any = None
     covariance_trace: Any = None
@@ -159,15 +164,28 @@ class ResultArrays:
     @property
     def teacher_states(self) -> Array:
         """Gᵀθ̂, the weights in the teacher's space, where ``means`` is; (runs, steps + 1, d)."""
-        if self.translated:
+        if self.with_states().translated:
             raise ValueError("a paired pool has no map from the learner's space to the teacher's")
         if self.maps is None:
             return self.states
         return self.states @ (self.maps if self.states.ndim == 3 else self.maps[:, None])
 
+    def log(self) -> Log:
+        """The trials as a :class:`Log`, in which each run, or member of one, is a subject.
+
+        It has the answers, if the teacher measured them or the channel has a temperature, and
+        otherwise the scores that the teacher received.
+        """
+        kind, responses = self.settings["measures"], self.feedback
+        if self.answers is not None:
+            kind, responses = "answer", self.answers
+        labels = Classes(len(self.target)) if self.target.ndim == 2 else None
+        return log_of_runs(self.examples, self.labels, kind, responses, self.lengths, labels)
+
     def examples_to(self, tolerance: float) -> Array:
         """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
-        return first_step(self.error <= checks.number("tolerance", tolerance, at_least=0))
+        error = self.with_states().error
+        return first_step(error <= checks.number("tolerance", tolerance, at_least=0))
 
     def accuracy(
         self,
@@ -191,7 +209,7 @@ class ResultArrays:
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
         in_teachers = checks.one_of("space", space, ("learner", "teacher")) == "teacher"
-        self.require_linear_output("accuracy")
+        self.with_states().require_linear_output("accuracy")
         rotation = self.settings["problem"]["channel"]["rotation"]
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
@@ -211,6 +229,23 @@ class ResultArrays:
             raise ValueError(
                 f"{self.name} taught a classroom, and this is about one learner; pass "
                 "result.member(k)"
+            )
+        return self
+
+    @property
+    def has_states(self) -> bool:
+        """Whether the true weights are known, which they are not in the replay of a log."""
+        return self.settings.get("initial") != "unknown"
+
+    def with_states(self) -> Self:
+        """The result itself; a ValueError if it is the replay of a log.
+
+        :meta private:
+        """
+        if not self.has_states:
+            raise ValueError(
+                f"{self.name} has no true weights and no errors, as a log holds none; its means "
+                "are the observer's estimates"
             )
         return self
 
@@ -268,7 +303,7 @@ def first_step(reached: Array) -> Array:
     return np.where(reached.any(axis=1), reached.argmax(axis=1), np.inf)
 
 
-_OF_EACH = ("states", "innovations", "innovation_variances", "means", "covariances")
+_OF_EACH = ("states", "answers", "means", "covariances", *ON_LAST_FEEDBACK.values())
 
 
 def _member_fields(result: ResultArrays, k: int) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class Record(ABC):
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
-        errors = {name: result.error for name, result in self._named().items()}
+        errors = {name: result.with_states().error for name, result in self._named().items()}
         label = style.error_label(result.metric for result in self._named().values())
         return curves(errors, label, log=True, ax=ax)
 
@@ -62,6 +62,11 @@ class Record(ABC):
 
     def _table(self) -> TextTable:
         results = self._named()
+        if not any(result.has_states for result in results.values()):
+            rows = [
+                [name, str(each.runs), str(each.lengths.sum())] for name, each in results.items()
+            ]
+            return TextTable("Replay of a log", ["observer", "subjects", "trials"], rows)
         steps = max(result.steps for result in results.values())
         marks = sorted({0, steps // 10, steps // 2, steps})
         rows = [

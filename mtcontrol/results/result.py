@@ -38,6 +38,11 @@ class Result(ResultArrays, Record):
     innovations, innovation_variances : (runs, steps) arrays
         The score less its prediction, and the variance S predicted for that. NaN where the filter
         made no correction.
+    answers : (runs, steps) array or None
+        The answers that a teacher did not measure, where the channel has a temperature.
+    answer_probabilities : (runs, steps, labels) array or None
+        The chance that the observer predicted for each answer, from the lowest label to the
+        highest.
     means : (runs, steps + 1, d) array or None
         The belief's mean μ, in the teacher's space.
     covariances : (runs, steps + 1, d, d) array or None

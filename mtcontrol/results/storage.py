@@ -20,7 +20,8 @@ _NAMED_ARRAYS = ("estimates", "dynamics")
 # Each array's kind of number and its allowed shapes. R is the runs, T the steps and S = T + 1.
 # d and D count the weights in the teacher's and in the learner's space. x is the length of an
 # example, and K the number of distinct rows that were shown. C is the axis of classes and P that of
-# a classroom's members, where there is one. M is any axes that a sensor's measurement has.
+# a classroom's members, where there is one. M is any axes that a sensor's measurement has, and L
+# counts the labels that an answer can be.
 _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "states": ("f", ("RSPCD",)),
     "error": ("f", ("RS",)),
@@ -38,6 +39,8 @@ _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "covariances": ("f", ("RSPCdd", None)),
     "covariance_trace": ("f", ("RS", None)),
     "example_variances": ("f", ("RT", None)),
+    "answers": ("f", ("RTP", None)),
+    "answer_probabilities": ("f", ("RTPL", None)),
     "metric": ("f", ("dd", None)),
     "maps": ("f", ("Rdd", None)),
     "prior_covariance": ("f", ("dd", None)),
@@ -90,6 +93,7 @@ def _check_arrays(arrays: dict[str, Array | None]) -> None:
     K, M = len(np.unique(found["indices"][found["indices"] >= 0])), found["feedback"].shape[2:]
     axes = {"R": [R], "S": [S], "T": [S - 1], "C": C, "D": [D], "d": [d], "K": [K], "M": M}
     axes |= {"P": [] if C else rows[:1], "x": found["shown"].shape[-1:]}
+    axes["L"] = found["answer_probabilities"].shape[-1:] if "answer_probabilities" in found else []
     for name, values in found.items():
         shapes = tuple(shape for shape in _ARRAYS[name][1] if shape is not None)
         allowed = [tuple(n for letter in shape or "" for n in axes[letter]) for shape in shapes]

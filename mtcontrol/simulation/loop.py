@@ -18,7 +18,7 @@ from mtcontrol._plumbing.settings import describe
 from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol._version import __version__
 from mtcontrol.adapters.learner import adapt_learner
-from mtcontrol.channel import Disturbance, Noise, deliver, draw_maps, flip, mapped, send_back
+from mtcontrol.channel import Disturbance, Noise, answer, deliver, draw_maps, mapped, send_back
 from mtcontrol.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
@@ -51,6 +51,8 @@ class Loop:
             compensator.assumed.model.require_runs_apart()
         self.teachers = compensator.init(self.runs, self.plant.read(self.learners))
         self.recorder.make_room_for(self.teachers.belief, options.keep_covariances)
+        if problem.channel.temperature and not compensator.sensor.is_answer:
+            self.recorder.make_room_for_answers()
 
     def run(self, name: str) -> Result:
         """Go round the block diagram until every run has ended."""
@@ -71,7 +73,7 @@ class Loop:
             examples, teachers = teacher.ask(teachers)  # choose
             learners, feedback = plant.step(learners, examples, disturbance)  # learn, measure
             feedback = teacher.received(teachers, examples, feedback)
-            recorder.record_step(runs, step, examples, feedback, teachers.belief)
+            recorder.record_step(runs, step, examples, feedback, teachers.belief, learners.answers)
             teachers = teacher.tell(teachers, examples, feedback)  # predict, correct
             learners, teachers = self._record_and_drop_finished(learners, teachers)
         return self._result(name)
@@ -167,13 +169,15 @@ def _is_small(weights: Array, belief: Belief, trace: Array | float) -> bool:
 class PlantState(PerRun):
     """Each run's learner, with its map G (None for the identity) and its target.
 
-    ``in_transit`` is the feedback that a delay still holds back, the oldest first.
+    ``in_transit`` is the feedback that a delay still holds back, the oldest first. ``answers``
+    are the last ones, where the learners gave any, with NaN for those that were lost.
     """
 
     learner: Any
     G: Array | None
     target: Array
     in_transit: Array | None = None
+    answers: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -218,17 +222,20 @@ class Plant:
         translations, measure = self._translations, self.sensor.measure
         x = examples.x if translations is None else translations.rows(examples.index)
         x = deliver(self.problem.channel, x, state.G, noise)
-        learner = self.model.learn(state.learner, x, examples.y)
+        before, feedback, answers = state.learner.weights, None, None
+        if self._gives_answers:
+            feedback = answer(self.model, before, x, noise)
+            answers = np.where(noise.lost, np.nan, feedback.T).T
+        learner = self.model.learn(state.learner, x, examples.y, answers)
         if noise.process_noise is not None:
             drift = (noise.process_noise.T * ~examples.probe).T
             learner = with_parts(learner, {"weights": learner.weights + drift})
-        if measure is None:
-            return (after := state.replaced(learner=learner)), self.read(after)
-        feedback = measure(state.learner.weights, learner.weights, x, noise.feedback_noise)
-        if noise.flip is not None and self.sensor.name == "answer":
-            feedback = flip(feedback, noise.flip, self.model.labels)
+        if measure is not None:
+            feedback = measure(before, learner.weights, x, noise.feedback_noise)
+        elif self.sensor.is_readout:
+            return (after := state.replaced(learner=learner, answers=answers)), self.read(after)
         feedback, in_transit = send_back(feedback, state.in_transit, noise)
-        return state.replaced(learner=learner, in_transit=in_transit), feedback
+        return state.replaced(learner=learner, in_transit=in_transit, answers=answers), feedback
 
     def read(self, state: PlantState) -> Array | None:
         """What can be measured without an example: the weights, or the outputs on the pool."""
@@ -251,6 +258,12 @@ class Plant:
     def noise(self, seed: int, runs: int) -> Noise:
         """What the channel will add to these runs."""
         return Noise(self.problem.channel, seed, runs, self.model.shape, self.source.translated)
+
+    @cached_property
+    def _gives_answers(self) -> bool:
+        """Whether anything needs the answers: the teacher, the learner's rule, or a log."""
+        temperature = self.problem.channel.temperature
+        return self.sensor.is_answer or self.model.needs_answer or temperature > 0
 
     @cached_property
     def _translations(self) -> Any:

@@ -16,7 +16,7 @@ from mtcontrol.model import Model
 from mtcontrol.observers.gaussian_belief import state_prior
 from mtcontrol.results import Result
 from mtcontrol.results.dynamics import Dynamics, along_runs
-from mtcontrol.signals import NO_ROW, Belief, Context, Examples
+from mtcontrol.signals import NO_ROW, ON_LAST_FEEDBACK, Belief, Context, Examples
 from mtcontrol.teachers.compensator import Compensator
 
 # Full covariances are kept unasked while they take no more than this many bytes.
@@ -56,6 +56,8 @@ class Recorder:
             self.working_size = _COPIES * 8 * P.size
         for name in self._estimated:
             self._at_states[_ESTIMATE + name] = np.shape(belief.estimates[name])[1:]
+        if belief.answer_probabilities is not None:
+            self._at_steps["answer_probabilities"] = belief.answer_probabilities.shape[1:]
         if belief.rate is not None:
             self._at_steps["rates"] = self._members
         if belief.mean is not None:
@@ -69,6 +71,10 @@ class Recorder:
                 self._at_states["covariances"] = belief.covariance.shape[1:]
             if self._teacher.assumed.model.rate is not None:
                 self._at_steps["example_variances"] = ()
+
+    def make_room_for_answers(self) -> None:
+        """Also record the answers, which this teacher does not measure."""
+        self._at_steps["answers"] = self._members
 
     @property
     def size(self) -> int:
@@ -99,12 +105,18 @@ class Recorder:
         if "covariances" in arrays and belief.covariance is not None:
             arrays["covariances"][at] = belief.covariance
         if (measured := step - 1 - self._teacher.delay) >= 0:
-            self._record_innovation(self._place(runs, measured), belief)
+            self._record_predictions(self._place(runs, measured), belief)
         if belief.estimates or self._estimated:
             self._record_estimates(at, belief.estimates or {}, step)
 
     def record_step(
-        self, runs: Array, step: int, examples: Examples, feedback: Any, belief: Belief
+        self,
+        runs: Array,
+        step: int,
+        examples: Examples,
+        feedback: Any,
+        belief: Belief,
+        answers: Array | None = None,
     ) -> None:
         """Note the examples that were chosen on this belief, and the feedback that came next.
 
@@ -114,6 +126,8 @@ class Recorder:
         arrays["labels"][at], arrays["indices"][at] = examples.y, examples.index
         if "shown" in arrays:
             arrays["shown"][at] = examples.x
+        if "answers" in arrays:
+            arrays["answers"][at] = answers
         if "rates" in arrays and belief.rate is not None:
             arrays["rates"][at] = belief.rate
         # Where the covariances are kept, xᵀCx is found from them for all steps at the end.
@@ -204,11 +218,10 @@ class Recorder:
         indices = self._arrays["indices"]
         return np.where(indices[..., None] >= 0, self._space.rows(np.maximum(indices, 0)), np.nan)
 
-    def _record_innovation(self, at: Any, belief: Belief) -> None:
-        if belief.innovation is not None:
-            self._by_step["innovations"][at] = belief.innovation
-        if belief.innovation_variance is not None:
-            self._by_step["innovation_variances"][at] = belief.innovation_variance
+    def _record_predictions(self, at: Any, belief: Belief) -> None:
+        for field, name in ON_LAST_FEEDBACK.items():
+            if (values := getattr(belief, field)) is not None and name in self._by_step:
+                self._by_step[name][at] = values
 
     def _record_estimates(self, at: Any, estimates: dict[str, Array], step: int) -> None:
         shapes = {_ESTIMATE + name: np.shape(values)[1:] for name, values in estimates.items()}

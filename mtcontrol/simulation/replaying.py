@@ -11,16 +11,21 @@ from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.memory import check_fits
 from mtcontrol._plumbing.settings import describe
+from mtcontrol._version import __version__
 from mtcontrol.channel import mapped
+from mtcontrol.log import Log
 from mtcontrol.observers import Observer
 from mtcontrol.problem import Problem
 from mtcontrol.results import Result
 from mtcontrol.signals import NO_ROW, Belief, Context, Examples
 from mtcontrol.simulation.recorder import Recorder, total_variance
+from mtcontrol.spaces import Ball
+from mtcontrol.states import filled, for_each_run
 from mtcontrol.teachers import Teacher
 from mtcontrol.teachers.compensator import Compensator
 
 _OBSERVERS_OWN = (
+    "answer_probabilities",
     "means",
     "covariances",
     "covariance_trace",
@@ -39,7 +44,11 @@ class _Recorded:
 
 
 def replay(
-    result: Result, problem: Problem, observer: Observer, *, keep_covariances: bool | None = None
+    result: Result | Log,
+    problem: Problem,
+    observer: Observer,
+    *,
+    keep_covariances: bool | None = None,
 ) -> Result:
     """What another observer would have believed, given a result's examples and feedback.
 
@@ -47,13 +56,16 @@ def replay(
 
     Parameters
     ----------
-    result : Result
-        It may have been loaded from a file.
+    result : Result or Log
+        A result may have been loaded from a file. Of a log, each subject becomes a run, and its
+        sessions follow each other without a break. A log does not hold the true weights, so the
+        ``states`` and the ``error`` of its replay are NaN.
     problem : Problem
         The result's problem. The observer assumes its learner, prior, noise levels and delay, so
         change those to replay under other assumptions.
     observer : Observer
-        It may measure nothing, the weights, the outputs, or what the result's teacher measured.
+        It may measure nothing, the weights, the outputs, what the result's teacher measured, or
+        the answers where the channel had a temperature.
     keep_covariances : bool, optional
         As for :func:`simulate`.
 
@@ -74,10 +86,19 @@ def replay(
     >>> bool(deaf.covariance_trace[0, -1] > result.covariance_trace[0, -1])
     True
     """
-    checks.instance("result", result, Result, 'a single Result, such as comparison["SMTL"]')
+    expected = 'a single Result, such as comparison["SMTL"], or a Log'
+    checks.instance("result", result, Result | Log, expected)
+    if isinstance(result, Log):
+        problem = _with_any_examples(
+            checks.instance("problem", problem, Problem, "a Problem"), result
+        )
+        result = _as_result(result, problem)
     if keep_covariances is not None:
         checks.flag("keep_covariances", keep_covariances)
     teacher = Compensator(problem, Teacher(observer, _Recorded()), result.seed)
+    if teacher.sensor.is_answer and result.answers is not None:
+        settings = result.settings | {"measures": "answer"}
+        result = replace(result, feedback=result.answers, settings=settings)
     _require_same(result, problem, teacher)
     indices = _rows(result, teacher.assumed.space)
     state = teacher.init(result.runs, _reading(result, teacher, np.arange(result.runs), 0))
@@ -104,6 +125,51 @@ def replay(
     return _replayed(result, recorder, observer)
 
 
+def _with_any_examples(problem: Problem, log: Log) -> Problem:
+    """A log's examples need not be rows of the problem's pool, so a ball takes the pool's place."""
+    space = problem.examples
+    if log.x.shape[1] != space.dim:
+        raise ValueError(f"problem has {space.dim} features, but the log has {log.x.shape[1]}")
+    if log.answers is not None:
+        space.labels.checked("the log's answers", np.nan_to_num(log.answers, nan=1), len(log))
+    if not space.has_rows:
+        return problem
+    ball = Ball(np.linalg.norm(log.x, axis=1).max() or 1.0, dim=space.dim, labels=space.labels)
+    return replace(problem, examples=ball, learner_target=None)
+
+
+def _as_result(log: Log, problem: Problem) -> Result:
+    """The log as the result of a teacher who kept no belief, about learners that nobody saw."""
+    if len(problem.learner_shape) > problem.target.ndim:
+        raise ValueError("problem must have a single learner, as each subject of a log is one")
+    lengths = np.array([len(rows) for rows in log.subjects.values()])
+    shape, runs = (len(lengths), lengths.max() + 1), len(lengths)
+    return Result(
+        states=filled(np.nan, (*shape, *problem.learner_shape)),
+        error=filled(np.nan, shape),
+        shown=log.by_subject(log.x),
+        labels=log.by_subject(log.y),
+        feedback=log.by_subject(log.responses),
+        indices=np.full((runs, lengths.max()), NO_ROW),
+        innovations=filled(np.nan, (runs, lengths.max())),
+        innovation_variances=filled(np.nan, (runs, lengths.max())),
+        lengths=lengths,
+        diverged=np.zeros(runs, dtype=bool),
+        target=problem.target,
+        learner_target=for_each_run(problem.target, runs),
+        metric=problem.goal.metric,
+        dynamics={},
+        name="the log",
+        seed=0,
+        version=__version__,
+        settings={
+            "problem": describe(problem),
+            "measures": "answer" if log.scores is None else "score",
+            "initial": "unknown",
+        },
+    )
+
+
 def _require_same(result: Result, problem: Problem, teacher: Compensator) -> None:
     if not np.array_equal(problem.target, result.target) or (
         problem.learner_shape != result.states.shape[2:]
@@ -111,6 +177,8 @@ def _require_same(result: Result, problem: Problem, teacher: Compensator) -> Non
         raise ValueError("problem must have the target and the dimensions of the result")
     if not problem.examples.labels.contains(result.labels[~np.isnan(result.labels)]).all():
         raise ValueError(f"problem has {problem.examples.labels}, but the result has other labels")
+    if teacher.sensor.is_readout and teacher.sensor.name != "nothing":
+        result.with_states()
     if not teacher.sensor.is_readout and teacher.sensor.name != result.settings["measures"]:
         raise ValueError(
             f"observer measures the {teacher.sensor.name}, but the teacher of {result.name} "

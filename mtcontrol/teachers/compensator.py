@@ -18,6 +18,7 @@ from mtcontrol.adapters.declarations import DeclaredLearner
 from mtcontrol.adapters.observer import adapt_observer, revised_context
 from mtcontrol.adapters.sensor import adapt_sensor
 from mtcontrol.example_space import Space
+from mtcontrol.labels import truth_as_labels
 from mtcontrol.learners import Classroom
 from mtcontrol.model import Model, naming_member
 from mtcontrol.problem import Problem, check_labels, check_prior, warn_if_unstable
@@ -136,9 +137,14 @@ class Compensator:
             return measurement
         return np.where(self.awaited(state, examples), measurement.T, np.nan).T
 
-    def checked_feedback(self, feedback: Any) -> Array | None:
-        """Feedback from outside, with a leading axis of one run, and NaN where it was lost."""
-        kind, shape = self.sensor.name, self.sensor.shape
+    def checked_feedback(self, feedback: Any, kind: str | None = None) -> Array | None:
+        """Feedback from outside, with a leading axis of one run, and NaN where it was lost.
+
+        Its kind is by default what the observer measures.
+        """
+        kind, shape = kind or self.sensor.name, self.sensor.shape
+        if kind in ("answer", "nothing"):
+            feedback = truth_as_labels(feedback, self.source.labels)
         name = "feedback" if kind == "nothing" else f"feedback (the learner's {kind})"
         values = checks.with_gaps(name, feedback)
         if values.shape in ((), shape) and np.isnan(values).all():
@@ -179,6 +185,8 @@ def _assumed_context(problem: Problem, teacher: Any, space: Space, seed: int) ->
         example_noise=channel.example_noise,
         angle_variance=None if hidden_plane else channel.angle_variance,
         flip_probability=channel.flip_probability,
+        temperature=channel.temperature,
+        drift=channel.process_noise if channel.temperature else 0.0,
     )
     if not context.model.members:
         return revised_context(context)

@@ -14,7 +14,7 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.streams import Stream
-from mtcontrol.signals import Belief, Context, Examples, PerRun
+from mtcontrol.signals import ON_LAST_FEEDBACK, Belief, Context, Examples, PerRun
 from mtcontrol.states import protected
 
 
@@ -62,8 +62,7 @@ class DelayBuffer(PerRun):
         then = then.at(then.step, run, then.available, Stream.FORECAST)
         for place in range(max(delay - context.step - 1, 0), delay):
             now, then = _stepped(observer, now, _at(pending, place), np.nan * measurement, then)
-        innovation, variance = belief.innovation, belief.innovation_variance
-        return now.replaced(innovation=innovation, innovation_variance=variance), late
+        return now.replaced(**{name: vars(belief)[name] for name in ON_LAST_FEEDBACK}), late
 
     def caught_up(self, observer: Any, measurements: list[Array], context: Context) -> Belief:
         """The belief now, given a measurement on each of the pending examples, the oldest first."""

@@ -16,10 +16,12 @@ from mtcontrol._plumbing.files import PathLike
 from mtcontrol.adapters.observer import is_kalman_filter
 from mtcontrol.channel import draw_maps, mapped
 from mtcontrol.controllers import Candidates, Greedy, Terms
+from mtcontrol.log import Log
 from mtcontrol.problem import Problem
 from mtcontrol.signals import Belief, Context, Example, Examples
 from mtcontrol.teachers import lesson_file
 from mtcontrol.teachers.compensator import Compensator, TeacherState
+from mtcontrol.teachers.lesson_log import LessonLog
 
 if TYPE_CHECKING:
     from filterpy.kalman import KalmanFilter
@@ -56,6 +58,7 @@ class Lesson:
         self._first = self._state = self._compensator.init(1, self._mapped_back(self._initial))
         self._pending: tuple[Examples, TeacherState] | None = None
         self._asked: Example | None = None
+        self._log = LessonLog(self._compensator)
 
     def __repr__(self) -> str:
         return f"<Lesson at step {self.step}, expects {self.expects}>"
@@ -95,16 +98,21 @@ class Lesson:
             self._asked = self._next()[0].of_run(0)
         return self._asked
 
-    def tell(self, feedback: ArrayLike | None = None) -> None:
+    def tell(self, feedback: ArrayLike | None = None, *, shown: Example | None = None) -> None:
         """Report on the example that was asked for, and move on.
 
         Parameters
         ----------
         feedback : float, array_like or None
-            What :attr:`expects` names; None, NaN or masked where it was lost. Weights are in
-            the learner's space. A teacher that expects nothing ignores a score. A classroom gives
-            one for each member. Behind a ``delay`` of k it is what arrives now: None for the first
-            k examples, and then the feedback on the example k before this one.
+            What :attr:`expects` names; None, NaN or masked where it was lost. With two labels, an
+            answer may be True for the higher and False for the lower. Weights are in the learner's
+            space. A classroom gives one for each member. Behind a ``delay`` of k it is what arrives
+            now: None for the first k examples, and then the feedback on the example k before this
+            one. A teacher that expects nothing ignores it, but where the channel has a temperature
+            it is an answer for the :meth:`log`.
+        shown : Example, optional
+            The example that the learner saw, if that was not the one asked for. It must be in the
+            problem's space. The observer follows it, and a controller with a plan keeps to that.
         """
         if self._asked is None:
             hint = "; give what arrives after the last one to final_belief()"
@@ -113,7 +121,12 @@ class Lesson:
                 + (hint if self._compensator.delay and self.step else "")
             )
         examples, state = self._next()
+        if shown is not None:
+            checks.instance("shown", shown, Example, "an Example")
+            examples = Examples.stack([self._compensator.assumed.space.admit(shown)])
         measurement = self._mapped_back(self._compensator.checked_feedback(feedback))
+        overheard = self._log.kind != self._compensator.sensor.name
+        answer = self._compensator.checked_feedback(feedback, "answer") if overheard else None
         if self.step < (delay := self._compensator.delay) and not np.isnan(measurement).all():
             raise ValueError(
                 f"feedback must be None at step {self.step}: with the channel's delay of {delay}, "
@@ -124,6 +137,11 @@ class Lesson:
             state = self._compensator.tell(state, examples, measurement)
         self._compensator.refuse_nan(state)
         self._state, self._pending, self._asked = state, None, None
+        self._log.add(examples, answer if overheard else measurement)
+
+    def log(self) -> Log:
+        """The trials so far, with the answers or the scores that were told. ``save`` keeps them."""
+        return self._log.as_log(self.step)
 
     def final_belief(self, feedback: Iterable[ArrayLike | None]) -> Belief:
         """The belief once the feedback that a ``delay`` still holds back has arrived.
@@ -183,7 +201,8 @@ class Lesson:
             "asked": self._asked is not None,
         }
         blocks = {"problem": self._problem, "teacher": self._teacher}
-        lesson_file.write(path, header, blocks, (self._state, self._pending), self._template())
+        state = self._state, self._pending, self._log.arrays()
+        lesson_file.write(path, header, blocks, state, self._template())
 
     def _template(self) -> Any:
         return self._first, Examples(np.zeros((1, 1)), np.zeros(1))
@@ -213,7 +232,9 @@ def resume(problem: Problem, teacher: Any, path: PathLike, check: bool) -> Lesso
         )
     lesson = Lesson(problem, teacher, seed, initial)
     with _reading(path):
-        state, pending = lesson_file.read_state(header, arrays, lesson._template())
+        state, pending, *trials = lesson_file.read_state(header, arrays, lesson._template())
+        if trials:  # Format 1 has none.
+            lesson._log.restore(*trials)
         asked = header["asked"]
     if difference:
         if misfit := _misfit(state, lesson._first):

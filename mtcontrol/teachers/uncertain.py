@@ -7,7 +7,7 @@ from typing import Unpack
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.controllers import Cautious, Greedy
 from mtcontrol.learners import Learner
-from mtcontrol.observers import Adaptive, Probit, Robust
+from mtcontrol.observers import Adaptive, Probit, RateBank, Robust
 from mtcontrol.signals import Gaussian
 from mtcontrol.teachers.teacher import Assumptions, Teacher
 
@@ -67,21 +67,30 @@ def robust(
 
 def bayesian(
     *,
+    rate: tuple[float, float] | float | None = None,
     flip_probability: float | None = None,
     softness: float = 0.0,
-    process_noise: float | Array = 0.0,
+    process_noise: float | Array | None = None,
+    temperature: float | None = None,
     **assumptions: Unpack[Assumptions],
 ) -> Teacher:
-    """Teaches any gradient learner from its yes-or-no answers alone, on a Gaussian belief.
+    """Teaches any gradient learner from its answers alone, on a Gaussian belief.
 
     Parameters
     ----------
-    flip_probability, softness, process_noise
-        As for :class:`~mtcontrol.observers.Probit`. The first defaults to the channel's.
+    rate : (low, high) or float, optional
+        A range for the learner's rate, which the teacher then estimates as it goes; see
+        :class:`~mtcontrol.observers.RateBank`. By default it knows the rate.
+    flip_probability, softness, process_noise, temperature
+        As for :class:`~mtcontrol.observers.Probit`.
     **assumptions
         Those of :class:`Teacher`.
     """
-    observer = Probit(
-        flip_probability=flip_probability, softness=softness, process_noise=process_noise
+    probit = Probit(
+        flip_probability=flip_probability,
+        softness=softness,
+        process_noise=process_noise,
+        temperature=temperature,
     )
+    observer = probit if rate is None else RateBank(probit, rate)
     return Teacher(observer, Cautious(repeats=True), **assumptions)

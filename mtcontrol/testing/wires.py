@@ -66,11 +66,10 @@ def _test_sensor(sensor: Any, **case: Array) -> None:
 
 
 def _test_space(space: Any, x: Array, seed: int) -> None:
-    name, inside = type(space).__name__, []
+    name, inside, row = type(space).__name__, [], None
     if type(space).sample is not Space.sample or space.has_rows:
         point, row = called(f"{name}.sample", lambda: space.draw(np.random.default_rng(seed), None))
         require_shape(f"the value of {name}.sample", point, (space.dim,))
-        _require_admitted(space, point, row if space.has_rows else None)
         inside = [point]
     if hasattr(space, "project"):
         nearest = called(f"{name}.project", space.project, x=x)
@@ -82,8 +81,9 @@ def _test_space(space: Any, x: Array, seed: int) -> None:
         distances = np.linalg.norm(x[:, None] - np.array(inside), axis=-1).min(axis=1)
         closest = agree(distances, np.linalg.norm(x - nearest, axis=-1))
         require(closest, "values", f"{name}.project gives a point that is not the nearest")
-        for point in nearest:
-            _require_admitted(space, point, None)
+    # This comes last, as admit may call project, whose faults then have their own names.
+    for place, point in enumerate(inside):
+        _require_admitted(space, point, row if space.has_rows and place == 0 else None)
 
 
 def _require_admitted(space: Any, point: Array, row: int | None) -> None:
