@@ -36,7 +36,7 @@ def class_names(table: Table, column: int, positive: Any) -> tuple[list[str], di
     """Each row's class as text, and the rows that have none that can be taught, with the reason."""
     names = [composed(table.text(row, column).strip()) for row in range(len(table))]
     counts = Counter(filter(None, names))
-    missing = _markers(counts, positive)
+    missing = missing_markers(counts, positive)
     reasons = {"": "it has no class"} | dict.fromkeys(missing, "it has no class")
     known = Counter({name: count for name, count in counts.items() if name not in missing})
     if positive is None:
@@ -54,9 +54,9 @@ def class_names(table: Table, column: int, positive: Any) -> tuple[list[str], di
 def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) -> Classes:
     """Label the rows in ``names`` by their class, or as ``positive`` and the rest."""
     where = f"{table.source}: column {table.title(column)!r}"
-    usual = _usual_spellings(Counter(names.values()))
+    usual = usual_spellings(Counter(names.values()))
     classes = {row: usual[name] for row, name in names.items()}
-    distinct = sorted(set(usual.values()), key=lambda name: (_key(name), name))
+    distinct = sorted(set(usual.values()), key=lambda name: (class_key(name), name))
     if len(distinct) < 2:
         raise ValueError(
             f"{where} has only the class {distinct[0]!r}{_unused(table, names)}; expected two"
@@ -69,7 +69,7 @@ def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) 
         groups = [(name,) for name in distinct]
     label = {name: index for index, group in enumerate(groups) for name in group}
     notes = [f"The class {a!r} was read as {b!r}." for a, b in usual.items() if a != b]
-    notes += [f"{name!r} is a class, not a gap." for name in distinct if _is_marker(name)]
+    notes += [f"{name!r} is a class, not a gap." for name in distinct if is_marker(name)]
     return Classes(np.array([label[name] for name in classes.values()]), tuple(groups), notes)
 
 
@@ -82,13 +82,14 @@ def _unused(table: Table, names: dict[int, str]) -> str:
     return f" once {len(unused):,} of its rows are left out (first {table.place(unused[0])}{why})"
 
 
-def _is_marker(name: str) -> bool:
+def is_marker(name: str) -> bool:
+    """Whether a text, such as NA or #N/A, usually stands for a missing value."""
     return bool(_UNKNOWN.fullmatch(folded(name)))
 
 
-def _markers(counts: Counter[str], positive: Any) -> set[str]:
+def missing_markers(counts: Counter[str], positive: Any) -> set[str]:
     """The names, such as NA, that stand for a missing class."""
-    markers, key = set(filter(_is_marker, counts)), _key_for(counts)
+    markers, key = set(filter(is_marker, counts)), _key_for(counts)
     # A dash is a gap beside two other classes, but not beside + and ++.
     worded = {key(name) for name in counts.keys() - markers - _DASHES}
     if len(worded) > 1 and "+" not in worded:
@@ -100,7 +101,9 @@ def _markers(counts: Counter[str], positive: Any) -> set[str]:
     mean_size = sum(counts[name] for name in counts.keys() - markers) / len(others)
     if 2 * counts["NA"] >= mean_size and not all(map(_ANSWER.fullmatch, others)):
         markers.remove("NA")
-    return {name for name in markers if positive is None or _key(name) != _key(str(positive))}
+    return {
+        name for name in markers if positive is None or class_key(name) != class_key(str(positive))
+    }
 
 
 def _slips(counts: Counter[str]) -> list[str]:
@@ -110,7 +113,7 @@ def _slips(counts: Counter[str]) -> list[str]:
     return [name for name in counts if sizes[key(name)] == 1 and len(sizes) > 2]
 
 
-def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
+def usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """Map each spelling to the commonest of its class. Two spellings alone are two classes."""
     if len(counts) == 2:
         return {name: name for name in counts}
@@ -120,16 +123,16 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
 
 
 def _match(name: str, usual: dict[str, str]) -> str | None:
-    alike = (usual[spelling] for spelling in usual if _key(spelling) == _key(name))
+    alike = (usual[spelling] for spelling in usual if class_key(spelling) == class_key(name))
     return usual.get(composed(name)) or next(alike, None)
 
 
 def _key_for(counts: Counter[str]) -> Callable[[str], str]:
     """What two spellings of one class have in common, in this column."""
-    return str if case_counts(counts) else _key
+    return str if case_counts(counts) else class_key
 
 
-def _key(name: str) -> str:
+def class_key(name: str) -> str:
     """The same for Yes and yes, and for 1 and 1.0."""
     key = folded(name).replace("−", "-")
     if _DECIMAL.fullmatch(key):

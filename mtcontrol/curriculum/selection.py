@@ -51,14 +51,14 @@ def select(
 ) -> Selection:
     """Keep the rows that have a class, and the columns of numbers and of categories."""
     names, left_out = class_names(table, label, positive)
-    left_out |= _repeated_headers(table, label) | _total_row(table) | table.broken
-    rows = _remaining(table, left_out)
+    left_out |= headers_and_totals(table, label) | table.broken
+    rows = remaining_rows(table, left_out)
     offered = [index for index in range(len(table.names)) if index not in {label, *ignore}]
     read = {index: Numerals.of(table.columns[index]) for index in offered}
-    kinds, notes = _kinds(table, rows, read, keep)
+    kinds, notes = _with_a_feature(table, column_kinds(table, rows, read, keep))
 
     left_out |= _rows_of_units([read[i] for i in offered if kinds[i] == NUMBERS]) | table.broken
-    rows = _remaining(table, left_out)
+    rows = remaining_rows(table, left_out)
     kinds |= {index: CATEGORIES for index in keep if read[index][rows].is_text.any()}
     numbers = {index: read[index] for index in offered if kinds[index] == NUMBERS}
     unused = {index: kind for index, kind in kinds.items() if kind not in (NUMBERS, CATEGORIES)}
@@ -66,17 +66,19 @@ def select(
         rows=rows,
         classes=classes_of(table, label, {row: names[row] for row in rows}, positive),
         numbers=column_values(table, rows, {i: c[rows] for i, c in numbers.items()}, decimal),
-        categories=_categories(table, rows, {i: read[i] for i in read if kinds[i] == CATEGORIES}),
+        categories=category_codes(
+            table, rows, {i: read[i] for i in read if kinds[i] == CATEGORIES}
+        ),
         rows_left_out=dict(sorted(left_out.items())),
         columns_left_out=dict.fromkeys(ignore, "ignored on request") | unused,
         notes=notes,
     )
 
 
-def _kinds(
+def column_kinds(
     table: Table, rows: Array, read: dict[int, Numerals], keep: Collection[int]
-) -> tuple[dict[int, str], list[str]]:
-    """The kind of each column, and any warning about them."""
+) -> dict[int, str]:
+    """For each column NUMBERS, CATEGORIES, or the reason why it is no feature."""
     kinds = {
         i: kind_of(table.names[i], _at(table.columns[i], rows), each[rows], i in table.categorical)
         for i, each in read.items()
@@ -84,6 +86,11 @@ def _kinds(
     for index in (index for index in keep if kinds[index] not in (NUMBERS, CATEGORIES)):
         coded = index in table.categorical or read[index][rows].is_text.any()
         kinds[index] = CATEGORIES if coded else NUMBERS
+    return kinds
+
+
+def _with_a_feature(table: Table, kinds: dict[int, str]) -> tuple[dict[int, str], list[str]]:
+    """The kinds, with identifiers as numbers and a warning if there is no other feature."""
     if {NUMBERS, CATEGORIES} & set(kinds.values()):
         return kinds, []
     if IDENTIFIER not in kinds.values():
@@ -93,7 +100,7 @@ def _kinds(
     return {i: NUMBERS if kind == IDENTIFIER else kind for i, kind in kinds.items()}, [warning]
 
 
-def _categories(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[int, Array]:
+def category_codes(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[int, Array]:
     """Codes in the order of first appearance. All marks of a missing value share one."""
     import pandas as pd
 
@@ -115,10 +122,16 @@ def _at(cells: Sequence[Any], rows: Array) -> Array:
     return (cells if isinstance(cells, np.ndarray) else np.array(cells, dtype=object))[rows]
 
 
-def _remaining(table: Table, left_out: dict[int, str]) -> Array:
+def remaining_rows(table: Table, left_out: dict[int, str]) -> Array:
+    """The rows that are not left out, of which there must be some."""
     if len(left_out) == len(table):
         raise ValueError(f"{table.source} has no usable row; at {table.place(0)}, {left_out[0]}")
     return np.setdiff1d(np.arange(len(table)), list(left_out))
+
+
+def headers_and_totals(table: Table, label: int) -> dict[int, str]:
+    """The rows that repeat the header or sum up the others, with the reason for each."""
+    return _repeated_headers(table, label) | _total_row(table)
 
 
 def _repeated_headers(table: Table, label: int) -> dict[int, str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import dataclasses
 import math
 import os
-from collections.abc import Hashable
+import string
+from collections.abc import Hashable, Iterable
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,25 @@ def labelled_table(data: Any, label: Any, **reading: Any) -> tuple[Table, int]:
 def as_column(name: Any) -> str | int:
     """A column's name as text, or its position as an integer."""
     return int(name) if isinstance(name, Integral) and not isinstance(name, bool) else str(name)
+
+
+def named_columns(table: Table, option: str, names: Any) -> set[int]:
+    """The columns that an option names, by one name or by a list of them."""
+    checks.instance(option, names, Iterable | Integral, "a column's name, or a list of names")
+    names = [names] if isinstance(names, str | Integral) else names
+    return {table.find(as_column(name)) for name in names}
+
+
+def as_separator(name: str | None) -> str | None:
+    """The character that the user means."""
+    checks.instance("separator", name, str | None, "a character, 'tab' or 'space'")
+    character = {"tab": "\t", "space": " "}.get(name or "", name)
+    if character is not None and character not in set(string.punctuation + " \t") - set('".'):
+        raise ValueError(
+            f"separator must be 'tab', 'space' or a punctuation mark other than . and \", "
+            f"got {name!r}"
+        )
+    return character
 
 
 def _from_frame(frame: pd.DataFrame) -> Table:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import string
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,7 +15,7 @@ from mtcontrol.curriculum.learner import Test, problem_of
 from mtcontrol.curriculum.order import curriculum_order
 from mtcontrol.curriculum.result import Curriculum, listed
 from mtcontrol.curriculum.selection import Selection, select
-from mtcontrol.curriculum.sources import as_column, labelled_table
+from mtcontrol.curriculum.sources import as_separator, labelled_table, named_columns
 from mtcontrol.datasets.tables import Table
 
 # Scoring a whole order costs the square of its rows, and the gain is all in its start.
@@ -97,8 +95,9 @@ def teach(
     header = None if header is None else checks.flag("header", header)
     generator = np.random.default_rng(as_seed(rng))
 
+    separator = as_separator(separator)
     table, column = labelled_table(
-        data, label, encoding=encoding, separator=_separator(separator), sheet=sheet, header=header
+        data, label, encoding=encoding, separator=separator, sheet=sheet, header=header
     )
     ignored, kept = _named(table, "ignore", ignore, column), _named(table, "keep", keep, column)
     if ignored & kept:
@@ -129,22 +128,8 @@ def teach(
     )
 
 
-def _separator(name: str | None) -> str | None:
-    """The character that the user means."""
-    checks.instance("separator", name, str | None, "a character, 'tab' or 'space'")
-    character = {"tab": "\t", "space": " "}.get(name or "", name)
-    if character is not None and character not in set(string.punctuation + " \t") - set('".'):
-        raise ValueError(
-            f"separator must be 'tab', 'space' or a punctuation mark other than . and \", "
-            f"got {name!r}"
-        )
-    return character
-
-
 def _named(table: Table, option: str, names: Any, label: int) -> set[int]:
-    checks.instance(option, names, Iterable | Integral, "a column's name, or a list of names")
-    names = [names] if isinstance(names, str | Integral) else names
-    columns = {table.find(as_column(name)) for name in names}
+    columns = named_columns(table, option, names)
     if label in columns:
         raise ValueError(f"{option} must not name {table.title(label)!r}, which holds the classes")
     return columns

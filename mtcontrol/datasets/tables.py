@@ -140,7 +140,7 @@ def _table(
             raise ValueError(
                 f"{path}, line {line} has {len(row)} cells, but the first row has {len(names)}: "
                 "name every column, and put quotes around a cell that holds the separator; or "
-                "give teach another with --separator (separator=)"
+                "give another with --separator (separator=)"
             )
     check_cells(path, len(names) * len(rows))
     padded = (row + [""] * (len(names) - len(row)) for row in rows.values())

@@ -17,7 +17,7 @@ from mtcontrol._plumbing.files import PathLike
 
 MOST_BYTES, _BLOCK = 10**9, 4096
 TOO_LARGE = "is over the limit of 1 GB when unpacked; use a part of it"
-_REMEDY = "save it as UTF-8, or give teach its encoding with --encoding (encoding=)"
+_REMEDY = "save it as UTF-8, or, for a table, give its encoding with --encoding (encoding=)"
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or a workbook: unpack it, or save the sheet as CSV",
