@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from mtcontrol.results.loading import load
     from mtcontrol.simulation.minimum_time import minimum_time
     from mtcontrol.sweeps import sweep
+    from mtcontrol.trials import read_log
 
 __all__ = [
     "AttentiveLearner",
@@ -104,6 +105,7 @@ __all__ = [
     "observers",
     "optimisers",
     "plots",
+    "read_log",
     "replay",
     "sensors",
     "simulate",
@@ -120,6 +122,7 @@ _LAZY_NAMES = {
     "explore": "explorer",
     "load": "results.loading",
     "minimum_time": "simulation.minimum_time",
+    "read_log": "trials",
     "sweep": "sweeps",
     "teach": "curriculum",
 }

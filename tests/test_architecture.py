@@ -25,7 +25,7 @@ LAYERS = [
     "learners losses optimisers spaces observers controllers",
     "teachers simulation results",
     "measures analysis identification plots interop sweeps symbolic testing",
-    "datasets curriculum experiments explorer course cli __main__",
+    "datasets curriculum trials experiments explorer course cli __main__",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
