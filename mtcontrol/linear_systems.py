@@ -57,6 +57,18 @@ class Recursion(NamedTuple):
         )
         return Recursion(A, b, self.constant)
 
+    def at_rate(self, rate: Array) -> Recursion:
+        """The recursion at another rate, shape (...), for A of shape (..., k, k).
+
+        The rate is −b₀, and multiplies the whole step of the weights, their decay included. A step
+        at the rate 0 cannot be scaled, and stays as it is.
+        """
+        A, b, still = np.array(self.A), np.array(self.b), np.eye(self.b.shape[-1])[0]
+        factor = -rate / np.where(b[..., 0], b[..., 0], np.inf)
+        A[..., 0, :] = still + factor[..., None] * (A[..., 0, :] - still)
+        b[..., 0] *= factor
+        return Recursion(A, b)
+
     def drift(self, z: Array) -> Array:
         """How far the weights would move without a gradient, for z of shape (runs, k·size)."""
         first = np.array(self.A, dtype=float)[..., :1, :]

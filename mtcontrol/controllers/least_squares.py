@@ -216,6 +216,8 @@ class LeastSquaresImprovement(Polynomial):
     def _add_drift(self, belief: Belief, context: Context) -> None:
         state = context.believed_state(belief)
         recursion = context.model.dynamics.recursion(state)
+        if belief.rate is not None:
+            recursion = recursion.at_rate(np.ravel(belief.rate))
         drift = recursion.drift(state_vector(state))
         self.rate, self._e = -recursion.b[:, :1], self._m + drift
         self.free_response = context.goal.error_decrease(self._m, drift)[:, None]

@@ -47,6 +47,14 @@ def along_runs(model: Model, result: Any) -> dict[str, Array]:
     return arrays
 
 
+def at_rates(arrays: Mapping[str, Array], rates: Array) -> dict[str, Array]:
+    """The arrays that change where the rate was estimated, for rates of shape (runs, steps)."""
+    if "A" not in arrays:
+        return {"rate": rates}
+    A, b, _ = Recursion(arrays["A"], arrays["b"]).at_rate(rates)
+    return {"A": A, "b": b}
+
+
 def system_at(arrays: Mapping[str, Array], runs: Any, step: int, x: Array) -> LinearSystem:
     """The system of a step whose examples were ``x``, for a run or a slice of runs."""
     if "rate" in arrays:

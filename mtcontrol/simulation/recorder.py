@@ -15,7 +15,7 @@ from mtcontrol.adapters.observer import assumed_process_noise, is_kalman_filter
 from mtcontrol.model import Model
 from mtcontrol.observers.gaussian_belief import state_prior
 from mtcontrol.results import Result
-from mtcontrol.results.dynamics import Dynamics, along_runs
+from mtcontrol.results.dynamics import Dynamics, along_runs, at_rates
 from mtcontrol.signals import NO_ROW, Belief, Context, Examples
 from mtcontrol.teachers.compensator import Compensator
 
@@ -171,7 +171,7 @@ class Recorder:
         for k, own in enumerate(context.members or (context,)):
             suffix = f" {k}" if context.of_members else ""
             arrays = along_runs(own.model, result)
-            arrays |= self._assumed_extras(own, k, bool(arrays))
+            arrays |= self._assumed_extras(own, k, arrays)
             assumed["assumed" + suffix] = arrays
             if true is None or result.translated:
                 continue
@@ -181,13 +181,15 @@ class Recorder:
                 found["true" + suffix] = arrays if same else along_runs(model, result)
         return found | assumed
 
-    def _assumed_extras(self, context: Context, member: int, is_linear: bool) -> dict[str, Array]:
+    def _assumed_extras(
+        self, context: Context, member: int, arrays: dict[str, Array]
+    ) -> dict[str, Array]:
         """A rate that the observer estimated, and a filter's prior over a state with a memory."""
         extras, model = {}, context.model
         if "rates" in self._arrays:
             rates = self._arrays["rates"].reshape(self.runs, self.steps, math.prod(self._members))
-            extras["rate"] = np.nan_to_num(rates[..., member])
-        if is_linear and is_kalman_filter(context.observer) and model.size > model.dim:
+            extras = at_rates(arrays, np.nan_to_num(rates[..., member]))
+        if arrays and is_kalman_filter(context.observer) and model.size > model.dim:
             extras["mean"], extras["covariance"] = state_prior(model, context.prior)
         return extras
 
