@@ -5,33 +5,41 @@ from proofs.ledger import NO_NOTATION, claim, main
 
 @claim(
     "Unknown rate: the moments of a step",
-    """The product `u` of the rate `τ` and the residual `q` has `E[u] = t·r + c` and
-    `Var(u) = t²Var(q) + 2t·rc + r²Var(τ) + Var(q)Var(τ) + c²`. Any entry `z` of the state has
-    `Cov(z, u) = t·Cov(z, q) + r·Cov(z, τ)`.""",
+    """Let `g₁` and `g₂` be any two entries of the gradient. Their products with the rate `τ` have
+    `E[τg₁] = tm₁ + c₁` and
+    `Cov(τg₁, τg₂) = (t² + s)Cov(g₁, g₂) + t(m₁c₂ + c₁m₂) + sm₁m₂ + c₁c₂`. Any entry `z` of the
+    state has `Cov(z, τg₁) = t·Cov(z, g₁) + m₁·Cov(z, τ)`.""",
     notation=NO_NOTATION,
-    letters="numbers `t`, `r`, `m`, `l₁`, `l₂`, `l₃`, `l₄`, `l₅`, `l₆`, `ζ₁`, `ζ₂`, `ζ₃`",
-    where="""`ζ₁ ∼ N`, `ζ₂ ∼ N`, `ζ₃ ∼ N`, `τ = t + l₁ζ₁`, `q = r + l₂ζ₁ + l₃ζ₂`,
-    `z = m + l₄ζ₁ + l₅ζ₂ + l₆ζ₃`, `u = τq`, `c = Cov(τ, q)`""",
-    given="`τ`, `q` and `z` are jointly Gaussian",
+    letters="numbers `t`, `m₁`, `m₂`, `n`, `l₁`, `l₂`, `l₃`, `l₄`, `l₅`, `l₆`, `ζ₁`, `ζ₂`, `ζ₃`",
+    where="""`ζ₁ ∼ N`, `ζ₂ ∼ N`, `ζ₃ ∼ N`, `τ = t + l₁ζ₁`, `g₁ = m₁ + l₂ζ₁ + l₃ζ₂`,
+    `g₂ = m₂ + l₄ζ₁ + l₅ζ₂ + l₆ζ₃`, `z = n + l₄ζ₁ + l₅ζ₂ + l₆ζ₃`, `s = Var(τ)`, `c₁ = Cov(τ, g₁)`,
+    `c₂ = Cov(τ, g₂)`""",
+    given="The rate, the gradient and the state are jointly Gaussian",
 )
 def product_moments(proof):
     proof.textbook(
         "Cholesky factor",
-        "Three jointly Gaussian numbers are a triangular mix of independent standard normal ones",
+        "Three jointly Gaussian numbers are a triangular mix of independent standard normal ones. "
+        "No formula has more than three, so `z` may have the same form as `g₂`",
     )
-    proof.check("`E[τ] = t` and `E[q] = r`")
+    proof.check("`E[τ] = t`, `E[g₁] = m₁` and `E[g₂] = m₂`")
 
 
 @claim(
     "Unknown rate: the prediction",
-    """A state `z` with `Cov(z) = P`, `Cov(z, u) = v` and `Var(u) = V` steps to one with
-    `Cov(z − uh) = P − hvᵀ − vhᵀ + Vhhᵀ`.""",
+    """With the weight decay `λ`, the gradient has the Jacobian `H` in the weights. By the last
+    claim, the rate times the gradient has the covariance `V`, and its covariance with the weights
+    is `W`. After the step the weights have the covariance
+    `C − W − Wᵀ + V = C − t(HC + CH) + (t² + s)HCH + mbᵀ + bmᵀ + ccᵀ`. No product of matrices is
+    needed, as `C − t(HC + CH) + (t² + s)HCH = kC + xaᵀ + axᵀ`.""",
     notation=NO_NOTATION,
-    letters="number `u`; positive number `V`; vectors `h`, `v`, `z⊥`; symmetric matrix `P`",
-    where="`u ∼ (0, V)`, `z⊥ ∼ (0, P − vvᵀ/V)`, `z = z⊥ + vu/V`",
+    letters="numbers `t`, `s`, `λ`; vectors `x`, `m`, `p`; symmetric matrix `C`",
+    where="""`H = xxᵀ + λI`, `c = Hp`, `W = tCH + pmᵀ`,
+    `V = (t² + s)HCH + t(mcᵀ + cmᵀ) + smmᵀ + ccᵀ`, `b = tc + sm/2 − p`, `k = (1 − tλ)² + sλ²`,
+    `a = ((t² + s)λ − t)Cx + (t² + s)(xᵀCx)x/2`""",
 )
 def prediction(proof):
-    proof.check("The state is its regression on `u`, plus a rest with `Cov(z⊥, u) = 0`")
+    proof.check("`HCH = (xᵀCx)xxᵀ + λ(Cxxᵀ + xxᵀC) + λ²C`")
 
 
 @claim(

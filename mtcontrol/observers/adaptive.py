@@ -10,7 +10,10 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.learners import QuadraticLearner
+from mtcontrol.learners import GradientLearner, QuadraticLearner
+from mtcontrol.learners.losses import Quadratic
+from mtcontrol.learners.optimisers import SGD
+from mtcontrol.model import Model
 from mtcontrol.observers import mixtures, round_off
 from mtcontrol.observers.bank import Bank, Grid, Mixture, Range, grid, number_or_range, step_each
 from mtcontrol.signals import Belief, Context, Examples
@@ -29,7 +32,7 @@ class RangeWarning(UserWarning):
 class AdaptiveBelief(Belief):
     """A belief with the bank of filters that it sums up.
 
-    ``touched`` is 1 for each weight that some example can move, and 0 for the others.
+    ``touched`` is 1 for each coordinate in which some example is not 0, and 0 for the others.
     """
 
     bank: Bank = field(repr=False)
@@ -40,7 +43,12 @@ class AdaptiveBelief(Belief):
 
 @dataclass(frozen=True, kw_only=True)
 class Adaptive:
-    """Estimates the LMS learner's rate and noise levels from the innovations of its scores.
+    """Estimates a learner's rate and noise levels from the innovations of its scores. ::
+
+        θ̂₊ = θ̂ − τ((θ̂ᵀx − y)x + λθ̂)
+
+    That is the quadratic loss with ``SGD`` at a constant rate and without momentum. The weight
+    decay λ is the assumed learner's, and is 0 for the LMS learner.
 
     It is a bank of filters, one for each cell of a grid over the ranges, weighted by how well they
     predicted the scores. Each is an extended Kalman filter with τ in its state, so that the rate is
@@ -92,9 +100,10 @@ class Adaptive:
 
     def revised_context(self, context: Context) -> Context:
         """The context with the middle of each range in place of the problem's value."""
-        context = context.assuming_lms("observer Adaptive")
+        if not (decay := _weight_decay(context.model)):
+            context = context.assuming_lms("observer Adaptive")
         if self.rate is not None:
-            context = replace(context, learner=QuadraticLearner(float(np.mean(self.rate))))
+            context = replace(context, learner=_learner(float(np.mean(self.rate)), decay))
         if self.noise_variance is not None:
             context = replace(context, noise_variance=float(np.mean(self.noise_variance)))
         return context
@@ -122,9 +131,9 @@ class Adaptive:
             raise ValueError(f"observer Adaptive needs an example and a score for {runs} runs")
         floor = round_off.least_noise(context)
         noises = np.maximum(cells.noise_variance.value, floor), cells.process_noise.value
-        flat = P.reshape(-1, d + 1, d + 1)
+        flat, decay = P.reshape(-1, d + 1, d + 1), _weight_decay(context.model)
         z, flat, innovations, S, discounted = step_each(
-            z, flat, before, examples.x, examples.y, scores, *noises
+            z, flat, before, examples.x, examples.y, scores, *noises, decay
         )
         if discounted:
             round_off.warn_of_discounted_score()
@@ -143,21 +152,15 @@ class Adaptive:
         return {name: span for name in Grid._fields if isinstance(span := vars(self)[name], tuple)}
 
     def _grid(self, context: Context) -> Grid:
-        rate, variance = (
-            self.rate or context.model.require_lms("Adaptive"),
-            self.noise_variance,
-        )
+        rate, variance = self.rate or _known_rate(context.model), self.noise_variance
         return grid(
             rate, context.noise_variance if variance is None else variance, self.process_noise
         )
 
     def _check_fit(self, filters: int, context: Context) -> None:
-        longest, n = context.space.max_squared_norm, context.space.dim + 1
-        if "rate" in self._ranges and (high := self._ranges["rate"][1]) * longest > 2:
-            raise ValueError(
-                f"rate must be a range in which the learner is stable, up to {2 / longest:.3g} for "
-                f"these examples; at {high:g}, rate × ‖x‖² reaches {high * longest:.3g}, above 2"
-            )
+        if "rate" in self._ranges:
+            _require_stable(self._ranges["rate"][1], context)
+        n = context.space.dim + 1
         if (size := 8 * len(context.run) * filters * n * n) > _LARGEST_BANK:
             raise ValueError(
                 f"the ranges of {' and '.join(self._ranges)} need {filters:,} filters a run, which "
@@ -191,6 +194,42 @@ class Adaptive:
             estimates=estimates | {"contradicted": flags},
             bank=bank,
             touched=touched,
+        )
+
+
+def _weight_decay(model: Model) -> float:
+    """λ. It is 0 for a learner that has yet to pass as the LMS learner."""
+    if model.rate is not None or not model.is_least_squares:
+        return 0.0
+    # Only SGD itself says how its step would change with the rate.
+    if model.has_memory or type(model.learner.optimiser) is not SGD:
+        raise ValueError(
+            "observer Adaptive needs a QuadraticLearner, or the quadratic loss with "
+            f"SGD(rate, weight_decay=λ), but got {model.learner}. Its filters hold the weights and "
+            "one constant rate, which rules out momentum, a schedule and other optimisers. If the "
+            "rate and the noises are known, use Kalman"
+        )
+    return model.learner.optimiser.weight_decay
+
+
+def _known_rate(model: Model) -> float:
+    return model.learner.optimiser.rate if _weight_decay(model) else model.require_lms("Adaptive")
+
+
+def _learner(rate: float, decay: float) -> QuadraticLearner | GradientLearner:
+    if not decay:
+        return QuadraticLearner(rate)
+    return GradientLearner(Quadratic(), SGD(rate, weight_decay=decay))
+
+
+def _require_stable(rate: float, context: Context) -> None:
+    """Refuse a rate at which the lowest pole, 1 − τ(‖x‖² + λ), can fall below −1."""
+    decay = _weight_decay(context.model)
+    if rate * (curvature := context.space.max_squared_norm + decay) > 2:
+        raise ValueError(
+            f"rate must be a range in which the learner is stable, up to {2 / curvature:.3g} for "
+            f"these examples; at {rate:g}, rate × {'(‖x‖² + weight_decay)' if decay else '‖x‖²'} "
+            f"reaches {rate * curvature:.3g}, above 2"
         )
 
 

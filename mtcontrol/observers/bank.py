@@ -1,16 +1,20 @@
 """A bank of extended Kalman filters, one for each combination of a rate, a σ² and a q.
 
-Each is a second-order filter on z = (θ̂, τ). The step θ̂₊ = θ̂ − u·x has the product u = τρ of two
-unknowns, with ρ = θ̂ᵀx − y. For a Gaussian z its moments are exact. With h = (x, 0), the means t and
-r of τ and ρ, and c = Cov(τ, ρ)::
+Each is a second-order filter on z = (θ̂, τ). A learner with the weight decay λ, which is 0 for the
+LMS learner, takes the step::
 
-    E u = tr + c
-    v = Cov(z, u) = t·Cov(z, ρ) + r·Cov(z, τ)
-    Var u = t²·Var ρ + 2trc + r²·Var τ + Var ρ·Var τ + c²
+    θ̂₊ = θ̂ − τg,    g = (θ̂ᵀx − y)x + λθ̂ = Hθ̂ − yx,    H = xxᵀ + λI
 
-    predict   z⁻ = z − E u·h        P⁻ = P − hvᵀ − vhᵀ + Var u·hhᵀ + Q
+The product τg has two unknown factors, but for a Gaussian z its moments are exact. Let θ̂ have the
+mean μ and the covariance C, let τ have the mean t and the variance s, and let p = Cov(θ̂, τ). Then
+g has the mean m = Hμ − yx, and c = Cov(g, τ) = Hp. The prediction keeps t and s, and has::
 
-The score hᵀz₊ + w is linear, so the correction is Kalman's own.
+    μ⁻ = μ − tm − c
+    p⁻ = p − tc − sm
+    C⁻ = C − t(HC + CH) + (t² + s)HCH + mbᵀ + bmᵀ + ccᵀ + Q,    b = tc + sm/2 − p
+
+For a known rate s and p are 0, and C⁻ is Kalman's FCFᵀ + Q with F = I − tH. The score hᵀz₊ + w,
+with h = (x, 0), is linear, so the correction is always Kalman's own.
 """
 
 from __future__ import annotations
@@ -138,6 +142,7 @@ def step_each(
     scores: Vector,
     R: Vector,
     q: Vector,
+    decay: float,
 ) -> tuple[Stack, Stack, Matrix, Matrix, bool]:
     """The new z and P, and each filter's innovation and S, which are 0 and 1 without a score.
 
@@ -145,7 +150,8 @@ def step_each(
     The flag says whether round-off discounted a score for the most of some run's weight.
     """
     runs, filters, n = z.shape
-    z, P, h, work = z.copy(), P.copy(), np.zeros(n), np.empty(n)
+    z, P, h = z.copy(), P.copy(), np.zeros(n)
+    work = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     innovation, S = np.zeros((runs, filters)), np.ones((runs, filters))
     discounted = np.zeros(runs)
     for k in range(runs):
@@ -153,28 +159,43 @@ def step_each(
         for j in range(filters):
             own = P[k * filters + j]
             if weights[k, j] and not np.isnan(y[k]):
-                predict(z[k, j], own, h, y[k], q[j], work)
+                predict(z[k, j], own, h, y[k], decay, q[j], work)
             if weights[k, j] and not np.isnan(scores[k]):
                 floor = round_off.noise_floor(own, h)
                 noise = max(R[j], floor)
-                innovation[k, j], S[k, j] = correct(z[k, j], own, h, scores[k], noise, work)
+                innovation[k, j], S[k, j] = correct(z[k, j], own, h, scores[k], noise, work[0])
                 discounted[k] += weights[k, j] * round_off.floor_dominates(floor, R[j], S[k, j])
     return z, P, innovation, S, discounted.max() > 0.5
 
 
 @compilable
-def predict(z: Vector, P: Matrix, h: Vector, y: float, q: float, v: Vector) -> None:
-    """Turn z and P into z⁻ and P⁻, with Q = qI on the weights."""
-    multiply(P, h, v)
-    t, r, c, var_rho, var_tau = z[-1], dot(h, z) - y, v[-1], dot(h, v), P[-1, -1]
-    var_u = t * t * var_rho + 2 * t * r * c + r * r * var_tau + var_rho * var_tau + c * c
-    for i in range(len(z)):
-        v[i] = t * v[i] + r * P[i, -1]
-    for i in range(len(z)):
-        z[i] -= (t * r + c) * h[i]
-        for j in range(len(z)):
-            P[i, j] += var_u * (h[i] * h[j]) - (h[i] * v[j] + v[i] * h[j])
-        P[i, i] += q if i < len(z) - 1 else 0.0
+def predict(
+    z: Vector, P: Matrix, h: Vector, y: float, decay: float, q: float, work: tuple[Vector, ...]
+) -> None:
+    """Turn z and P into z⁻ and P⁻, with Q = qI. ``work`` has room for four vectors.
+
+    It costs O(d²), as the terms of C⁻ that hold C itself are kC + xaᵀ + axᵀ, where::
+
+        k = (1 − tλ)² + sλ²,    a = ((t² + s)λ − t)·Cx + (t² + s)·xᵀCx·x/2
+    """
+    Ph, m, c, b = work
+    multiply(P, h, Ph)
+    d, t, s = len(z) - 1, z[-1], P[-1, -1]
+    residual, xCx, xp, square = dot(h, z) - y, dot(h, Ph), Ph[-1], t * t + s
+    k, a = 1 + (square * decay - 2 * t) * decay, Ph
+    for i in range(d):
+        p = P[i, d]
+        m[i], c[i] = residual * h[i] + decay * z[i], xp * h[i] + decay * p
+        a[i] = (square * decay - t) * Ph[i] + square * xCx * h[i] / 2
+        b[i] = t * c[i] + s * m[i] / 2 - p
+        z[i] -= t * m[i] + c[i]
+        P[i, d] = P[d, i] = p - t * c[i] - s * m[i]
+    for i in range(d):
+        hi, ai, mi, bi, ci = h[i], a[i], m[i], b[i], c[i]
+        for j in range(d):
+            change = (hi * a[j] + ai * h[j]) + (mi * b[j] + bi * m[j]) + ci * c[j]
+            P[i, j] = k * P[i, j] + change
+        P[i, i] += q
 
 
 @compilable
@@ -219,7 +240,8 @@ class Mixture:
 
         The mixture's own mean would serve the noisiest models that are not yet ruled out, as their
         errors are the largest. It would lose several times over where there is little noise. The
-        traces are over the ``touched`` coordinates, (runs, d), as no example mends the others.
+        traces are over the ``touched`` coordinates, (runs, d), as no choice of examples changes the
+        others. That is so with weight decay too, which shrinks them alike whatever is shown.
         """
         bank = self.bank
         traces = np.abs(np.vecdot(bank.P.diagonal(0, -2, -1)[..., :-1], touched[:, None]))

@@ -22,6 +22,9 @@ def adaptive(
 ) -> Teacher:
     """SMTL-F that knows only a range for the rate or for a noise, and estimates it as it teaches.
 
+    The learner has the quadratic loss and ``SGD`` at a constant rate, without momentum. It may have
+    weight decay, which the teacher must know.
+
     Parameters
     ----------
     rate, noise_variance, process_noise : (low, high) or float

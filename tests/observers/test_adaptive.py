@@ -17,13 +17,18 @@ from tests.support.posterior import batch_posterior
 RATES = (0.005, 0.14)
 
 
-def test_the_prediction_has_the_moments_of_the_step_under_a_gaussian():
+def decaying(rate=0.05, decay=0.2):
+    return mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(rate, weight_decay=decay))
+
+
+@pytest.mark.parametrize("decay", [0, 0.7])
+def test_the_prediction_has_the_moments_of_the_step_under_a_gaussian(decay):
     z, P, h, y = np.array([0.3, -0.7, 0.4]), problems.covariance(3), np.array([1.5, -0.8, 0]), -1
     nodes, weights = np.polynomial.hermite_e.hermegauss(4)
     points = z + np.array([*itertools.product(nodes, repeat=3)]) @ np.linalg.cholesky(P).T
     weights = np.prod([*itertools.product(weights, repeat=3)], axis=1)
-    after = points - (points[:, 2] * (points @ h - y))[:, None] * h
-    extended.predict(z, P, h, y, 0.01, np.empty(3))
+    after = points - points[:, 2:] * (np.outer(points @ h - y, h) + decay * points * [1, 1, 0])
+    extended.predict(z, P, h, y, decay, 0.01, tuple(np.empty((4, 3))))
     assert_allclose(z, np.average(after, axis=0, weights=weights))
     assert_allclose(P, np.cov(after.T, aweights=weights, bias=True) + np.diag([0.01, 0.01, 0]))
 
@@ -76,6 +81,48 @@ def test_a_narrow_range_gives_the_kalman_filter():
     again = mt.replay(result, problem, Adaptive(rate=(0.05, 0.05 + 1e-9), process_noise=1e-3))
     for name in ("means", "covariances", "innovations", "innovation_variances"):
         assert_allclose(getattr(again, name), getattr(result, name), atol=1e-7)
+
+
+@pytest.mark.parametrize("ranges", [{"rate": (0.05, 0.05 + 1e-9)}, {"process_noise": (0, 1e-12)}])
+def test_with_weight_decay_a_narrow_range_gives_the_kalman_filter(ranges):
+    problem = problems.problem(learner=decaying(), loss_probability=0.2)
+    teacher = mt.Teacher(mt.observers.Kalman(), SometimesProbing())
+    result = mt.simulate(problem, teacher, 15, runs=2, rng=0)
+    again = mt.replay(result, problem, Adaptive(**ranges))
+    for name in ("means", "covariances", "innovations", "innovation_variances"):
+        assert_allclose(getattr(again, name), getattr(result, name), atol=1e-7)
+
+
+def test_with_weight_decay_it_finds_the_rate_and_is_honest():
+    problem = problems.problem(problems.pool(), learner=decaying(0.03, 0.5), noise_variance=1e-3)
+    result = mt.simulate(problem, adaptive(rate=RATES), 60, runs=20, rng=0)
+    rate, deviation = (result.estimates[name][:, -1] for name in ("rate", "rate_std"))
+    assert (abs(rate - 0.03) < 4 * deviation).all() and np.median(deviation) < 0.003
+    assert mt.analysis.nees(result).coverage > 0.88
+
+
+def test_with_weight_decay_a_coordinate_that_no_example_touches_changes_no_other():
+    small = problems.problem(problems.pool(), learner=decaying())
+    covariance = np.pad(small.prior.covariance, (0, 1)) + np.diag([0, 0, 0, 1e6])
+    large = replace(
+        small,
+        target=np.append(small.target, 0),
+        examples=mt.Pool(np.pad(small.examples.X, ((0, 0), (0, 1)))),
+        prior=mt.Gaussian(np.append(small.prior.mean, 1), covariance),
+    )
+    lessons = [adaptive(rate=RATES).start(problem) for problem in (small, large)]
+    for lesson, score in itertools.product(lessons, (0.3, -0.2, 0.6)):
+        lesson.ask()
+        lesson.tell(score)
+    assert_allclose(lessons[1].belief.mean[:3], lessons[0].belief.mean, atol=1e-9)
+    assert lessons[1].belief.mean[3] < 0.999
+
+
+def test_with_weight_decay_no_block_can_read_the_rate():
+    lessons = [adaptive(RATES).start(problems.problem(learner=decaying(t))) for t in (0.01, 0.07)]
+    assert_array_equal(*(lesson.ask().x for lesson in lessons))
+    for lesson in lessons:
+        assert lesson.context.learner == lesson.context.model.learner == decaying(np.mean(RATES))
 
 
 def test_no_block_can_read_what_is_to_be_estimated():
@@ -133,6 +180,21 @@ def test_it_is_greedy_for_the_rate_that_it_has_estimated(space):
     x = result.examples[2, 4]
     assert_allclose(mt.analysis.transitions(result, run=2, assumed=True)[4], learner.transition(x))
     assert_allclose(mt.analysis.transitions(result, run=2)[4], problem.learner.transition(x))
+
+
+@pytest.mark.parametrize("space", [None, problems.pool(kind=mt.RescalablePool)])
+def test_with_weight_decay_it_chooses_by_the_estimated_rate_and_records_that(space):
+    problem = problems.problem(space, learner=decaying(decay=0.6))
+    result = mt.simulate(problem, adaptive(rate=RATES), 5, runs=3, rng=0)
+    rate, x = result.estimates["rate"][2, 4], result.examples[2, 4]
+    prior = mt.Gaussian(result.means[2, 4], result.covariances[2, 4])
+    lesson = mt.teachers.smtl_f().start(replace(problem, learner=decaying(rate, 0.6), prior=prior))
+    assert_allclose(x, lesson.ask().x, atol=1e-5)
+    H = np.outer(x, x) + 0.6 * np.eye(3)
+    assert_allclose(mt.analysis.transitions(result, run=2, assumed=True)[4], np.eye(3) - rate * H)
+    assert_allclose(mt.analysis.transitions(result, run=2)[4], np.eye(3) - 0.05 * H)
+    with pytest.raises(ValueError, match="only the LMS learner"):
+        mt.analysis.poles(result, assumed=True)
 
 
 @pytest.mark.parametrize(
@@ -194,8 +256,16 @@ def test_the_figure_has_the_estimate_and_its_band():
         (lambda: adaptive(process_noise=(-1, 0.1)), "process_noise"),
         (lambda: adaptive(rate=(0.01, 0.2)).start(problems.problem()), "rate.*stable, up to 0.148"),
         (
+            lambda: adaptive(RATES).start(problems.problem(learner=decaying(decay=2.5))),
+            r"stable, up to 0.125.*weight_decay",
+        ),
+        (
             lambda: adaptive(RATES).start(problems.problem(learner=LINEAR["heavy"])),
-            "QuadraticLearner",
+            "QuadraticLearner.*rules out momentum",
+        ),
+        (
+            lambda: adaptive(RATES).start(problems.problem(learner=decaying(lambda step: 0.05))),
+            "rules out momentum, a schedule",
         ),
         (
             lambda: adaptive(RATES, noise_variance=(0, 1), process_noise=(0, 1)).start(

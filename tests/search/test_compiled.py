@@ -20,6 +20,7 @@ from mtcontrol.search.planning.adjoint import FinalError
 from tests.support import problems
 
 ROOT = Path(__file__).parents[2]
+DECAY = mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(0.05, weight_decay=0.2))
 MOMENTUM = mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(0.05, momentum=0.5))
 SPACES = {
     "pinned box": mt.Box(-2, 2.5, 3, True),
@@ -48,6 +49,7 @@ def lessons():
         "probes of a pool": (problems.problem(problems.pool()), mt.teachers.lfo(0.1)),
         "probes of a box": (problems.problem(), mt.teachers.lfo(0.1)),
         "adaptive": (problems.problem(), mt.teachers.adaptive((0.01, 0.1))),
+        "adaptive, decay": (problems.problem(learner=DECAY), mt.teachers.adaptive((0.01, 0.1))),
     }
     found = {name: mt.simulate(*case, 8, runs=2, rng=0).means for name, case in cases.items()}
     x, y = problems.pool(9).X, np.linspace(-1, 1, 9)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mtcontrol as mt
 from mtcontrol.teachers import adaptive, bayesian, robust, smtl_f
 from tests.support import problems
+from tests.support.learners import LINEAR
 
 ROOM = mt.Classroom([mt.QuadraticLearner(0.03), mt.QuadraticLearner(0.08)])
 MIXED = mt.Classroom([mt.MomentumLearner(0.2, 0.5), mt.AttentiveLearner(0.2, 0.5, 0.8)])
@@ -14,6 +15,10 @@ POOL, ROTATION = problems.pool(labelled=True), mt.NoisyRotation(0.2)
 CASES = {
     "adaptive": (problems.problem(loss_probability=0.3), adaptive(rate=(0.01, 0.1))),
     "adaptive, noise": (problems.problem(delay=2), adaptive(noise_variance=(0.005, 0.02))),
+    "class, adaptive, decay": (
+        problems.problem(POOL, learner=mt.Classroom([LINEAR["decay"], ROOM.learners[0]]), delay=1),
+        adaptive(rate=(0.01, 0.1)),
+    ),
     "robust": (problems.problem(rotation=ROTATION, example_noise=0.02), robust()),
     "bayesian": (
         problems.problem(POOL, learner=MIXED.learners[0], flip_probability=0.3, delay=1),
