@@ -9,7 +9,7 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array, row_blocks
 from mtcontrol.controllers.improvement import ExpectedImprovement
-from mtcontrol.linear_systems import state_vector
+from mtcontrol.linear_systems import LinearSystem, state_vector
 from mtcontrol.signals import Belief, Context
 from mtcontrol.states import filled, for_each_run, select
 
@@ -28,6 +28,9 @@ class Lookahead(ExpectedImprovement):
         if self.is_parabolic and not belief.certain:
             P = belief.state_covariance
             self.covariance = belief.covariance if P is None else P
+        self._estimates_rate = belief.rate is not None and self.model.is_least_squares
+        if self._estimates_rate and self.covariance is not None:
+            self.rate = np.broadcast_to(np.reshape(belief.rate, (-1, 1)), (len(self.e), 1))
 
     def __call__(self, runs: Array, x: Array, y: Array | float) -> Array:
         shape, d = np.broadcast_shapes(x.shape[:-1], np.shape(y)), x.shape[-1]
@@ -59,10 +62,16 @@ class Lookahead(ExpectedImprovement):
         state, e = select(self.state, runs), self.e[runs]
         if self.covariance is None:
             return self.goal.error_decrease(e, self.model.step(state, x, y).weights - state.weights)
-        system, P, d = self.model.dynamics.system(state, x), self.covariance[runs], x.shape[-1]
+        system, P, d = self._system(runs, state, x), self.covariance[runs], x.shape[-1]
         change = system.advance(state_vector(state), y)[:, :d] - state.weights
         F = system.dense().F[:, :d, : P.shape[-1]]
         return self.goal.error_decrease(e, change) - self.goal.spread(F @ P @ F.mT - P[:, :d, :d])
+
+    def _system(self, runs: Array, state: Any, x: Array) -> LinearSystem:
+        """A linear learner's step, at the rate that the belief or else the learner names."""
+        if not self._estimates_rate:
+            return self.model.dynamics.system(state, x)
+        return self.model.dynamics.recursion(state).at_rate(self.rate[runs, 0]).on_example(x)
 
 
 def for_each_row(y: Any, shape: tuple[int, ...]) -> Array:

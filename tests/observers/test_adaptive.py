@@ -197,6 +197,18 @@ def test_with_weight_decay_it_chooses_by_the_estimated_rate_and_records_that(spa
         mt.analysis.poles(result, assumed=True)
 
 
+@pytest.mark.parametrize("decay", [0, 0.6])
+def test_for_a_goal_with_a_metric_it_chooses_by_the_estimated_rate_too(decay):
+    problem = problems.problem(problems.pool(), learner=decaying(decay=decay))
+    problem = replace(problem, goal=mt.goals.Distance(problems.covariance(3, seed=1)))
+    ours = adaptive(rate=RATES).start(problem)
+    learner = decaying(float(ours.belief.rate), decay)
+    knows = mt.teachers.smtl_f(learner=learner).start(problem)
+    greedy = mt.controllers.Greedy()
+    scores = [greedy.candidates(each.belief, each.context).scores for each in (ours, knows)]
+    assert_allclose(*scores)
+
+
 @pytest.mark.parametrize(
     ("ranges", "words"),
     [
