@@ -39,11 +39,12 @@ def spread(values):
     return _plus_minus(np.mean(values), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
 
 
-def ratio(study, teacher):
-    """The measure of a result's mean final error over that of a teacher on the same seed."""
+def ratio(study, teacher, step=-1):
+    """The measure of a result's mean error at a step over that of a teacher on the same seed."""
 
     def measure(result, seed, **own):
-        return result.error[:, -1].mean() / study.result(teacher, seed, **own).error[:, -1].mean()
+        baseline = study.result(teacher, seed, **own)
+        return result.error[:, step].mean() / baseline.error[:, step].mean()
 
     return measure
 

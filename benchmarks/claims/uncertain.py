@@ -70,6 +70,80 @@ def adaptive():
         table(study, {f"Error after {horizon}": error(), "Over greedy": ratio(study, "greedy")})
 
 
+def least_squares(rate, decay=0.0):
+    return mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(rate, weight_decay=decay))
+
+
+def rate_deviation(result):
+    """The rate's last standard deviation, in % of its estimate; 0 for a teacher who knows it."""
+    estimates = result.estimates
+    return 100 * estimates["rate_std"][:, -1] / estimates["rate"][:, -1] if estimates else 0
+
+
+def adaptive_decay():
+    def decaying(rate, decay):
+        return {"learner": least_squares(rate, decay)}
+
+    teachers = {
+        "adaptive": mt.teachers.adaptive(rate=RATES),
+        "knows": smtl_f(),
+        "assumes 0.01": lambda decay: smtl_f(learner=least_squares(0.01, decay)),
+    }
+    study = on_synth2(decaying, teachers, 250, grid={"rate": [0.003, 0.03], "decay": [0.1, 1]})
+    columns = {"Error": error(), "Over knows": ratio(study, "knows"), "Coverage": coverage}
+    columns["Rate"] = lambda result: result.estimates["rate"][:, -1] if result.estimates else 0
+    table(study, columns)
+
+
+def adaptive_elsewhere():
+    """Each range is 70-fold, and ends just short of instability."""
+
+    def sphere_pool(seed, dim):
+        X = np.random.default_rng(seed).normal(size=(500, dim))
+        return mt.Pool(X / np.linalg.norm(X, axis=1, keepdims=True))
+
+    def disc_pool(seed):
+        rng = np.random.default_rng(seed)
+        return mt.Pool([disc.sample(rng) for _ in range(500)])
+
+    def problem(seed, case):
+        space, rate, variance = cases[case]
+        space = space(seed) if callable(space) else space
+        target = np.random.default_rng([seed, 1]).normal(size=space.dim)
+        target /= np.linalg.norm(target)
+        return mt.Problem(mt.QuadraticLearner(rate), target, space, channel=mt.Channel(variance))
+
+    def ours(seed, case):
+        high = 1.96 / problem(seed, case).examples.max_squared_norm
+        return mt.teachers.adaptive(rate=(high / 70, high))
+
+    def narrow(case):
+        return mt.teachers.adaptive(rate=(0.7 * cases[case][1], 1.4 * cases[case][1]))
+
+    def uncertainty(result, seed, case):
+        """The mean of √tr C after 50 examples, over that of the teacher who knows the rate."""
+        both = result, study.result("knows", seed, case=case)
+        return np.divide(*(np.sqrt(each.covariance_trace[:, 50]).mean() for each in both))
+
+    disc = mt.Ball(2, dim=2)
+    cases = {
+        "2-d ball": (disc, 0.1, 0.1),
+        "2-d ball, quiet": (disc, 0.1, 1e-3),
+        "2-d ball, slow": (disc, 0.01, 0.1),
+        "10-d ball": (mt.Ball(2, dim=10), 0.1, 0.1),
+        "2-d box": (mt.Box(-1.5, 1.5, dim=2), 0.1, 0.1),
+        "pool from the 2-d ball": (disc_pool, 0.1, 0.1),
+        "2-d pool": (functools.partial(sphere_pool, dim=2), 0.4, 0.1),
+        "10-d pool": (functools.partial(sphere_pool, dim=10), 0.4, 0.1),
+    }
+    teachers = {"adaptive": ours, "twofold range": narrow, "knows": smtl_f()}
+    study = sweep(problem, teachers, 100, grid={"case": [*cases]}, runs=50)
+    columns = {"Error after 100": error()}
+    columns |= {f"Over knows after {n}": ratio(study, "knows", n) for n in (50, 100)}
+    columns |= {"To 0.01": examples_to(0.01), "Rate's deviation (%)": rate_deviation}
+    table(study, columns | {"√tr C over knows after 50": uncertainty, "Coverage": coverage})
+
+
 def robust():
     problem, X, y, _ = authors.synth2()
     channels = {f"V = {level}": noisily_rotated(problem, level).channel for level in (20, 90)}
@@ -163,4 +237,14 @@ def digits():
     print(f"The target: {spread(100 * np.mean(right, axis=1))}%")
 
 
-PARTS = [adaptive, robust, delay, classroom, answers, real_labels, digits]
+PARTS = [
+    adaptive,
+    adaptive_decay,
+    adaptive_elsewhere,
+    robust,
+    delay,
+    classroom,
+    answers,
+    real_labels,
+    digits,
+]
