@@ -263,8 +263,8 @@ class Belief(PerRun):
         The chance that was predicted for each answer to the last example, from the lowest label to
         the highest. It is NaN before the first example.
     rate, process_noise : float
-        The estimate of the LMS learner's τ, and of the q in Σ_v = qI. ``Greedy`` and ``Planner``
-        use them in place of the assumed ones.
+        The estimate of a least-squares learner's τ, and of the q in Σ_v = qI. ``Greedy`` and
+        ``Planner`` use them in place of the assumed ones.
     members : tuple of Belief
         For a classroom, the belief about each member. The mean, the covariance, the innovation and
         the estimates are then theirs, on an axis of members.
