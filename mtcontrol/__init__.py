@@ -45,6 +45,7 @@ if TYPE_CHECKING:
         curriculum,
         datasets,
         experiments,
+        identification,
         interop,
         measures,
         plots,
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     )
     from mtcontrol.curriculum import teach
     from mtcontrol.explorer import explore
+    from mtcontrol.identification import fit
     from mtcontrol.results.loading import load
     from mtcontrol.simulation.minimum_time import minimum_time
     from mtcontrol.sweeps import sweep
@@ -94,7 +96,9 @@ __all__ = [
     "datasets",
     "experiments",
     "explore",
+    "fit",
     "goals",
+    "identification",
     "interop",
     "labels",
     "learners",
@@ -120,6 +124,7 @@ __all__ = [
 
 _LAZY_NAMES = {
     "explore": "explorer",
+    "fit": "identification",
     "load": "results.loading",
     "minimum_time": "simulation.minimum_time",
     "read_log": "trials",

@@ -166,7 +166,7 @@ class Log:
 
 
 def log_of_runs(
-    x: Array, y: Array, kind: str, responses: Array, lengths: Array, labels: Labels | None
+    x: Array, y: Array, kind: str, responses: Array, lengths: Array, labels: Any
 ) -> Log:
     """The log of a simulation or a lesson, from arrays with the axes of runs and steps.
 

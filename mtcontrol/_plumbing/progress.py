@@ -24,13 +24,13 @@ def progress_bar(
 
 
 class Progress:
-    """A bar, after a while and where someone watches, for work that comes in several lots."""
+    """A bar for work that comes in several lots. ``show`` is as for :func:`progress_bar`."""
 
-    def __init__(self, name: str, unit: str) -> None:
+    def __init__(self, name: str, unit: str, show: bool | None = None) -> None:
         from tqdm import tqdm
 
-        options = {"delay": _PATIENCE_SECONDS, "leave": False, "disable": not _watched()}
-        self._bar = tqdm(desc=name, unit=unit, total=0, **options)
+        delay, hidden = 0 if show else _PATIENCE_SECONDS, not (_watched() if show is None else show)
+        self._bar = tqdm(desc=name, unit=unit, total=0, delay=delay, leave=False, disable=hidden)
         self.advance, self.clear = self._bar.update, self._bar.clear
 
     def expect(self, count: int) -> None:

@@ -5,6 +5,7 @@ A diagnostic needs nothing but a :class:`~mtcontrol.Result`, which may have been
 The Gramians, NIS and whiteness also take your own matrices and innovations.
 """
 
+from mtcontrol.analysis.answers import Calibration, calibration
 from mtcontrol.analysis.certificate import Certificate, certify
 from mtcontrol.analysis.consistency import Consistency, nees, nis
 from mtcontrol.analysis.convergence import FittedRate, Monotonicity, fitted_rate, monotonicity
@@ -16,6 +17,7 @@ from mtcontrol.analysis.serial import Whiteness, whiteness
 from mtcontrol.analysis.smoother import SmoothedStart, smoothed_start
 
 __all__ = [
+    "Calibration",
     "Certificate",
     "Consistency",
     "Excitation",
@@ -26,6 +28,7 @@ __all__ = [
     "SmoothedStart",
     "SteadyState",
     "Whiteness",
+    "calibration",
     "certify",
     "controllability",
     "excitation",

@@ -1,4 +1,4 @@
-"""The command line: ``mtcontrol list``, ``run``, ``teach``, ``labs``, ``explore`` and ``prove``."""
+"""The command line: ``mtcontrol`` with list, run, teach, fit, labs, explore or prove."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from mtcontrol._version import __version__
-from mtcontrol.cli import experiments, explore, labs, prove, teach
+from mtcontrol.cli import experiments, explore, fit, labs, prove, teach
 
 _USAGE_ERROR, _FAILURE, _INTERRUPTED = 2, 1, 130
 
@@ -55,6 +55,7 @@ def _parser(argv: Sequence[str]) -> _Parser:
     experiments.add_arguments(commands.add_parser("run", help="run an experiment"), argv)
     for name, module, purpose in [
         ("teach", teach, "order the rows of a labelled table for teaching"),
+        ("fit", fit, "fit a learner to a log of real answers"),
         ("labs", labs, "write the course's notebooks"),
         ("explore", explore, "show the loop with sliders, in a browser"),
     ]:

@@ -75,11 +75,9 @@ class Lookahead(ExpectedImprovement):
         if not model.needs_answer:
             return decrease(e, model.step(state, x, y).weights - state.weights)
         chances = answer_probabilities(model.output(state.weights, x), model.labels, *self._noise)
-        return sum(
-            chance
-            * decrease(e, model.learn(state, x, y, filled(a, y.shape)).weights - state.weights)
-            for chance, a in zip(chances.T, model.labels.options, strict=True)
-        )
+        after = (model.learn(state, x, y, filled(a, y.shape)) for a in model.labels.options)
+        decreases = [decrease(e, each.weights - state.weights) for each in after]
+        return np.vecdot(chances, np.transpose(decreases))
 
     def _system(self, runs: Array, state: Any, x: Array) -> LinearSystem:
         """A linear learner's step, at the rate that the belief or else the learner names."""

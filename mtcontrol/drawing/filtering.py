@@ -81,3 +81,17 @@ def smoothed_start(means: Array, variances: Array, truth: Array | None, ax: Axes
         truth = truth[: len(means)]
         ax.plot(np.full(len(truth), steps[-1]), truth, "*", color="black", label="true start")
     return style.finish(ax, style.STEPS, r"estimate of $\hat\theta_0$, $\pm 2$ standard deviations")
+
+
+def calibration(
+    predicted: Array, observed: Array, margins: Array, confidence: float, ax: Axes | None
+) -> Axes:
+    """A right model's points lie on the diagonal, each within its bar."""
+    ax, label = style.axes(ax), f"{100 * confidence:g}% range of a right model"
+    low, high = 100 * np.clip([predicted - margins, predicted + margins], 0, 1)
+    ax.vlines(100 * predicted, low, high, color=style.GREY, alpha=0.35, linewidth=7, label=label)
+    ax.plot(100 * predicted, 100 * observed, "o", color=style.BLUE, label="a group of answers")
+    limits = [*ax.get_xlim(), *ax.get_ylim()]
+    ax.axline((50, 50), slope=1, color=style.GREY, linewidth=1)
+    ax.set(xlim=(min(limits), max(limits)), ylim=(min(limits), max(limits)))
+    return style.finish(ax, "predicted chance of a right answer (%)", "right answers (%)")

@@ -15,7 +15,7 @@ from mtcontrol.log import Log
 #: The parameters that have a value for each feature.
 PER_FEATURE = ("drift", "session_drift")
 _SHARED = {"rate": 0.0, "forgetting": 0.0, "drift": 0.0, "session_drift": 0.0, "prior_std": 1.0}
-_DEVIATIONS, _SHARES = (*PER_FEATURE, "prior_std"), ("forgetting", "lapse")
+_DEVIATIONS, SHARES = (*PER_FEATURE, "prior_std"), ("forgetting", "lapse")
 
 
 def checked_parameters(log: Log, estimate: Any, fixed: Parameters) -> tuple[list[str], Parameters]:
@@ -35,12 +35,17 @@ def checked_parameters(log: Log, estimate: Any, fixed: Parameters) -> tuple[list
                 f"{name} is both estimated and given a value; leave out one of the two"
             )
     values = {name: _checked(name, fixed.get(name, defaults[name]), log) for name in defaults}
+    noises = {"noise_variance", "drift"}
+    if noises <= values.keys() - set(estimate) and not any(np.any(values[name]) for name in noises):
+        raise ValueError(
+            "scores without any noise have no likelihood; estimate noise_variance, or give it"
+        )
     return [name for name in defaults if name in estimate], values
 
 
 def _checked(name: str, value: Any, log: Log) -> Any:
     if name not in PER_FEATURE:
-        return checks.number(name, value, at_least=0, at_most=1 if name in _SHARES else None)
+        return checks.number(name, value, at_least=0, at_most=1 if name in SHARES else None)
     d, values = log.x.shape[1], checks.numeric(name, value)
     values = checks.array(name, np.full(d, values) if values.ndim == 0 else values, (d,))
     checks.number(name, values.min(), at_least=0)
@@ -82,8 +87,15 @@ class Coordinates:
 
     def parameters(self, u: Array) -> Parameters:
         """The value of every parameter at u."""
+        return {**self._values, **self.by_name(self._theta(u, self._greatest))}
+
+    def upper_ends(self, u: Array) -> Parameters:
+        """The values at the upper ends of intervals, where the greatest one stands for any."""
+        return self.by_name(self._theta(u, np.where(np.isin(self._names, SHARES), 1, np.inf)))
+
+    def _theta(self, u: Array, at_upper: Array) -> Array:
         theta = self._small * np.expm1(np.maximum(u, 0)) ** (1 / self._power)
-        return {**self._values, **self.by_name(np.where(u < self.upper, theta, self._greatest))}
+        return np.where(u < self.upper, theta, at_upper)
 
     def by_name(self, entries: Array) -> dict[str, Any]:
         """A vector with an entry for each coordinate, split among the estimated parameters."""

@@ -55,7 +55,9 @@ def maximise(surface: Surface, start: Array) -> Array:
     return u
 
 
-def _ascend(surface: Surface, u: Array, errors: Array, free: Array, slope: float) -> tuple[Array, bool]:
+def _ascend(
+    surface: Surface, u: Array, errors: Array, free: Array, slope: float
+) -> tuple[Array, bool]:
     """A few steps of L-BFGS on the free coordinates, and whether they reached so gentle a slope.
 
     Each coordinate is in units of its standard error, so that L is about −‖v‖²/2.
@@ -72,7 +74,11 @@ def _ascend(surface: Surface, u: Array, errors: Array, free: Array, slope: float
     bounds = np.array([-u / errors, (surface.upper - u) / errors]).T[free]
     options = {"eps": 1e-4, "gtol": slope, "ftol": 0, "maxiter": _ITERATIONS}
     found = minimize(
-        lambda v: -surface(point(v)), np.zeros(len(free)), method="L-BFGS-B", bounds=bounds, options=options
+        lambda v: -surface(point(v)),
+        np.zeros(len(free)),
+        method="L-BFGS-B",
+        bounds=bounds,
+        options=options,
     )
     return point(found.x), found.nit < _ITERATIONS
 
@@ -107,8 +113,10 @@ def _end(surface: Surface, best: Array, errors: Array, i: int, sign: int) -> flo
     ridge, excesses = {best[i]: best}, {best[i]: -Z}
 
     def excess(value: float) -> float:
+        """√(2·fall) − Z. The other coordinates start on the line through the nearest known point."""
         if value not in excesses:
-            u = ridge[min(ridge, key=lambda known: abs(known - value))].copy()
+            near = ridge[min(ridge, key=lambda known: abs(known - value))] - best
+            u = np.clip(best + near * (value - best[i]) / (near[i] or 1), 0, surface.upper)
             u[i] = value
             ridge[value] = _ascend(surface, u, errors, others, slope=0.15)[0]
             excesses[value] = np.sqrt(2 * max(surface(best) - surface(ridge[value]), 0)) - Z
@@ -119,5 +127,5 @@ def _end(surface: Surface, best: Array, errors: Array, i: int, sign: int) -> flo
         value = float(np.clip(best[i] + sign * distance, 0, surface.upper[i]))
         if excess(value) >= 0:
             return float(brentq(excess, inside, value, xtol=1e-3 * errors[i], disp=False))
-        inside, distance = value, 2 * distance
+        inside, distance = value, distance * 1.1 * Z / max(excess(value) + Z, Z / 2)
     return bound

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 
-from mtcontrol._plumbing.compiling import Matrix, Vector, compilable
+from mtcontrol._plumbing.compiling import Matrix, Vector, compilable, inlined
 
 # The logistic function is a mixture of normal distribution functions, σ(o) = Σ p·Φ(o/√v), to within
 # 4e-6. These are the six p and v, from a least-squares fit.
@@ -18,7 +18,7 @@ _ROOT_HALF, _PEAK = math.sqrt(0.5), 1 / math.sqrt(2 * math.pi)
 _TINY = 1e-200
 
 
-@compilable
+@inlined
 def mean_sigmoid(m: float, S: float, temperature: float) -> tuple[float, float, float]:
     """E σ(o/T), with its first and second derivative. It is in closed form for any S and T::
 

@@ -82,7 +82,7 @@ class RateBank:
         possible |= np.isnan(measurement)[:, None]
         after = before * np.vecdot(chances, possible[:, None])
         mixture = RateMixture(beliefs, mixture.rates, after / after.sum(axis=1, keepdims=True))
-        return _merged(mixture, np.vecdot(before[..., None], chances, axis=1))
+        return _merged(mixture, np.vecdot(before[:, None], chances.mT))
 
     @cached_property
     def _rates(self) -> list[float]:

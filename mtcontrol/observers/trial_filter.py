@@ -112,7 +112,8 @@ def _filter(
             correct(mu, C, example, responses[t], model, trust[s], step)
             if learns and not model.noise_variance:
                 predict(mu, C, example, y[t], responses[t], model, drift, step)
-            copy_into(predictions[t], step.prediction)
+            for a in range(max(k, 2)):
+                predictions[t, a] = step.prediction[a]
             if keep:
                 copy_into(alphas[t], step.alpha)
                 _copy_matrix(lambdas[t], step.Lambda)

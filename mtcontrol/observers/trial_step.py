@@ -33,7 +33,7 @@ from mtcontrol.rules import RULES
 
 GRADIENT, REINFORCE, MISTAKES = range(len(RULES))
 # An answer is never taken to be surer than this, so that one slip cannot wreck the belief.
-_LEAST_FLIP = 1e-6
+LEAST_FLIP = 1e-6
 # With several classes, one answer takes at most this share of the variance in any direction.
 _GREATEST_FALL = 0.9
 
@@ -85,7 +85,7 @@ def correct(
     _project(mu, C, x, step)
     if model.noise_variance:
         return _correct_by_score(mu, C, response, model.noise_variance, step)
-    flip = min(max(model.flip_probability, _LEAST_FLIP), 1 - _LEAST_FLIP)
+    flip = min(max(model.flip_probability, LEAST_FLIP), 1 - LEAST_FLIP)
     if len(step.m) == 1:
         _weigh_yes_or_no(response, model, flip, trust, step)
     else:

@@ -1,0 +1,172 @@
+"""Which learning rule predicts best the trials that it was not fitted to?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mtcontrol._plumbing import checks
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol.drawing import fitting
+from mtcontrol.identification.estimation import Estimation
+from mtcontrol.identification.likelihood import Likelihood, Parameters, normal_log_density
+from mtcontrol.log import Log
+from mtcontrol.observers.trial_step import LEAST_FLIP
+from mtcontrol.results.table import TextTable
+from mtcontrol.rules import RULES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DRIFT, FIXED = "drift alone", "fixed regression"
+_BLOCKS, _FEWEST_TRIALS = 20, 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleComparison:
+    """How well each learning rule predicts held-out trials, beside two models that do not learn.
+
+    *Drift alone* is the fitted model with the rate 0, whose weights only wander. The *fixed
+    regression* has one set of weights for all trials and subjects: it is a logistic regression for
+    answers, and least squares for scores. Printing the comparison gives a table and a verdict.
+
+    Attributes
+    ----------
+    held_out : {"trials", "subjects"}
+    losses : dict from str to (held-out responses,) array
+        For each model, −log P of each held-out response in nats, one subject after another.
+    """
+
+    held_out: str
+    losses: dict[str, Array]
+
+    @property
+    def log_loss(self) -> dict[str, float]:
+        """Each model's mean loss, in nats per response. Lower is better."""
+        return {name: float(losses.mean()) for name, losses in self.losses.items()}
+
+    def advantage(self, name: str, over: str = DRIFT) -> tuple[float, float]:
+        """How much lower one model's log loss is than another's, and the 95% margin of that.
+
+        Neighbouring trials are alike, so the margin is from the spread among 20 runs of trials.
+        """
+        from scipy.stats import t
+
+        saved = self.losses[checks.one_of("over", over, [*self.losses])]
+        saved = saved - self.losses[checks.one_of("name", name, [*self.losses])]
+        means = [block.mean() for block in np.array_split(saved, min(_BLOCKS, len(saved)))]
+        error = np.std(means, ddof=1) / len(means) ** 0.5
+        return float(saved.mean()), float(t.ppf(0.975, len(means) - 1) * error)
+
+    @property
+    def best(self) -> str | None:
+        """The best rule, if it beats both models that do not learn; otherwise None."""
+        rules = [
+            name for name in self._rules if self._beats(name, DRIFT) and self._beats(name, FIXED)
+        ]
+        return min(rules, key=self.log_loss.__getitem__, default=None)
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw each model's advantage over drift alone, with its margin."""
+        return fitting.advantages({name: self.advantage(name) for name in self.losses}, ax)
+
+    def __repr__(self) -> str:
+        part = "the later half of each subject's trials"
+        part = part if self.held_out == "trials" else "every second subject"
+        title = (
+            f"The models were compared on {part} ({len(self.losses[DRIFT]):,} responses), after a "
+            "fit to the rest.\nThe log loss is in nats per response, and lower is better."
+        )
+        rows = [
+            [
+                name,
+                f"{loss:.4f}",
+                "" if name == DRIFT else "{:+.4f} ± {:.4f}".format(*self.advantage(name)),
+            ]
+            for name, loss in self.log_loss.items()
+        ]
+        header = ["model", "log loss", "advantage over drift alone (95% margin)"]
+        return f"{TextTable(title, header, rows)}\n{self._verdict()}"
+
+    @property
+    def _rules(self) -> list[str]:
+        return [name for name in self.losses if name in RULES]
+
+    def _beats(self, name: str, other: str) -> bool:
+        advantage, margin = self.advantage(name, other)
+        # Two models that were fitted to the same point differ by the search's tolerance alone.
+        return advantage > margin and advantage * len(self.losses[name]) > 1
+
+    def _verdict(self) -> str:
+        if (best := self.best) is None:
+            beats_drift = any(self._beats(name, DRIFT) for name in self._rules)
+            rival = f"the {FIXED}" if beats_drift else DRIFT
+            return (
+                f"No learning rule beats {rival}, so this log does not show how its subjects "
+                "learn from the labels."
+            )
+        rivals = [
+            repr(name) for name in self._rules if name != best and not self._beats(best, name)
+        ]
+        return f"The rule {best!r} predicts best, and beats both {DRIFT} and the {FIXED}." + (
+            f" The log cannot tell it from {' or '.join(rivals)}." if rivals else ""
+        )
+
+
+def compare_rules(fitted: Estimation, held_out: str) -> RuleComparison:
+    """Fit every model to a part of the log, and let it predict the rest, a trial at a time."""
+    log, values = fitted.likelihood.log, fitted.parameters
+    is_held_out = _split(log, held_out)
+    shared = sorted({*fitted.estimate, "drift"} - {"rate"})
+
+    def losses(rule: str, estimate: list[str], values: Parameters) -> Array:
+        found = Estimation(log[~is_held_out], rule, estimate, values, fitted.progress).parameters
+        whole = Likelihood(log, rule)
+        return -whole.terms(found)[is_held_out[whole.answered_rows]]
+
+    rules = RULES if log.scores is None else RULES[:1]
+    models = {rule: losses(rule, ["rate", *shared], values) for rule in rules}
+    models[DRIFT] = losses(RULES[0], shared, {**values, "rate": 0.0})
+    rows = fitted.likelihood.answered_rows
+    models[FIXED] = _regression_losses(log[rows[~is_held_out[rows]]], log[rows[is_held_out[rows]]])
+    return RuleComparison(held_out, models)
+
+
+def _split(log: Log, held_out: str) -> Array:
+    """Which trials are held out."""
+    is_held_out = np.zeros(len(log), dtype=bool)
+    for place, rows in enumerate(log.subjects.values()):
+        is_held_out[rows] = (
+            place % 2 if held_out == "subjects" else np.arange(len(rows)) >= len(rows) / 2
+        )
+    counts = np.bincount(is_held_out[~np.isnan(log.responses)], minlength=2)
+    if counts.min() < _FEWEST_TRIALS:
+        raise TooFewTrials(
+            f"comparing rules on held-out {held_out} needs {_FEWEST_TRIALS} responses to fit and "
+            f"as many to test, but this log gives {counts[0]} and {counts[1]}"
+        )
+    return is_held_out
+
+
+class TooFewTrials(ValueError):
+    """A log is too short to be split in two."""
+
+
+def _regression_losses(fitted: Log, tested: Log) -> Array:
+    if fitted.scores is not None:
+        w = np.linalg.lstsq(fitted.x, fitted.scores)[0]
+        variance = max(np.mean((fitted.scores - fitted.x @ w) ** 2), np.finfo(float).tiny ** 0.5)
+        return -normal_log_density(tested.scores - tested.x @ w, variance)
+    from sklearn.linear_model import LogisticRegression
+
+    # An example of zeros for each label moves no weight, and makes sure that all labels occur.
+    labels = sorted(fitted.labels.options)
+    x = np.vstack([fitted.x, np.zeros((len(labels), fitted.x.shape[1]))])
+    sizes = np.sqrt(np.mean(x**2, axis=0)).clip(np.finfo(float).tiny ** 0.5)
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
+    regression.fit(x / sizes, np.r_[fitted.answers, labels])
+    chances = regression.predict_proba(tested.x / sizes)
+    given = chances[np.arange(len(tested)), np.searchsorted(labels, tested.answers)]
+    return -np.log(np.maximum(given, LEAST_FLIP))
