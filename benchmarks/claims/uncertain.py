@@ -183,6 +183,11 @@ def classroom():
     table(study, columns)
 
 
+def deafened(problem):
+    """The same problem for each seed, but with every answer lost."""
+    return lambda seed: replace(problem(seed), channel=mt.Channel(loss_probability=1))
+
+
 def answers():
     logistic, attentive = mt.LogisticLearner(0.04), mt.AttentiveLearner(0.004, 0.9, 0.9)
     for data, learner, steps, runs in (
@@ -194,6 +199,7 @@ def answers():
     ):
         teachers = {"random": random(), "black-box AMT": black_box_amt(), "Bayesian": bayesian()}
         teachers |= {
+            "hears nothing": (deafened(amt.taught(data, learner)), bayesian()),
             "10% wrong": (amt.taught(data, learner, 0.1), bayesian()),
             "omniscient": omniscient(),
         }

@@ -113,7 +113,7 @@ def _end(surface: Surface, best: Array, errors: Array, i: int, sign: int) -> flo
     ridge, excesses = {best[i]: best}, {best[i]: -Z}
 
     def excess(value: float) -> float:
-        """√(2·fall) − Z. The other coordinates start on the line through the nearest known point."""
+        """√(2·fall) − Z. The others start on the line through the nearest known point."""
         if value not in excesses:
             near = ridge[min(ridge, key=lambda known: abs(known - value))] - best
             u = np.clip(best + near * (value - best[i]) / (near[i] or 1), 0, surface.upper)
