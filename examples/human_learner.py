@@ -2,7 +2,8 @@
 
     python examples/human_learner.py
 
-The beetles are invented, and the rule is linear in their three measurements.
+The beetles are invented, and the rule is linear in their three measurements. At the end a learner
+is fitted to your answers.
 """
 
 import itertools
@@ -11,7 +12,8 @@ import numpy as np
 
 import mtcontrol as mt
 
-QUESTIONS = 20
+QUESTIONS, RATE = 20, 0.5
+MEASUREMENTS = ("length", "horn", "spots")
 REPLIES = {"y": +1, "yes": +1, "n": -1, "no": -1, "": None}
 
 
@@ -22,7 +24,7 @@ def beetles():
     rule = np.array([0.0, 3.0, -2.0])
     pool = mt.Pool(X, np.sign(X @ rule), repeats=False)
     # The learner here is only the teacher's model of you.
-    return measurements, mt.Problem(mt.LogisticLearner(0.5), rule, pool)
+    return measurements, mt.Problem(mt.LogisticLearner(RATE), rule, pool)
 
 
 def ask(question):
@@ -32,6 +34,21 @@ def ask(question):
             raise EOFError
         print("Type y or n, nothing to pass, or q to stop.")
     return REPLIES[reply]
+
+
+def describe_learning(log):
+    """Fit a learner to the answers, and say what it shows of the person who gave them."""
+    fit = mt.fit(log, ["rate"])
+    low, high = fit.intervals["rate"]
+    print(
+        f"\nThe teacher took your learning rate to be {RATE}. Your answers put it at "
+        f"{fit.parameters['rate']:.2g}, with a 95% interval from {low:.2g} to {high:.2g}."
+    )
+    print("So few answers say little about a rate, which is why that interval is wide.")
+    weights = zip(MEASUREMENTS, fit.weights[-1], fit.weights_std[-1], strict=True)
+    print("By the end you seemed to give each measurement this weight:")
+    for name, weight, deviation in weights:
+        print(f"  {name}: {weight:+.1f} ± {2 * deviation:.1f}")
 
 
 def main():
@@ -55,6 +72,8 @@ def main():
     print(f"\nYou got {right} of {lesson.step} right.")
     if lesson.step == QUESTIONS:
         print("A long horn and few spots make a beetle sting. Its length does not matter.")
+    if lesson.step and not np.isnan(lesson.log().answers).all():
+        describe_learning(lesson.log())
 
 
 if __name__ == "__main__":

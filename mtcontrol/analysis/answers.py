@@ -88,7 +88,8 @@ def calibration(result: Result, *, confidence: float = 0.95) -> Calibration:
     """Test the answers that a teacher predicted against those that it got.
 
     It is for answers what :func:`nis` is for scores, and needs no access to the true state either.
-    A lost answer is left out. On a probe, the highest label counts as the right one.
+    A lost answer is left out. On a probe, the highest label counts as the right one. For answers
+    without a temperature the filter is rougher, and a right model fails more often than it should.
 
     Parameters
     ----------

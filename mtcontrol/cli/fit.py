@@ -57,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Read the log, fit it, write the folder and print the summary."""
     from mtcontrol.identification import fit
+    from mtcontrol.identification.parameters import checked_parameters
     from mtcontrol.trials import read_log
     from mtcontrol.trials.report import check_destination, report
 
@@ -64,7 +65,8 @@ def run(arguments: argparse.Namespace) -> None:
     names = ["label", "answer", "score", "standardise", *_COLUMNS, *teach.READING]
     log = read_log(arguments.log, **teach.given(arguments, names))
     print(f"Read {log.describe()}. Fitting ...", flush=True)
-    fitted = fit(log, arguments.estimate, rule=arguments.rule, **dict(arguments.fix))
+    checked_parameters(log, arguments.estimate, fixed := dict(arguments.fix))
+    fitted = fit(log, arguments.estimate, rule=arguments.rule, **fixed)
     outcome = report(fitted, arguments.held_out)
     written = outcome.write(arguments.out)
     print(f"\n{outcome}\n\nWrote {', '.join(path.name for path in written)} to {arguments.out}")

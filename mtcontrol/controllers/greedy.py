@@ -104,9 +104,15 @@ class Greedy(BuiltInController):
         return Lookahead(belief, context)
 
     def _mean_over_rates(self, mixture: Any, context: Context) -> ExpectedImprovement:
+        """Each rate η has the weight P(η)/η², as the effect of a step on the error grows as η².
+
+        With P(η) alone, the fear of a high rate would lead to examples that move the learner too
+        little either to teach it or to show its rate.
+        """
         pairs = zip(mixture.beliefs, mixture.rates[0].tolist(), strict=True)
         each = [self._of_one_learner(belief, context.at_rate(rate)) for belief, rate in pairs]
-        return WeightedSum(each, mixture.probabilities)
+        weights = mixture.probabilities / mixture.rates**2
+        return WeightedSum(each, weights / weights.sum(axis=1, keepdims=True))
 
     def _sum_over_members(self, belief: Belief, context: Context) -> ExpectedImprovement:
         members = zip(belief.members or _rows_of(belief), context.members, strict=True)

@@ -12,7 +12,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.progress import Progress
 from mtcontrol.identification.likelihood import Likelihood, Parameters
 from mtcontrol.identification.parameters import Coordinates
-from mtcontrol.identification.search import Surface, maximise, profile_intervals
+from mtcontrol.identification.search import HOPELESS, Surface, maximise, profile_intervals
 from mtcontrol.log import Log
 
 
@@ -30,9 +30,9 @@ class Estimation:
         self._coordinates = Coordinates(self.likelihood, estimate, values)
         with self._surface("fitting") as surface:
             self._best = maximise(surface, self._coordinates.start)
+            self.log_likelihood = surface(self._best)
         self.parameters = self._coordinates.parameters(self._best)
-        self.log_likelihood = float(self.likelihood.terms(self.parameters).sum())
-        if not np.isfinite(self.log_likelihood):
+        if self.log_likelihood == HOPELESS:
             raise ValueError("the learner diverges on this log; lower the rate, or estimate it")
 
     def intervals(self) -> dict[str, tuple[Any, Any]]:

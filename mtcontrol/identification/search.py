@@ -15,8 +15,8 @@ _TOLERANCE = 1e-3
 _DIFFERENCE, _SCANNED, _ROUNDS, _ITERATIONS = 1e-5, 4, 30, 10
 # A coordinate that the trials say nothing of is taken to have this standard error.
 _GREATEST_ERROR = 3.0
-# L for a model under which the filter overflows.
-_HOPELESS = -1e100
+#: L for a model under which the filter overflows.
+HOPELESS = -1e100
 
 
 class Surface:
@@ -31,7 +31,7 @@ class Surface:
 
     def __call__(self, u: Array) -> float:
         if (key := u.tobytes()) not in self._seen:
-            self._seen[key] = float(np.fmax(self._terms(u).sum(), _HOPELESS))
+            self._seen[key] = float(np.fmax(self._terms(u).sum(), HOPELESS))
         return self._seen[key]
 
     def standard_errors(self, u: Array) -> Array:

@@ -15,7 +15,9 @@ def test_a_person_who_knows_the_rule_gets_every_answer_right(monkeypatch, capsys
 
     monkeypatch.setattr("builtins.input", person)
     runpy.run_path(SCRIPT, run_name="__main__")
-    assert "You got 20 of 20 right" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "You got 20 of 20 right" in printed
+    assert re.search(r"95% interval.*horn: \+.*spots: -", printed, re.S)
 
 
 @pytest.mark.parametrize(("typed", "asked"), [("", 0), ("y\nmaybe\nn\n\n", 3), ("n\nq\ny\n", 1)])

@@ -11,7 +11,6 @@ from mtcontrol.experiments.gaussians import trials
 from mtcontrol.teachers import bayesian
 from tests.support import problems
 from tests.support.learners import (
-    CLASSES,
     LINEAR,
     LOSSES,
     OPTIMISERS,
@@ -71,7 +70,14 @@ def test_without_answers_a_linear_learner_is_predicted_exactly(name):
 
 
 @pytest.mark.parametrize("kind", [mt.Pool, mt.RescalablePool])
-@pytest.mark.parametrize("learner", [mt.LogisticLearner(0.8), mt.MomentumLearner(0.8, 0.7)])
+@pytest.mark.parametrize(
+    "learner",
+    [
+        mt.LogisticLearner(0.8),
+        mt.MomentumLearner(0.8, 0.7),
+        mt.learners.TrialLearner(0.8, forgetting=0.3),
+    ],
+)
 def test_the_scores_are_the_mean_fall_over_the_belief(learner, kind):
     problem = problems.problem(kind(POOL.X, POOL.y), learner=learner)
     found, w = bayesian().start(problem).candidates(), samples(problem)
@@ -133,9 +139,6 @@ def test_answers_that_contradict_each_other_leave_the_belief_sound():
     assert np.linalg.eigvalsh(lesson.belief.covariance)[0] > -1e-12
 
 
-SOFTMAX = mt.GradientLearner(mt.losses.Softmax(), OPTIMISERS["sgd"])
-
-
 @pytest.mark.parametrize(
     ("make", "words"),
     [
@@ -143,7 +146,12 @@ SOFTMAX = mt.GradientLearner(mt.losses.Softmax(), OPTIMISERS["sgd"])
         (lambda: bayesian(softness=-1), "softness"),
         (lambda: bayesian(process_noise=np.eye(2)).start(problems.problem()), "process_noise"),
         (lambda: bayesian().start(problems.problem(problems.pool(labels=REAL))), "yes-or-no"),
-        (lambda: bayesian().start(problem_on(problems.pool(labels=CLASSES), SOFTMAX)), "yes-or-no"),
+        (lambda: bayesian(temperature=-1), "temperature"),
+        (lambda: bayesian(rate=(0, 1)), "rate"),
+        (
+            lambda: bayesian(rate=(0.1, 1)).start(problems.problem(learner=LINEAR["scheduled"])),
+            "rate",
+        ),
     ],
 )
 def test_bad_input_is_refused_by_name(make, words):

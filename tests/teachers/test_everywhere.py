@@ -1,5 +1,7 @@
 """Each teacher for an unknown learner is the same in a simulation, a lesson, a sweep and a file."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -7,11 +9,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mtcontrol as mt
 from mtcontrol.teachers import adaptive, bayesian, robust, smtl_f
 from tests.support import problems
-from tests.support.learners import LINEAR
+from tests.support.learners import CLASSES, LINEAR, problem_on
 
 ROOM = mt.Classroom([mt.QuadraticLearner(0.03), mt.QuadraticLearner(0.08)])
 MIXED = mt.Classroom([mt.MomentumLearner(0.2, 0.5), mt.AttentiveLearner(0.2, 0.5, 0.8)])
 POOL, ROTATION = problems.pool(labelled=True), mt.NoisyRotation(0.2)
+BY_MISTAKES = mt.learners.TrialLearner(0.2, forgetting=0.1, rule="mistakes", labels=CLASSES)
 CASES = {
     "adaptive": (problems.problem(loss_probability=0.3), adaptive(rate=(0.01, 0.1))),
     "adaptive, noise": (problems.problem(delay=2), adaptive(noise_variance=(0.005, 0.02))),
@@ -23,6 +26,17 @@ CASES = {
     "bayesian": (
         problems.problem(POOL, learner=MIXED.learners[0], flip_probability=0.3, delay=1),
         bayesian(),
+    ),
+    "bayesian, a range": (
+        problems.problem(POOL, learner=MIXED.learners[0], temperature=1, delay=1),
+        bayesian(rate=(0.1, 0.4)),
+    ),
+    "bayesian, classes": (
+        replace(
+            problem_on(problems.pool(labels=CLASSES), BY_MISTAKES),
+            channel=mt.Channel(temperature=1),
+        ),
+        bayesian(rate=(0.1, 0.2)),
     ),
     "class": (problems.problem(learner=ROOM, delay=1, loss_probability=0.3), smtl_f()),
     "class, robust": (problems.problem(learner=ROOM, rotation=ROTATION), robust()),
