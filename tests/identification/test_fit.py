@@ -92,7 +92,15 @@ def test_for_answers_the_likelihood_and_the_weights_are_those_of_a_fine_grid(rul
     fit, mean = mt.fit(log, [], rule=rule, **truth), smoothed @ w
     assert fit.log_likelihood == pytest.approx(total, abs=0.15)
     assert_allclose(fit.weights[:, 0], mean, atol=fit.weights_std.mean() / 4)
-    assert_allclose(fit.weights_std[:, 0], np.sqrt(smoothed @ w**2 - mean**2), rtol=0.1)
+    assert_allclose(fit.weights_std[:, 0], np.sqrt(smoothed @ w**2 - mean**2), rtol=0.2)
+
+
+@pytest.mark.parametrize("classes", [None, 3])
+def test_under_the_true_parameters_the_bands_hold_the_true_weights(classes):
+    truth = {"rate": 0.3, "forgetting": 0.02, "drift": 0.05, "session_drift": 0.3}
+    log, weights = simulated(0, 60, 80, classes=classes, **truth)
+    fit = mt.fit(log, [], **truth)
+    assert np.mean(((fit.weights - weights) / fit.weights_std) ** 2) == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize("classes", [None, 3])

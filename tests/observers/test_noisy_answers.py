@@ -197,7 +197,10 @@ def test_a_wrong_rate_fails_calibration_and_loses_what_a_range_keeps():
         name: np.mean(results["random"].error - each.error, 0)[-1] for name, each in results.items()
     }
     assert gain["wrong"] < 0.7 * gain["knows"] < gain["range"]
-    right, wrong = (mt.analysis.calibration(results[name]) for name in ("knows", "wrong"))
+    right = mt.analysis.calibration(results["knows"])
+    wrong = mt.analysis.calibration(
+        mt.replay(results["knows"], problem, teachers["wrong"].observer)
+    )
     assert right.consistent
     assert wrong.p_value < 1e-6
     assert "do not fit" in str(wrong)
