@@ -66,9 +66,8 @@ def growth(log):
         _ = mt.fit(long, [], drift=0.01).weights
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        print(
-            f"{trials:,} trials: {1e6 * seconds / trials:.0f} µs and {peak / trials:.0f} bytes a trial"
-        )
+        micro, size = 1e6 * seconds / trials, peak / trials
+        print(f"{trials:,} trials: {micro:.0f} µs and {size:.0f} bytes a trial")
 
 
 if __name__ == "__main__":
