@@ -31,6 +31,8 @@ class Descent:
         The optimiser's quick way to try every row of a pool, or None.
     memory_of, state_of
         These take the optimiser's state out of the learner's, and put it back beside the weights.
+    layers
+        Those of a network, whose output and gradient take the place of wᵀx and g; or None.
     batched, built_in
         Whether the loss and the optimiser both work on all runs at once, and both are ours.
     """
@@ -45,24 +47,45 @@ class Descent:
     error_decreases: Callable[..., Array] | None
     memory_of: Callable[[Any], Any]
     state_of: Callable[[Array, Any], Any]
+    layers: Any
     batched: bool
     built_in: bool
 
     @property
-    def has_classes(self) -> bool:
-        """Whether the weights have a row for each class."""
-        return "classes" in self.label_kinds
+    def has_rows(self) -> bool:
+        """Whether the weights have a row for each class. Those of a network are one vector."""
+        return "classes" in self.label_kinds and self.layers is None
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it is a linear optimiser on the quadratic loss of a linear model."""
+        return self.is_quadratic and self.recursion is not None and self.layers is None
+
+    def output(self, w: Array, x: Array) -> Array:
+        """The output on the examples ``x``, shape (..., d)."""
+        if self.layers is None:
+            return np.vecdot(w, x[..., None, :] if self.has_rows else x)
+        return self.layers.outputs(w, x[..., None, :]).squeeze(-1 - self.layers.has_classes)
 
     def step(self, state: Any, x: Array, y: Array) -> Any:
         """The state after the examples ``x``, shape (..., d), with the labels ``y``."""
-        w, x = state.weights, x[..., None, :] if self.has_classes else x
-        gradient = self.slope(np.vecdot(w, x), y)[..., None] * x
+        w, gradient = state.weights, self._gradient(state.weights, x, y)
         change, memory = self.update(self.flatten(gradient), self.memory_of(state), self.flatten(w))
         return self.state_of(w + change.reshape(gradient.shape), memory)
 
+    def _gradient(self, w: Array, x: Array, y: Array) -> Array:
+        if self.layers is None:
+            x = x[..., None, :] if self.has_rows else x
+            return self.slope(np.vecdot(w, x), y)[..., None] * x
+        # A network takes a set of examples, which here holds one.
+        axis = -1 - self.layers.has_classes
+        return self.layers.gradient(
+            w, x[..., None, :], lambda o: np.expand_dims(self.slope(o.squeeze(axis), y), axis)
+        )
+
     def flatten(self, weights: Array) -> Array:
         """The weights as an optimiser sees them, with the rows of all classes in one vector."""
-        return weights.reshape(*weights.shape[:-2], -1) if self.has_classes else weights
+        return weights.reshape(*weights.shape[:-2], -1) if self.has_rows else weights
 
     def next_recursion(self, state: Any) -> Recursion:
         """A and b of a linear optimiser's next step, with a leading axis of runs."""
@@ -85,7 +108,7 @@ class Descent:
 
     def _try_rows(self, state: Any, run: int, slopes: Array, e: Array, pool: Any) -> Array:
         """Try every row's gradient on copies of one run's optimiser."""
-        if self.error_decreases is not None and not self.has_classes:
+        if self.error_decreases is not None and not self.has_rows:
             return self.error_decreases(select(self.memory_of(state), run), slopes, e, pool.X)
         decreases, before = (
             np.empty(len(pool)),

@@ -15,7 +15,7 @@ from mtcontrol.descent import Descent
 from mtcontrol.labels import Labels
 from mtcontrol.linear_systems import LinearSystem, Recursion, state_vector, with_vector
 from mtcontrol.rules import Rule
-from mtcontrol.states import merge, select
+from mtcontrol.states import merge, select, with_parts
 
 _DIFFERENCE = 1e-6
 
@@ -85,6 +85,12 @@ def linear_output(weights: Array, x: Array) -> Array:
     return np.vecdot(weights, x if weights.ndim == x.ndim else x[:, None])
 
 
+def linear_outputs(weights: Array, X: Any) -> Array:
+    """Each run's wᵀx on all rows of X, shape (runs, N) or (runs, N, classes)."""
+    outputs = X @ weights.reshape(-1, weights.shape[-1]).T
+    return outputs.reshape(-1, *weights.shape[:-1]).swapaxes(0, 1)
+
+
 class LearnerTrials(Protocol):
     """Facts about a user's learner. Each is found by trying its step, when a block first asks."""
 
@@ -115,6 +121,11 @@ class Model:
         The shape of one learner's weights.
     init, step, output
         Its state at some weights, its state after an example, and its output on one.
+    outputs_on
+        Each run's outputs on all rows of a matrix.
+    loss, batch_size
+        The ``value`` and the ``slope`` of the loss that it names, or None; and the number of
+        examples from which it makes one update.
     template, has_memory, size
         A state that has all of its fields; whether those are more than the weights; and the length
         n of its state vector z.
@@ -139,6 +150,9 @@ class Model:
     init: Callable[[Array], Any]
     step: Callable[[Any, Array, Array], Any]
     output: Callable[[Array, Array], Array]
+    outputs_on: Callable[[Array, Any], Array]
+    loss: Any
+    batch_size: int
     template: Any
     has_memory: bool
     size: int
@@ -208,6 +222,11 @@ class Model:
             return state
         taught = step(state, x, np.where(probe, y[~probe][0], y))
         return merge(f"{type(self.learner).__name__}'s state", probe, state, taught)
+
+    def at_end_of_batch(self, memory: Any) -> Any:
+        """A mini-batch learner's memory, changed so that its next example makes it update."""
+        count = np.full_like(memory.optimiser.count, self.batch_size - 1)
+        return with_parts(memory, {"optimiser": with_parts(memory.optimiser, {"count": count})})
 
     def share_kept(self, state: Any) -> Array:
         """The κ of each run in w₊ = κw + …, which forgetting or weight decay puts below 1."""

@@ -13,11 +13,11 @@ from mtcontrol.adapters.declarations import DeclaredLearner
 from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.channel import Channel
 from mtcontrol.example_space import Space
-from mtcontrol.goals import EUCLIDEAN, Distance
+from mtcontrol.goals import EUCLIDEAN, Distance, Loss
 from mtcontrol.labels import checked_labels
 from mtcontrol.model import Model
 from mtcontrol.protocols import Learner
-from mtcontrol.signals import Gaussian, standard_normal
+from mtcontrol.signals import Gaussian, isotropic_normal
 
 
 class StabilityWarning(UserWarning, RuntimeWarning):
@@ -34,18 +34,20 @@ class Problem:
     ----------
     learner : Learner
         The true learner, or a :class:`Classroom` of them.
-    target : (d,) array_like
-        The weights θ to be taught, in the teacher's space; (classes, d) with several classes.
+    target : (d,) array_like or None
+        The weights θ to be taught, in the teacher's space; (classes, d) with several classes. A
+        goal that is a loss needs none.
     examples : Space
         What the teacher may show, and with which labels: a box, a ball, a pool or your own.
     prior : Gaussian, optional
-        The distribution of the learner's start, in the teacher's space. The default is N(0, I).
+        The distribution of the learner's start, in the teacher's space. The default is N(0, I),
+        and a narrower one for a network.
     channel : Channel, optional
         The default is a perfect channel.
     learner_target : (d,) array_like, optional
         What the error is measured from, in the learner's space. The default is Gθ; a paired pool
         has no G, and needs it.
-    goal : Distance, optional
+    goal : Distance or Loss, optional
         How the error is measured; see :mod:`mtcontrol.goals`. The default is ‖θ̂ − θ‖.
 
     Warns
@@ -71,17 +73,20 @@ class Problem:
     channel: Channel = None  # type: ignore[assignment]
     _: KW_ONLY
     learner_target: Array | None = None
-    goal: Distance = EUCLIDEAN
+    goal: Distance | Loss = EUCLIDEAN
 
     def __post_init__(self) -> None:
         checks.instance("learner", self.learner, Learner, "a learner, such as QuadraticLearner")
         checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
         check_labels(self.learner, self.examples)
-        shape = DeclaredLearner(self.learner).target_shape(self.dim, self.examples.labels)
+        checks.instance("goal", self.goal, Distance | Loss, "one of mt.goals, such as Distance()")
+        shape, needs_target = self.target_shape, isinstance(self.goal, Distance)
+        if self.target is None and needs_target:
+            raise TypeError("target must be the weights to teach, unless the goal is a goals.Loss")
         checks.set_fields(
             self,
-            target=checks.array("target", self.target, shape),
-            prior=standard_normal(shape[-1]) if self.prior is None else self.prior,
+            target=None if self.target is None else checks.array("target", self.target, shape),
+            prior=self._default_prior() if self.prior is None else self.prior,
             channel=Channel() if self.channel is None else self.channel,
         )
         check_prior(self.prior, shape[-1])
@@ -104,6 +109,17 @@ class Problem:
     def learner_shape(self) -> tuple[int, ...]:
         """The shape of one run's weights: (d,), (classes, d) or (members, d)."""
         return DeclaredLearner(self.learner).weights_shape(self.learner_dim, self.examples.labels)
+
+    @property
+    def target_shape(self) -> tuple[int, ...]:
+        """The shape of one learner's weights in the teacher's space, which a target has too."""
+        return DeclaredLearner(self.learner).target_shape(self.dim, self.examples.labels)
+
+    def _default_prior(self) -> Gaussian:
+        """Weights of size 1 would drive the tanh of a wide layer to ±1."""
+        layers = DeclaredLearner(self.learner).layers
+        variance = 1 / np.mean([self.dim, *layers.hidden]) if layers else 1.0
+        return isotropic_normal(self.target_shape[-1], float(variance))
 
     def _check_channel(self) -> None:
         channel, space = (
@@ -140,22 +156,27 @@ class Problem:
 
     def _check_learner_target(self) -> None:
         if self.learner_target is not None:
-            shape = (*self.target.shape[:-1], self.learner_shape[-1])
+            shape = (*self.target_shape[:-1], self.learner_shape[-1])
             clean = checks.array("learner_target", self.learner_target, shape)
             checks.set_fields(self, learner_target=clean)
-        elif self.examples.translates:
+        elif self.examples.translates and self.target is not None:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
 
     def _check_goal(self) -> None:
-        goal = checks.instance("goal", self.goal, Distance, "one of mt.goals, such as Distance()")
-        if goal.is_euclidean:
-            return
-        checks.square("the goal's metric", goal.metric, self.target.shape[-1])
-        if self.examples.translates:
+        goal = self.goal
+        if not goal.is_euclidean and self.examples.translates:
             raise ValueError(
-                "goal must have no metric on a paired pool, as no map brings the learner's weights "
-                "into the teacher's space"
+                "goal must have no metric and be no loss on a paired pool, as no map brings the "
+                "learner's weights into the teacher's space"
             )
+        if isinstance(goal, Loss):
+            if DeclaredLearner(self.learner).members:
+                raise ValueError("goal must be a Distance for a classroom, and not a Loss")
+            checks.rows("the goal's X", goal.X[:1], self.dim)
+            self.examples.labels.checked("the goal's y", goal.y, len(goal.y))
+            goal.for_learner(adapt_learner(self.learner, self.examples))
+        elif goal.metric is not None:
+            checks.square("the goal's metric", goal.metric, self.target_shape[-1])
 
 
 def check_prior(prior: Gaussian, dim: int) -> None:

@@ -13,7 +13,7 @@ from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol._plumbing.streams import Stream, generator
 from mtcontrol.adapters.learner import adapt_learner, with_rate
-from mtcontrol.goals import EUCLIDEAN, Distance
+from mtcontrol.goals import EUCLIDEAN
 from mtcontrol.model import Model
 from mtcontrol.states import CONSTANT, filled, given_parts, map_leaves, select, with_parts
 
@@ -171,7 +171,8 @@ class Gaussian:
     mean: Array
     covariance: Array
 
-    _is_standard = False
+    # The v of a distribution N(0, vI) that holds no matrix.
+    _isotropic = 0.0
 
     def __post_init__(self) -> None:
         mean = checks.array("mean", self.mean, ("d",))
@@ -189,9 +190,9 @@ class Gaussian:
         return self.mean + (self._root * z if self._root.ndim == 1 else self._root @ z)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """Copy or send N(0, I) as its dimension, as its d × d entries may not fit in memory."""
-        if self._is_standard:
-            return standard_normal, (self.dim,)
+        """Copy or send N(0, vI) as two numbers, as its d × d entries may not fit in memory."""
+        if self._isotropic:
+            return isotropic_normal, (self.dim, self._isotropic)
         return super().__reduce_ex__(protocol)
 
     @cached_property
@@ -202,12 +203,13 @@ class Gaussian:
         return square_root(self.covariance)
 
 
-def standard_normal(dim: int) -> Gaussian:
-    """N(0, I) in O(d) time and memory: each row of I is a window onto one vector with one 1."""
-    identity = np.lib.stride_tricks.sliding_window_view(np.eye(1, 2 * dim - 1, dim - 1)[0], dim)
+def isotropic_normal(dim: int, variance: float = 1.0) -> Gaussian:
+    """N(0, vI) in O(d) time and memory: each row of vI is a window onto one vector with one v."""
+    line = variance * np.eye(1, 2 * dim - 1, dim - 1)[0]
+    identity = np.lib.stride_tricks.sliding_window_view(line, dim)
     normal, mean = object.__new__(Gaussian), checks.read_only(np.zeros(dim))
     checks.set_fields(normal, mean=mean, covariance=identity[::-1])
-    checks.set_fields(normal, _root=np.ones(dim), _is_standard=True)
+    checks.set_fields(normal, _root=np.full(dim, variance**0.5), _isotropic=variance)
     return normal
 
 
@@ -330,10 +332,10 @@ class Context:
         The learner that the teacher assumes.
     space
         Where the examples may come from.
-    target : (d,) array
+    target : (d,) array or None
         The weights θ to be taught; (classes, d) with several classes.
     goal
-        How far from the target the learner counts as being; see :mod:`mtcontrol.goals`.
+        What is to be lowered; see :mod:`mtcontrol.goals`.
     prior : Gaussian
         The assumed distribution of the learner's start.
     noise_variance : float
@@ -349,7 +351,8 @@ class Context:
     seed, run : int
         The simulation's seed and this run's index.
     available : (N,) bool array or None
-        The rows that may still be shown, where the pool forbids repeats.
+        The rows that may still be shown, where the pool forbids repeats. For a learner with
+        mini-batches they are those that are not yet in its batch.
     observer
         The teacher's own observer, for a controller that looks ahead: it says what will be
         measured, and how a belief moves.
@@ -367,7 +370,7 @@ class Context:
     run: Any
     available: Array | None = field(repr=False)
     observer: Any = field(default=None, repr=False)
-    goal: Distance = field(default=EUCLIDEAN, repr=False)
+    goal: Any = field(default=EUCLIDEAN, repr=False)
     example_noise: float | Array = field(default=0.0, repr=False)
     angle_variance: float | None = field(default=0.0, repr=False)
     flip_probability: float = field(default=0.0, repr=False)

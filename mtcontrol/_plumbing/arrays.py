@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,13 @@ def row_blocks(count: int, size: int) -> Iterator[Array]:
     """The numbers below ``count``, a few at a time, where each stands for ``size`` entries."""
     step = max(1, _BLOCK_ENTRIES // size)
     return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def once_for_repeats(function: Callable[[Array], Array], values: Array) -> Array:
+    """``function(values)``, which is spared each entry that equals the one before it."""
+    flat = values.reshape(len(values), -1)
+    is_new = np.r_[True, (flat[1:] != flat[:-1]).any(axis=1)]
+    return function(values[is_new])[is_new.cumsum() - 1]
 
 
 def every(mask: Array) -> bool:

@@ -198,6 +198,11 @@ def is_sparse(value: Any) -> bool:
     return sparse is not None and sparse.issparse(value)
 
 
+def dense(matrix: Any) -> Array:
+    """A matrix that may be sparse, as an array."""
+    return matrix.toarray() if is_sparse(matrix) else matrix
+
+
 def read_only(values: Array) -> Array:
     """A view that cannot be written to."""
     view = values.view()

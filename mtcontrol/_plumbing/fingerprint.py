@@ -56,7 +56,15 @@ _MODULE_OF = {
     for block in blocks.split()
 }
 # A field that was added later counts only where it is not at its default.
-_LATER_FIELDS = {"labels", "example_noise", "flip_probability", "delay", "goal", "temperature"}
+_LATER_FIELDS = {
+    "labels",
+    "example_noise",
+    "flip_probability",
+    "delay",
+    "goal",
+    "temperature",
+    "cost",
+}
 
 
 class _NotBuiltIn(Exception):

@@ -107,13 +107,14 @@ class _Checked:
     def _all_admitted(self, examples: Examples, context: Context) -> Examples:
         checks.instance(f"the examples of {self._name}", examples, Examples, "Examples")
         runs, space = len(context.run), context.space
+        left: Any = context.available
         x = checks.array(f"the x of {self._name}", examples.x, (runs, space.dim))
         y, index = checks.numeric(f"the y of {self._name}", examples.y), np.asarray(examples.index)
         if y.shape != (runs,) or index.shape != (runs,) or index.dtype.kind != "i":
             raise ShapeError(f"{self._name} must give a label and a whole index for each run")
         examples = Examples(x, y, index)
         if space.holds(examples) and (space.labels.contains(y) | examples.probe).all():
-            free = context.available is None or context.available[np.arange(runs), index]
+            free = space.repeats or left[np.arange(runs), index]
             if np.all(free | examples.probe):
                 return examples
         each = [self._admitted(examples.of_run(k), context.select(k)) for k in range(runs)]
@@ -130,7 +131,8 @@ class _Checked:
         except ValueError as error:
             error.args = (f"{self._name}, at step {context.step}: {error}",)
             raise
-        if not (context.available is None or example.probe or context.available[example.index]):
+        left: Any = context.available
+        if not (context.space.repeats or example.probe or left[example.index]):
             raise ValueError(
                 f"{self._name} repeats row {example.index}, which the pool forbids; "
                 "where rows are equal, give the example's index"

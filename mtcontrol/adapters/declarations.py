@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from typing import Any
 
@@ -15,7 +16,7 @@ from mtcontrol.descent import Descent
 from mtcontrol.labels import Labels
 from mtcontrol.linear_systems import LinearSystem, state_vector, with_vector
 from mtcontrol.rules import Rule
-from mtcontrol.states import check, copied, map_leaves, parts, select, stack
+from mtcontrol.states import check, copied, for_each_run, map_leaves, parts, select, stack
 
 
 class DeclaredLearner:
@@ -35,13 +36,19 @@ class DeclaredLearner:
         self.rule: Rule | None = getattr(learner, "_rule", None) if self.built_in else None
         self.needs_answer = self.rule is not None and self.rule.needs_answer
         self.has_dynamics = hasattr(learner, "dynamics")
-        self.has_output = hasattr(learner, "compute_output")
+        self.batch_size: int = getattr(learner, "_batch_size", 1)
+        self.layers: Any = descent and descent.layers
+        own_output = descent.output if descent and descent.layers else None
+        self._compute_output: Any = getattr(learner, "compute_output", own_output)
+        self.has_output = self._compute_output is not None
         self._count_weights = getattr(learner, "count_weights", None) if self.has_output else None
         rate = getattr(learner, "rate", None)
         self.rate = rate if isinstance(rate, numbers.Real) else None
 
     def target_shape(self, dim: int, labels: Labels) -> tuple[int, ...]:
         """The shape of one learner's weights, or of one member's: (d,), (classes, d) or (n,)."""
+        if self.layers:
+            return (self.layers.count(dim, math.prod(labels.shape)),)
         if self._count_weights is None:
             return (*labels.shape, dim)
         return (
@@ -72,7 +79,7 @@ class DeclaredLearner:
 
     def output(self, labels: Labels, weights: Array, x: Array) -> Array:
         """The outputs that the learner computes itself, shape (runs,) or (runs, classes)."""
-        compute, arrays = self.learner.compute_output, (np.array(weights), np.array(x))
+        compute, arrays = self._compute_output, (np.array(weights), np.array(x))
         found = compute(*arrays) if self.batched else list(map(compute, *arrays))
         outputs = checks.numeric(f"the value of {self._name}.compute_output", found)
         if outputs.shape != (shape := (len(x), *labels.shape)):
@@ -80,6 +87,11 @@ class DeclaredLearner:
                 f"{self._name}.compute_output must return shape {shape}, got {outputs.shape}"
             )
         return outputs
+
+    def outputs_on(self, labels: Labels, weights: Array, X: Any) -> Array:
+        """Each run's outputs on all rows of X, shape (runs, N) or (runs, N, classes)."""
+        X = checks.dense(X)
+        return np.array([self.output(labels, for_each_run(w, len(X)), X) for w in weights])
 
     def system(self, state: Any, x: Array) -> LinearSystem | None:
         """The F, B and c of its ``dynamics``, or None if that method says that there are none."""

@@ -11,6 +11,7 @@ import numpy as np
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol.adapters import is_built_in
+from mtcontrol.adapters.loss import adapt_loss
 from mtcontrol.descent import Descent
 
 
@@ -19,20 +20,19 @@ def adapt_descent(
     optimiser: Any,
     memory_of: Callable[[Any], Any],
     state_of: Callable[[Array, Any], Any],
+    layers: Any,
 ) -> Descent:
     """Read what the two declare. The functions are those of :class:`Descent`."""
     our_loss, our_optimiser = is_built_in(type(loss)), is_built_in(type(optimiser))
     return Descent(
-        slope=loss.slope if our_loss else partial(_checked_slope, loss),
-        value=getattr(loss, "value", None),
-        label_kinds=getattr(loss, "labels", ("binary", "real")),
-        is_quadratic=getattr(loss, "quadratic", False),
+        **adapt_loss(loss)._asdict(),
         update=optimiser.update if our_optimiser else partial(_checked_update, optimiser),
         recursion=getattr(optimiser, "recursion", None),
         rate_at=getattr(optimiser, "rate_at", partial(_constant_rate, optimiser)),
         error_decreases=getattr(optimiser, "_error_decreases", None) if our_optimiser else None,
         memory_of=memory_of,
         state_of=state_of,
+        layers=layers,
         batched=getattr(loss, "batched", True) and getattr(optimiser, "batched", True),
         built_in=our_loss and our_optimiser,
     )
@@ -46,16 +46,6 @@ def loss_of(learner: Any) -> Any:
 
 def _constant_rate(optimiser: Any, state: Any) -> Any:
     return getattr(optimiser, "rate", None)
-
-
-def _checked_slope(loss: Any, outputs: Array, y: Array) -> Array:
-    slopes = np.asarray(loss.slope(outputs, np.asarray(y)))
-    if slopes.shape != outputs.shape:
-        raise ShapeError(
-            f"{type(loss).__name__}.slope must return the outputs' shape {outputs.shape}, "
-            f"got {slopes.shape}"
-        )
-    return slopes
 
 
 def _checked_update(optimiser: Any, gradient: Array, state: Any, weights: Array) -> Any:

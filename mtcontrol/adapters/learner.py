@@ -15,12 +15,22 @@ from typing import Any
 
 import numpy as np
 
+from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.settings import fields_of
+from mtcontrol.adapters import is_built_in
 from mtcontrol.adapters.declarations import DeclaredLearner, counters_of
 from mtcontrol.adapters.trials import MISFIT, Trials
 from mtcontrol.descent import Descent
 from mtcontrol.linear_systems import Recursion, state_vector
-from mtcontrol.model import LMS, DenseDynamics, LeastSquares, Model, linear_output, naming_member
+from mtcontrol.model import (
+    LMS,
+    DenseDynamics,
+    LeastSquares,
+    Model,
+    linear_output,
+    linear_outputs,
+    naming_member,
+)
 from mtcontrol.states import leaves
 
 
@@ -34,12 +44,12 @@ def adapt_learner(learner: Any, space: Any) -> Model:
 
 
 def with_rate(learner: Any, rate: float) -> Any:
-    """The same learner with another rate, which is a field of its own or of its optimiser."""
+    """The same learner with another rate, which is a field of its own or of what it wraps."""
     fields = fields_of(learner) if is_dataclass(learner) else {}
     if isinstance(fields.get("rate"), numbers.Real):
         return replace(learner, rate=rate)
-    if "optimiser" in fields:
-        return replace(learner, optimiser=with_rate(learner.optimiser, rate))
+    for part in fields.keys() & {"optimiser", "learner"}:
+        return replace(learner, **{part: with_rate(fields[part], rate)})
     raise ValueError(
         f"a range for the rate needs a dataclass whose field rate is a number, but got {learner}"
     )
@@ -62,6 +72,9 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
         init=declared.init,
         step=declared.step,
         output=partial(declared.output, space.labels) if declared.has_output else linear_output,
+        outputs_on=_outputs_on(declared, space),
+        loss=declared.descent,
+        batch_size=declared.batch_size,
         template=template,
         has_memory=len(list(leaves(template))) > 1,
         size=state_vector(template).shape[1],
@@ -73,6 +86,12 @@ def _as_declared(declared: DeclaredLearner, space: Any) -> Model:
         members=tuple(members),
         trials=None,
     )
+
+
+def _outputs_on(declared: DeclaredLearner, space: Any) -> Callable[[Array, Any], Array]:
+    if declared.layers and is_built_in(type(declared.learner)):
+        return declared.layers.outputs_on
+    return partial(declared.outputs_on, space.labels) if declared.has_output else linear_outputs
 
 
 def _trusted(model: Model) -> Model:
@@ -109,7 +128,9 @@ def _verified(model: Model, declared: DeclaredLearner, trials: Trials) -> Model:
 
 def _verified_descent(declared: DeclaredLearner, trials: Trials) -> Descent | None:
     descent = declared.descent
-    if descent is None or declared.has_output or not (declared.batched and trials.obey(descent)):
+    if descent is None or (declared.has_output and not declared.layers):
+        return None
+    if not (declared.batched and trials.obey(descent)):
         return None
     return descent if descent.recursion is None or trials.obey_recursion(descent) else None
 
@@ -144,7 +165,7 @@ def _recursion_of_counters(descent: Descent, state: Any) -> Recursion:
 
 def _least_squares_forms(model: Model, recursion: Callable[[Any], Recursion]) -> Iterator[Any]:
     """What a linear optimiser on the quadratic loss says that it is, the most specific first."""
-    if model.descent and model.descent.is_quadratic and model.descent.recursion:
+    if model.descent and model.descent.is_least_squares:
         A, b, constant = recursion(model.template)
         if constant and model.size == model.dim and A[0, 0, 0] == 1:
             yield LMS(-float(b[0, 0]))

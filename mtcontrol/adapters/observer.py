@@ -105,7 +105,7 @@ class _Checked:
     def _check(self, belief: Belief, context: Context) -> Belief:
         """Refuse a belief that would be broadcast over the runs."""
         checks.instance(f"the belief of {self._name}", belief, Belief, "a Belief")
-        runs, weights = len(context.run), context.target.shape
+        runs, weights = len(context.run), context.model.shape
         expected = [
             ("mean", belief.mean, weights),
             ("covariance", belief.covariance, (*weights, weights[-1])),

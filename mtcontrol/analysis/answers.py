@@ -103,7 +103,7 @@ def calibration(result: Result, *, confidence: float = 0.95) -> Calibration:
             f"{result.name} predicted no answers; the observer Probit does, in the teacher "
             "bayesian or in a replay"
         )
-    labels = Classes(predictions.shape[-1]) if result.target.ndim == 2 else BINARY
+    labels = Classes(result.classes) if result.classes else BINARY
     return calibration_of(predictions, result.labels, result.feedback, labels, confidence)
 
 

@@ -105,7 +105,7 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
         The fit uses the errors after ``start`` to ``stop`` examples, both included. It ends by
         default where the first run stopped, and always before the error sinks into round-off.
     """
-    checks.instance("result", result, Result, "a single Result").with_states()
+    checks.instance("result", result, Result, "a single Result").with_states().with_distance()
     span = reading.within(int(result.lengths.min()), "every run", start, stop)
     steps = np.arange(span.start, span.stop + 1)
     squared = np.square(result.error[:, steps]).mean(axis=0)

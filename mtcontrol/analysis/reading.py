@@ -96,7 +96,7 @@ def systems(
 ) -> tuple[int, Iterator[LinearSystem]]:
     """The size n of the state, and the system of each of these steps. A probe has F = I, B = 0."""
     dynamics = dynamics_of(result, assumed)
-    n, probes = state_size(dynamics, result.target.shape[-1]), result.probes[run]
+    n, probes = state_size(dynamics, result.target_shape[-1]), result.probes[run]
     idle = LinearSystem(np.eye(n), np.zeros(n), np.zeros(n))
     return n, (
         idle if probes[step] else system_at(dynamics, run, step, result.examples[run, step])

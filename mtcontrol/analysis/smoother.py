@@ -70,7 +70,7 @@ def smoothed_start(result: Result) -> SmoothedStart:
     It copes with probes, lost scores, early stops, a singular F or prior, and σ² = 0.
     """
     # The dynamics are checked first, as no change of observer helps a learner that has none.
-    dynamics, d = reading.dynamics_of(reading.single(result), assumed=True), len(result.target)
+    dynamics, d = reading.dynamics_of(reading.single(result), assumed=True), result.target_shape[-1]
     _require_kalman(result)
     estimate, R = _augmented_prior(result, dynamics), result.settings["assumed"]["noise_variance"]
     n, prior = estimate.mean.shape[1] - d, estimate.covariance[0]
@@ -113,7 +113,7 @@ def _augmented_prior(result: Result, dynamics: dict[str, Array]) -> Estimate:
     """The prior of (z₀, θ̂₀), in which the second part repeats the weights of the first."""
     mean = dynamics.get("mean", result.means[0, 0])
     covariance = dynamics.get("covariance", result.prior_covariance)
-    entries = np.r_[: len(mean), : len(result.target)]
+    entries = np.r_[: len(mean), : result.target_shape[-1]]
     parts = mean[entries], covariance[np.ix_(entries, entries)], covariance.diagonal()[entries]
     return Estimate(*(for_each_run(part, result.runs) for part in parts))
 

@@ -2,6 +2,7 @@
 
 from mtcontrol.controllers.candidates import Candidates
 from mtcontrol.controllers.cautious import Cautious
+from mtcontrol.controllers.difficulty import ByDifficulty
 from mtcontrol.controllers.greedy import Greedy
 from mtcontrol.controllers.least_squares import Terms
 from mtcontrol.controllers.lqr import LQR, SaturationWarning
@@ -13,6 +14,7 @@ from mtcontrol.protocols import Controller, StatefulController
 
 __all__ = [
     "LQR",
+    "ByDifficulty",
     "Candidates",
     "Cautious",
     "Controller",

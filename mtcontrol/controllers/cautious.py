@@ -37,11 +37,14 @@ class Cautious(Greedy):
         False shows each row of a pool at most once, and True leaves that to the pool. The default
         is False for a paired pool: a translation is off in the same way each time that it is
         shown, so that repeats add their errors up.
+    cost : callable, optional
+        As for :class:`Greedy`.
     """
 
     repeats: bool | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.repeats is not None:
             checks.set_fields(self, repeats=checks.flag("repeats", self.repeats))
 
@@ -125,5 +128,5 @@ class OverBelief(Lookahead):
         values = self._decrease(
             state, self.e[each] + offsets, x.repeat(_NODES, axis=0), y.repeat(_NODES)
         )
-        rest = self.goal.spread(self.C)[runs] + self.goal.error_decrease(0 * g, g)
+        rest = self.goal.spread(self.C)[runs] - self.goal.spread_along(g)
         return values.reshape(-1, _NODES) @ weights + (1 - self._kept[runs] ** 2) * rest

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.checks import ShapeError
 from mtcontrol.controllers.base import BuiltInController, require_weights, with_run_axis
 from mtcontrol.controllers.candidates import Candidates
-from mtcontrol.controllers.improvement import ExpectedImprovement, WeightedSum
+from mtcontrol.controllers.cost import LessCost
+from mtcontrol.controllers.first_order import FirstOrder
+from mtcontrol.controllers.improvement import ExpectedImprovement, WeightedSum, warn_if_indifferent
 from mtcontrol.controllers.least_squares import LeastSquaresImprovement, Polynomial, Terms, terms
 from mtcontrol.controllers.lookahead import Lookahead
-from mtcontrol.goals import require_euclidean
+from mtcontrol.goals import MeanLoss, require_euclidean
 from mtcontrol.search.objective import Objective
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 from mtcontrol.states import leaves
@@ -27,6 +30,9 @@ class Greedy(BuiltInController):
 
         (x, y) = argmax T,    E‖θ̂₊ − θ‖² = E‖θ̂ − θ‖² − τT
 
+    Where the goal is a loss, it lowers that in place of the squared error. For a learner with
+    mini-batches the step is the pending update: the batch so far with this example.
+
     The expectation is exact for a linear learner. Any other is taught as if the belief's mean were
     exact, which on the logistic learners is IMT, JEDI and AMT's Algorithm 1. A rate that the
     observer estimates is taken as exact too. For a classroom the members' errors are summed.
@@ -35,6 +41,18 @@ class Greedy(BuiltInController):
     It is the global maximum on a pool. For the quadratic loss with SGD, binary labels and a goal
     without a metric it is so on a ball too, and on a box with up to two free coordinates. Elsewhere
     it is the best of several ascents.
+
+    Parameters
+    ----------
+    cost : callable, optional
+        ``cost(x, y)`` gives a number for one example, of shape (d,), with its label. It is taken
+        off the example's improvement, and so is in units of the squared error, or of the loss. With
+        a cost, the choice off a pool is the best of several ascents.
+
+    Warns
+    -----
+    UserWarning
+        If no example changes the goal in one step, so that there is nothing to choose by.
 
     See Also
     --------
@@ -46,6 +64,12 @@ class Greedy(BuiltInController):
     >>> mt.teachers.omniscient().start(problem, initial=[0, 0]).ask()
     Example(x=array([-1.,  0.]), y=-1.0, index=1, probe=False)
     """
+
+    cost: Callable[[Array, float], float] | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.cost is not None:
+            checks.instance("cost", self.cost, Callable, "a function of an example's x and y")
 
     def init(self, belief: Belief, context: Context) -> None:
         """Refuse an observer or a learner that does not fit. This controller has no memory."""
@@ -61,9 +85,11 @@ class Greedy(BuiltInController):
             return Greedy.step(self, belief.select(first[:1]), None, context)[0].select(
                 first
             ), memory
-        improvement = self._expected_improvement(belief, context)
+        improvement = self._net_improvement(belief, context)
         if space.has_rows:
-            return improvement.candidates(context).best(space), memory
+            candidates = improvement.candidates(context)
+            warn_if_indifferent(candidates.scores)
+            return candidates.best(space), memory
         x = maximise(space, improvement.objective(space))
         return improvement.best_examples(x, space.labels), memory
 
@@ -75,7 +101,7 @@ class Greedy(BuiltInController):
             raise ValueError(
                 f"only a pool has candidates to list, but the space is {context.space}"
             )
-        return self._expected_improvement(beliefs, contexts).candidates(contexts).select(0)
+        return self._net_improvement(beliefs, contexts).candidates(contexts).select(0)
 
     def terms(self, belief: Belief | Gaussian, context: Context, example: Example) -> Terms:
         """Lemma 3.1's exploration, exploitation and regularisation for one example."""
@@ -90,17 +116,24 @@ class Greedy(BuiltInController):
         parts = terms(rate, x @ x, x @ C @ x, (mean - context.target) @ x, mean @ x - example.y)
         return Terms(*map(float, parts))
 
+    def _net_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
+        improvement = self._expected_improvement(belief, context)
+        return improvement if self.cost is None else LessCost(improvement, self.cost, context)
+
     def _expected_improvement(self, belief: Belief, context: Context) -> ExpectedImprovement:
         if context.of_members:
             return self._sum_over_members(belief, context)
         if belief.mixture is not None:
             return self._mean_over_rates(belief.mixture, context)
-        return self._of_one_learner(belief, context)
+        return self._of_one_learner(_at_end_of_batch(belief, context), context)
 
     def _of_one_learner(self, belief: Belief, context: Context) -> ExpectedImprovement:
         """Lemma 3.1 where it holds, and otherwise the learner's own step."""
         if context.model.is_least_squares and context.goal.is_euclidean:
             return LeastSquaresImprovement(belief, context)
+        descent = context.model.descent
+        if descent and descent.layers and isinstance(context.goal, MeanLoss):
+            return FirstOrder(belief, context)
         return Lookahead(belief, context)
 
     def _mean_over_rates(self, mixture: Any, context: Context) -> ExpectedImprovement:
@@ -110,7 +143,7 @@ class Greedy(BuiltInController):
         little either to teach it or to show its rate.
         """
         pairs = zip(mixture.beliefs, mixture.rates[0].tolist(), strict=True)
-        each = [self._of_one_learner(belief, context.at_rate(rate)) for belief, rate in pairs]
+        each = [self._expected_improvement(belief, context.at_rate(rate)) for belief, rate in pairs]
         weights = mixture.probabilities / mixture.rates**2
         return WeightedSum(each, weights / weights.sum(axis=1, keepdims=True))
 
@@ -131,6 +164,13 @@ def maximise(space: Any, objective: Objective) -> Array:
         name = type(space).__name__
         raise ShapeError(f"the value of {name}.maximise must have shape {shape}, got {x.shape}")
     return x
+
+
+def _at_end_of_batch(belief: Belief, context: Context) -> Belief:
+    """The belief about a learner whose next example fills its batch, and so brings the update."""
+    if context.model.batch_size == 1:
+        return belief
+    return belief.with_memory(context.model.at_end_of_batch(context.believed_state(belief)))
 
 
 def _rows_of(belief: Belief) -> list[Belief]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import reduce
@@ -59,9 +60,12 @@ class ExpectedImprovement(ABC):
         """Each run's best labelled example, from the best x for each function of the objective."""
         runs = np.arange(len(self.starts))
         if labels.kind == "real":
-            return Examples(x, self._best_label(labels, runs, x)[1])
+            values, y = self._best_label(labels, runs, x)
+            warn_if_indifferent(values[:, None])
+            return Examples(x, y)
         count, y = len(labels.options), np.tile(labels.options, len(runs))
         values = self(runs.repeat(count), x, y).reshape(-1, count)
+        warn_if_indifferent(values)
         best = count * runs + first_best(values, tie=SEARCHED_TIE)
         return Examples(x[best], y[best])
 
@@ -101,6 +105,17 @@ class ExpectedImprovement(ABC):
             scales = best_in_interval(lambda s: scored(s)[0], low, high, scales.shape)[1]
         scores, labels = scored(scales[..., None])
         return scores[..., 0], labels[..., 0], scales
+
+
+def warn_if_indifferent(values: Array) -> None:
+    """Warn if the improvements, (runs, examples), are 0 for every example that is available."""
+    # The last example's value nearly always settles it.
+    if values[0, -1] in (0, -np.inf) and not values[values > -np.inf].any():
+        warnings.warn(
+            "no example changes the goal in one step, so Greedy has nothing to choose by. If the "
+            "learner collects gradients before it updates, use learners.MiniBatch for that",
+            stacklevel=1,
+        )
 
 
 class WeightedSum(ExpectedImprovement):

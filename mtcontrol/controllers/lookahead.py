@@ -21,13 +21,17 @@ class Lookahead(ExpectedImprovement):
     def __init__(self, belief: Belief, context: Context) -> None:
         self.model, self.goal = context.model, context.goal
         self._noise = context.temperature, context.flip_probability
-        self.state, self.e = context.believed_state(belief), belief.mean - context.target
+        self.state, self.e = (
+            context.believed_state(belief),
+            self.goal.offset(belief.mean, context.target),
+        )
         self.rate = self.model.next_rate(self.state)
         self.starts = np.zeros((len(self.e), 1, self.model.dim))
         if self.model.has_linear_output:
             self.starts = self.e.reshape(len(self.e), -1, self.model.dim)
-        self.is_parabolic, self.covariance = self.model.dynamics is not None, None
-        if self.is_parabolic and not belief.certain:
+        is_linear, self.covariance = self.model.dynamics is not None, None
+        self.is_parabolic = is_linear and self.goal.is_quadratic
+        if is_linear and not belief.certain:
             P = belief.state_covariance
             self.covariance = belief.covariance if P is None else P
         self._estimates_rate = belief.rate is not None and self.model.is_least_squares
@@ -48,7 +52,12 @@ class Lookahead(ExpectedImprovement):
     def on_rows(self, pool: Any) -> Callable[[Any], Array] | None:
         """A gradient learner's step on a row depends on the loss's slope there alone."""
         descent = self.model.descent
-        if descent is None or self.covariance is not None or not self.goal.is_euclidean:
+        if (
+            descent is None
+            or descent.layers
+            or self.covariance is not None
+            or not self.goal.is_euclidean
+        ):
             return None
         outputs = pool.outputs(self.state.weights).swapaxes(1, -1)
         decreases = descent.on_rows(self.state, self.e, pool)

@@ -92,6 +92,8 @@ class LQR(BuiltInController):
         require_one_learner("controller LQR", context)
         model = context.model
         model.require_linear("controller LQR")
+        if context.target is None:
+            raise ValueError("controller LQR steers towards a target, and the problem has none")
         systems = _along(model, self._sequence(context.space).x)
         Q = _on_state("error_weight", self.error_weight, model)
         P = Q if self.final_weight is None else _on_state("final_weight", self.final_weight, model)

@@ -53,9 +53,19 @@ class Random(BuiltInController):
             return self.data
         return replace(self.data, labels=space.labels)
 
+    def init(self, belief: Belief, context: Context) -> None:
+        """Refuse examples that nothing gives a label. This controller has no memory."""
+        require_labels("controller Random", self.data or context.space, context)
+
     def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:
         """A draw for each run."""
         return draw_examples(self.data or context.space, context), memory
+
+
+def require_labels(who: str, space: Any, context: Context) -> None:
+    """Refuse a space without labels of its own, if there is no target to give it any."""
+    if context.target is None and not (space.has_rows and space.y is not None):
+        raise ValueError(f"{who} needs a pool with labels, as the problem has no target")
 
 
 def draw_examples(space: Any, context: Context) -> Examples:

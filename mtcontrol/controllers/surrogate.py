@@ -95,6 +95,7 @@ def _require_classifier(model: Model, knows_weights: bool) -> None:
     descent = model.descent
     if (
         descent is None
+        or descent.layers
         or descent.value is None
         or "real" in descent.label_kinds
         or model.labels.shape

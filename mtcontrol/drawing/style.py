@@ -49,6 +49,9 @@ def finish(ax: Axes, xlabel: str, ylabel: str) -> Axes:
     return ax
 
 
-def error_label(metrics: Iterable[Any]) -> str:
-    """The label of an axis of errors, given the metric of each result's goal, or None."""
-    return ERROR if all(metric is None for metric in metrics) else "error, as the goal measures it"
+def error_label(results: Iterable[Any]) -> str:
+    """The label of an axis with the errors of these results."""
+    goals = {"loss" if each.goal_is_loss else each.metric is None for each in results}
+    if goals == {"loss"}:
+        return "mean loss on the goal's data"
+    return ERROR if goals == {True} else "error, as the goal measures it"

@@ -46,6 +46,8 @@ def explore(
     Explorer
     """
     checks.instance("problem", problem, Problem, "a Problem")
+    if problem.target is None or problem.target.shape[-1] != problem.dim:
+        raise ValueError("problem must have a target with a weight for each feature, to be drawn")
     preamble, given = "# problem is the one that you passed to mt.explore.", None
     if teachers is not None:
         for name, teacher in checks.named("teachers", teachers).items():

@@ -2,6 +2,8 @@
 
 from mtcontrol.learners.classroom import Classroom
 from mtcontrol.learners.gradient import GradientLearner
+from mtcontrol.learners.mini_batch import MiniBatch
+from mtcontrol.learners.network import Network
 from mtcontrol.learners.published import (
     AttentiveLearner,
     LogisticLearner,
@@ -19,7 +21,9 @@ __all__ = [
     "Learner",
     "LearnerState",
     "LogisticLearner",
+    "MiniBatch",
     "MomentumLearner",
+    "Network",
     "QuadraticLearner",
     "TrialLearner",
 ]

@@ -67,6 +67,8 @@ class Classroom:
                 raise ValueError(f"learners[{place}] must be one learner, and not a classroom")
             if declared.has_output:
                 raise ValueError(f"learners[{place}] must have the output wᵀx, and not its own")
+            if declared.batch_size > 1:
+                raise ValueError(f"learners[{place}] must have no mini-batches in a classroom")
             if declared.needs_answer:
                 raise ValueError(f"learners[{place}] must have the rule 'gradient' in a classroom")
         checks.set_fields(self, learners=learners)

@@ -34,33 +34,51 @@ class GradientRule:
 
     loss: Any
     optimiser: Any
+    _batch_size = 1
 
     def init(self, weights: ArrayLike) -> Any:
         """The state at ``weights``, shape (..., d), or (..., classes, d)."""
         weights, descent = checks.vectors("weights", weights), self._descent
-        if descent.has_classes and weights.ndim < 2:
+        if descent.has_rows and weights.ndim < 2:
             raise ValueError(f"weights must have shape (..., classes, d), got {weights.shape}")
-        return self._state(weights, self.optimiser.init(descent.flatten(weights)))
+        return self._state(weights, self._first_memory(descent.flatten(weights)))
 
     def step(self, state: Any, x: ArrayLike, y: ArrayLike) -> Any:
         """The state after the example ``x``, shape (..., d), with the label ``y``, shape (...)."""
-        x, y = checks.vectors("x", x, state.weights.shape[-1]), checks.numeric("y", y)
+        descent, w = self._descent, state.weights
+        x, y = (
+            checks.vectors("x", x, "d" if descent.layers else w.shape[-1]),
+            checks.numeric("y", y),
+        )
         if y.shape not in ((), x.shape[:-1]):
             raise ValueError(f"y must have shape {x.shape[:-1]}, a label an example; got {y.shape}")
-        descent = self._descent
-        _check_labels(y, descent.label_kinds, state.weights)
+        _check_labels(y, descent.label_kinds, descent.output(w, x))
         return descent.step(state, x, y)
 
     def dynamics(self, state: Any, x: Array) -> tuple[Array, ...] | None:
         """F and B of z₊ = Fz + By at the examples ``x``; None unless the learner is linear."""
         descent = self._descent
-        if not descent.is_quadratic or descent.recursion is None:
+        if not descent.is_least_squares:
             return None
+        assert descent.recursion is not None
         return Recursion(*descent.recursion(self._memory(state))).on_example(x).dense()[:2]
 
     @property
     def _descent(self) -> Descent:
-        return adapt_descent(loss_of(self), self.optimiser, self._memory, self._state)
+        return adapt_descent(loss_of(self), self.optimiser, self._memory, self._state, self._layers)
+
+    @property
+    def _layers(self) -> Any:
+        """The layers of a network, and None for a linear model."""
+        return None
+
+    def _check_parts(self) -> None:
+        checks.instance("loss", self.loss, Loss, "an object with slope(), such as losses.Hinge()")
+        expected = "an object with init() and update(), such as optimisers.SGD(rate)"
+        checks.instance("optimiser", self.optimiser, Optimiser, expected)
+
+    def _first_memory(self, weights: Array) -> Any:
+        return self.optimiser.init(weights)
 
     def _memory(self, state: Any) -> Any:
         """The optimiser's state. A state that holds the weights alone has none."""
@@ -70,9 +88,9 @@ class GradientRule:
         return GradientState(weights, memory)
 
 
-def _check_labels(y: Array, kinds: tuple[str, ...], weights: Array) -> None:
+def _check_labels(y: Array, kinds: tuple[str, ...], outputs: Array) -> None:
     if "classes" in kinds:
-        last = weights.shape[-2] - 1
+        last = outputs.shape[-1] - 1
         fine = np.abs(y - np.clip(np.rint(y), 0, last)) <= LABEL_SLACK
         expected = f"a class from 0 to {last}"
     elif "real" in kinds:
@@ -111,6 +129,4 @@ class GradientLearner(GradientRule):
     optimiser: Optimiser
 
     def __post_init__(self) -> None:
-        checks.instance("loss", self.loss, Loss, "an object with slope(), such as losses.Hinge()")
-        expected = "an object with init() and update(), such as optimisers.SGD(rate)"
-        checks.instance("optimiser", self.optimiser, Optimiser, expected)
+        self._check_parts()

@@ -87,9 +87,8 @@ class Softmax:
 
     def value(self, outputs: Array, y: Array) -> Array:
         """ℓ, shape (...), for outputs of shape (..., classes)."""
-        return np.logaddexp.reduce(outputs, axis=-1) - (
-            outputs * one_hot(y, outputs.shape[-1])
-        ).sum(axis=-1)
+        below = outputs - outputs.max(axis=-1, keepdims=True)
+        return np.log(np.exp(below).sum(axis=-1)) - np.vecdot(below, one_hot(y, below.shape[-1]))
 
     def slope(self, outputs: Array, y: Array) -> Array:
         """The probability of each class, less 1 at the class y."""

@@ -37,8 +37,8 @@ def belief_ellipses(
     coordinates : (int, int)
         Which two weights to show; by default the last two.
     """
-    length, pair = run_length(result, run), coordinate_pair(coordinates, len(result.target))
-    if result.target.ndim > 1:
+    length, pair = run_length(result, run), coordinate_pair(coordinates, result.target_shape[0])
+    if result.classes:
         raise ValueError(f"{result.name} has several classes, and so no single belief to draw")
     states = result.teacher_states[run, : length + 1][:, pair]
     reading.covariances_of(result)
@@ -51,7 +51,8 @@ def belief_ellipses(
     ax.plot(*states.T, color=style.VERMILION, label=r"learner $\hat\theta$")
     ax.plot(*means.T, color=style.GREY, linestyle=":", label=r"estimate $\mu$")
     mark(ax, states[steps], c=colours, s=22)
-    mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
+    if result.target is not None:
+        mark(ax, result.target[pair], c="black", marker="*", s=130, label=r"target $\theta$")
     ax.set_aspect("equal", adjustable="datalim")
     return style.finish(ax, *(rf"weight $\theta_{{{j}}}$" for j in pair))
 

@@ -35,7 +35,7 @@ def members(result: Result, *, run: int = 0, ax: Axes | None = None) -> Axes:
         ax.plot(curve, linewidth=2, label=name, **style.line_style(position))
     if each.any():
         ax.set_yscale("log", nonpositive="mask")
-    return style.finish(ax, style.STEPS, style.error_label([result.metric]))
+    return style.finish(ax, style.STEPS, style.error_label([result]))
 
 
 def accuracy(
@@ -64,7 +64,7 @@ def accuracy_against_error(
         name: (result.error, 100 * result.accuracy(X, y, space=space))
         for name, result in named_results(results).items()
     }
-    label = style.error_label(result.metric for result in named_results(results).values())
+    label = style.error_label(named_results(results).values())
     return against_error(pairs, ax, label)
 
 
@@ -88,7 +88,7 @@ def error_sources(result: Result, *, ax: Axes | None = None) -> Axes:
     With a right model, E‖θ̂ − θ‖² = ‖μ − θ‖² + tr C. Exploitation works on the first part, and
     exploration on the second.
     """
-    checks.instance("result", result, Result, "a single Result").with_states()
+    checks.instance("result", result, Result, "a single Result").with_states().with_distance()
     parts = {
         r"true $\|\hat\theta - \theta\|^2$": result.error**2,
         r"known offset $\|\mu - \theta\|^2$": result.squared_bias,

@@ -92,14 +92,14 @@ def animate(
         for position, (name, result) in enumerate(named.items())
     ]
     first = next(iter(named.values()))
-    d, key = first.target.shape[-1], "▲ is +1, ▼ is −1"
+    d, key = first.shown.shape[-1], "▲ is +1, ▼ is −1"
     if any(map(has_real_labels, named.values())):
         key = "▲ is a label above 0, ▼ below"
-    inputs.set_title(f"teacher shows: {key if first.target.ndim == 1 else 'a number is its class'}")
+    inputs.set_title(f"teacher shows: {'a number is its class' if first.classes else key}")
     style.finish(inputs, f"feature $x_{{{d - 2}}}$", f"feature $x_{{{d - 1}}}$")
     _landmarks(weights, named, routes, pair).set_title("learner moves")
     errors.set_yscale("log", nonpositive="mask")
-    style.finish(errors, style.STEPS, style.error_label(each.metric for each in named.values()))
+    style.finish(errors, style.STEPS, style.error_label(named.values()))
     for ax in (weights, errors):
         # A legend left to find its own place would jump about from frame to frame.
         ax.legend(fontsize="x-small", loc="upper left" if ax is weights else "lower left")
@@ -130,7 +130,7 @@ class _Actor:
         error = result.error[run, : self._length + 1]
         (self._error,) = errors.plot(error, label=style.literal(name), **line)
         (self._ellipse,) = weights.plot(*self._belief_ellipse(0), color=line["color"], lw=0.8)
-        if result.covariances is not None and result.target.ndim == 1:
+        if result.covariances is not None and not result.classes:
             self._ellipse.set_label(f"95% belief, {style.literal(name)}")
 
     def move_to(self, step: int) -> list[Any]:
@@ -146,7 +146,7 @@ class _Actor:
         return [self._earlier, self._latest, self._path, self._error, self._ellipse]
 
     def _belief_ellipse(self, step: int) -> Array:
-        if self._result.covariances is None or self._result.target.ndim > 1:
+        if self._result.covariances is None or self._result.classes:
             return np.empty((2, 0))
         return belief_ellipse(self._result, self._run, step, self._pair)
 
@@ -154,7 +154,7 @@ class _Actor:
 def _marker(result: Result, label: float) -> str:
     if np.isnan(label):
         return "X"
-    if result.target.ndim > 1:
+    if result.classes:
         return f"${label:.0f}$"
     return "^" if label >= 0 else "v"
 
@@ -166,9 +166,9 @@ def _routes(
     pair, routes = [], {}
     for name, result in named.items():
         way = route(result, run)
-        pair = coordinate_pair(coordinates, result.target.size)
+        pair = coordinate_pair(coordinates, way.shape[1])
         routes[name] = way[:, pair]
-    if len({result.target.shape for result in named.values()}) > 1:
+    if len({result.target_shape for result in named.values()}) > 1:
         raise ValueError("results must all have the same dimension, to share a plane")
     return pair, routes
 
@@ -177,10 +177,12 @@ def _landmarks(
     ax: Axes, named: Mapping[str, Result], routes: Mapping[str, Array], pair: list[int]
 ) -> Axes:
     starts = np.array([way[0] for way in routes.values()])
-    targets = np.array([result.target.ravel()[pair] for result in named.values()])
+    targets = [each.target.ravel()[pair] for each in named.values() if each.target is not None]
     ax.scatter(starts[:, 0], starts[:, 1], c="white", edgecolors="black", label="start", zorder=4)
-    ax.scatter(targets[:, 0], targets[:, 1], 130, "black", marker="*", label="target", zorder=4)
+    if targets:
+        x, y = np.transpose(targets)
+        ax.scatter(x, y, 130, "black", marker="*", label="target", zorder=4)
     ax.margins(0.1)
-    shape = next(iter(named.values())).target.shape
+    shape = next(iter(named.values())).target_shape
     places = (",".join(map(str, np.unravel_index(j, shape))) for j in pair)
     return style.finish(ax, *(rf"weight $\theta_{{{place}}}$" for place in places))

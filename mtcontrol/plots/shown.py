@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "os^vPX*<>p"
+_GRID = 200
 
 
 def examples(
@@ -43,26 +44,28 @@ def examples(
         Which run to draw.
     """
     length = run_length(result, run)
-    result.require_linear_output("a plot of boundaries")
     shown, labels = result.examples[run, :length], result.labels[run, :length]
     if (X is None) != (y is None):
         raise ValueError("X and y must be given together")
-    data: Any = shown[:0] if X is None else checks.rows("X", X, result.target.shape[-1])
-    data = data.toarray() if checks.is_sparse(data) else data
+    data = shown[:0] if X is None else checks.dense(checks.rows("X", X, shown.shape[-1]))
     points = _in_the_plane(np.concatenate([shown, data]))
     ax = style.axes(ax)
     if y is not None:
         _scatter_data(ax, data[:, -2:], _groups(y, len(data), result), _classes(result))
     _scatter_shown(ax, shown, labels, result)
     reach = 1.12 * (np.abs(points).max(initial=0) or 1)
-    if result.target.ndim == 1:
+    if not result.classes:
         steps, colours = snapshots(ax, length)
         for step, colour in zip(steps, colours, strict=True):
-            _boundary(ax, result.teacher_states[run, step], reach, color=colour)
+            _boundary(ax, result, result.teacher_states[run, step], reach, color=colour)
         middle = colours[len(colours) // 2]
     else:
-        _boundary(ax, result.teacher_states[run, length], reach, color=(middle := style.GREY))
-    _boundary(ax, result.target, reach, color="black", linestyle="--", label="target boundary")
+        _boundary(
+            ax, result, result.teacher_states[run, length], reach, color=(middle := style.GREY)
+        )
+    if result.target is not None:
+        _boundary(ax, result, result.target, reach, color="black", linestyle="--")
+        ax.plot([], [], color="black", linestyle="--", label="target boundary")
     ax.plot([], [], color=middle, label="learner's boundary")
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     style.finish(ax, "feature $x_1$", "feature $x_2$")
@@ -73,13 +76,13 @@ def examples(
 def has_real_labels(result: Result) -> bool:
     """Whether a learner with one output was taught other labels than −1 and +1."""
     taught = result.labels[~np.isnan(result.labels)]
-    return result.target.ndim == 1 and not BINARY.contains(taught).all()
+    return not result.classes and not BINARY.contains(taught).all()
 
 
 def _groups(y: ArrayLike, count: int, result: Result) -> Array:
     """The class of each label of a data set, which for a real one is its sign."""
-    if result.target.ndim > 1:
-        return Classes(len(result.target)).checked("y", y, count)
+    if result.classes:
+        return Classes(result.classes).checked("y", y, count)
     # A run on real labels may have been taught only -1 and +1, and a space of your own may not say.
     declared = result.settings["problem"]["examples"].get("labels", {}).get("type")
     if declared == "Real" or has_real_labels(result):
@@ -96,11 +99,7 @@ def _in_the_plane(x: Array) -> Array:
 
 def _classes(result: Result) -> list[tuple[int, str, dict[str, Any]]]:
     """Each class's label, name and look."""
-    names = (
-        {1: "+1", -1: "−1"}
-        if result.target.ndim == 1
-        else {k: str(k) for k in range(len(result.target))}
-    )
+    names = {k: str(k) for k in range(result.classes or 0)} or {1: "+1", -1: "−1"}
     return [
         (label, name, {"c": style.line_style(k)["color"], "marker": _MARKERS[k % len(_MARKERS)]})
         for k, (label, name) in enumerate(names.items())
@@ -128,7 +127,24 @@ def _scatter_shown(ax: Axes, shown: Array, labels: Array, result: Result) -> Non
         mark(ax, shown[~taught], c="white", marker="D", label="probe")
 
 
-def _boundary(ax: Axes, weights: Array, reach: float, **look: Any) -> None:
-    for ends in boundaries(weights, reach):
-        ax.plot(*ends.T, **look)
-        look.pop("label", None)
+def _boundary(ax: Axes, result: Result, weights: Array, reach: float, **look: Any) -> None:
+    lines = (
+        boundaries(weights, reach)
+        if result.has_linear_output
+        else _contours(result, weights, reach)
+    )
+    for line in lines:
+        ax.plot(*line.T, **look)
+
+
+def _contours(result: Result, weights: Array, reach: float) -> list[Any]:
+    """The curves on which a label's output ties with the greatest of the others, from a grid."""
+    from contourpy import contour_generator
+
+    x1, x2 = np.meshgrid(*[np.linspace(-reach, reach, _GRID)] * 2)
+    grid = np.column_stack([np.ones(x1.size), x1.ravel(), x2.ravel()])[:, -result.shown.shape[-1] :]
+    outputs = result.compute_outputs(weights[None], grid).reshape(_GRID, _GRID, -1)
+    leads = [outputs[..., 0]]
+    if result.classes:
+        leads = [outputs[..., k] - np.delete(outputs, k, -1).max(-1) for k in range(result.classes)]
+    return [line for lead in leads for line in contour_generator(x1, x2, lead).lines(0)]

@@ -13,10 +13,11 @@ from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array, dot
 from mtcontrol.controllers.least_squares import Terms, terms
 from mtcontrol.goals import Distance, require_euclidean
-from mtcontrol.labels import Classes
+from mtcontrol.labels import BINARY, Classes
 from mtcontrol.log import Log, log_of_runs
-from mtcontrol.results.accuracy import accuracy
+from mtcontrol.results.accuracy import accuracy, accuracy_by
 from mtcontrol.results.dynamics import Dynamics, of_format_1
+from mtcontrol.results.outputs import rebuilt_output
 from mtcontrol.signals import ON_LAST_FEEDBACK
 
 
@@ -40,14 +41,15 @@ class ResultArrays:
     estimates: dict[str, Array] = field(default_factory=dict)
     lengths: Array
     diverged: Array
-    target: Array
-    learner_target: Array
+    target: Any
+    learner_target: Any
     metric: Any = None
     maps: Any = None
     prior_covariance: Any = None
     process_noise: Any = None
     shown: Array
     dynamics: dict[str, Array] = None  # type: ignore[assignment]
+    outputs_on: Any = None
     name: str
     seed: int
     settings: dict[str, Any]
@@ -75,7 +77,23 @@ class ResultArrays:
     @property
     def members(self) -> int | None:
         """The size of the classroom, and None for a single learner."""
-        return self.states.shape[2] if self.states.ndim > self.target.ndim + 2 else None
+        return self.states.shape[2] if self.states.ndim > len(self.target_shape) + 2 else None
+
+    @property
+    def target_shape(self) -> tuple[int, ...]:
+        """The shape of one learner's weights in the teacher's space, which a target has too."""
+        return self.states.shape[2:] if self.target is None else self.target.shape
+
+    @property
+    def classes(self) -> int | None:
+        """The number of classes, and None for binary or real labels."""
+        rows = self.target_shape[0] if len(self.target_shape) == 2 else None
+        return self.settings.get("classes", rows)
+
+    @property
+    def goal_is_loss(self) -> bool:
+        """Whether ``error`` is a loss on a data set, and not a distance from the target."""
+        return (self.settings["problem"].get("goal") or {}).get("type") == "Loss"
 
     @property
     def member_errors(self) -> Array:
@@ -120,7 +138,7 @@ class ResultArrays:
     def squared_bias(self) -> Array:
         """‖μ − θ‖², the error that the teacher knows of; shape (runs, steps + 1)."""
         self._require_belief()
-        e = self.means - self.target
+        e = self.means - self.with_distance().target
         squares = e * (e if self.metric is None else e @ self.metric)
         return squares.reshape(*self.error.shape, -1).sum(axis=-1) / (self.members or 1)
 
@@ -143,7 +161,7 @@ class ResultArrays:
         the squared error to fall by τ times their ``total``.
         """
         self.of_one_learner()._require_belief()
-        require_euclidean("Lemma 3.1", self._goal)
+        require_euclidean("Lemma 3.1", self.with_distance()._goal)
         if (rate := self.dynamics.get("assumed/rate")) is None:
             raise ValueError(f"Lemma 3.1 is about the LMS learner, unlike {self.name}")
         x, mean, variances = self.examples, self.means[:, :-1], self.example_variances
@@ -179,11 +197,11 @@ class ResultArrays:
         kind, responses = self.settings["measures"], self.feedback
         if self.answers is not None:
             kind, responses = "answer", self.answers
-        labels = Classes(len(self.target)) if self.target.ndim == 2 else None
+        labels = Classes(self.classes) if self.classes else None
         return log_of_runs(self.examples, self.labels, kind, responses, self.lengths, labels)
 
     def examples_to(self, tolerance: float) -> Array:
-        """The steps until ‖θ̂ − θ‖ ≤ ``tolerance`` first holds, (runs,); infinity if never."""
+        """The steps until the error is first at most ``tolerance``, (runs,); infinity if never."""
         error = self.with_states().error
         return first_step(error <= checks.number("tolerance", tolerance, at_least=0))
 
@@ -209,11 +227,18 @@ class ResultArrays:
             The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
         """
         in_teachers = checks.one_of("space", space, ("learner", "teacher")) == "teacher"
-        self.with_states().require_linear_output("accuracy")
-        rotation = self.settings["problem"]["channel"]["rotation"]
+        rotation = self.with_states().settings["problem"]["channel"]["rotation"]
         if not in_teachers and rotation and rotation["angle"] is None:
             raise ValueError('each run drew a space of its own: give X with space="teacher"')
         states = self.teacher_states if in_teachers else self.states
+        if not self.has_linear_output:
+            labels, X = (
+                Classes(self.classes) if self.classes else BINARY,
+                checks.rows("X", X, self.shown.shape[-1]),
+            )
+            return accuracy_by(
+                self.compute_outputs, labels, states, X, y, checks.flag("balanced", balanced)
+            )
         if self.members is None:
             return accuracy(states, X, y, checks.flag("balanced", balanced))
         flat = states.reshape(self.runs, -1, states.shape[-1])
@@ -249,16 +274,28 @@ class ResultArrays:
             )
         return self
 
-    def require_linear_output(self, what: str) -> None:
-        """Refuse the result of a learner that computes its own output.
+    def with_distance(self) -> Self:
+        """The result itself; a ValueError if its error is no distance from a target.
 
         :meta private:
         """
-        if not self.settings.get("linear_output", True):
+        if self.goal_is_loss:
             raise ValueError(
-                f"{what} takes the output to be wᵀx, but the learner of {self.name} computes its "
-                "own; apply its compute_output to the result's states"
+                f"this is about the distance from a target, but the goal of {self.name} is a loss"
             )
+        return self
+
+    @property
+    def has_linear_output(self) -> bool:
+        """Whether the learner's output is wᵀx."""
+        return self.settings.get("linear_output", True)
+
+    def compute_outputs(self, weights: Array, X: Array) -> Array:
+        """The outputs on the rows of X, for several weights of a learner with its own output.
+
+        :meta private:
+        """
+        return (self.outputs_on or rebuilt_output(self.settings, self.name))(weights, X)
 
     def dynamics_of(self, whose: str) -> dict[str, Array]:
         """One learner's part of :attr:`dynamics`, which is empty unless it is linear.

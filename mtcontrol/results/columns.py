@@ -44,7 +44,9 @@ def _columns(name: str, result: ResultArrays, vectors: bool) -> dict[str, Array]
     believes = result.means is not None and result.covariance_trace is not None
     # In a metric, the expected error needs the whole covariances.
     has_spread = result.metric is None or result.covariances is not None
-    expects = believes and (has_spread or not result.covariance_trace.any())
+    expects = (
+        believes and not result.goal_is_loss and (has_spread or not result.covariance_trace.any())
+    )
     unknown = np.full(len(run), np.nan)
     columns = {
         "teacher": np.full(len(run), name, dtype=object),

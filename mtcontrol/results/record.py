@@ -32,7 +32,7 @@ class Record(ABC):
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
         errors = {name: result.with_states().error for name, result in self._named().items()}
-        label = style.error_label(result.metric for result in self._named().values())
+        label = style.error_label(self._named().values())
         return curves(errors, label, log=True, ax=ax)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:

@@ -57,10 +57,10 @@ class Result(ResultArrays, Record):
         The steps taken.
     diverged : (runs,) bool array
         Which runs were stopped because they blew up.
-    target : (d,) array
+    target : (d,) array or None
         θ in the teacher's space.
-    learner_target : (runs, d) array
-        What ``error`` is measured from.
+    learner_target : (runs, d) array or None
+        What a distance is measured from.
     metric : (d, d) array or None
         The metric of the problem's goal, where it has one.
     maps : (runs, d, d) array or None
@@ -72,6 +72,9 @@ class Result(ResultArrays, Record):
         order of their indices. Use :attr:`examples`.
     dynamics : dict from str to array
         The true and the assumed learner's linear dynamics, which :mod:`mtcontrol.analysis` reads.
+    outputs_on : callable or None
+        For a learner with its own output, that as a function of (runs, n) weights and (N, d)
+        examples. It is not saved. A loaded result rebuilds a network's when that is needed.
     name : str
         The teacher's name in tables and legends.
     seed : int

@@ -32,8 +32,8 @@ _ARRAYS: dict[str, tuple[str, tuple[str | None, ...]]] = {
     "innovation_variances": ("f", ("RTP",)),
     "lengths": ("i", ("R",)),
     "diverged": ("b", ("R",)),
-    "target": ("f", ("Cd",)),
-    "learner_target": ("f", ("RCD",)),
+    "target": ("f", ("Cd", None)),
+    "learner_target": ("f", ("RCD", None)),
     "shown": ("f", ("RTx", "Kx")),
     "means": ("f", ("RSPCd", None)),
     "covariances": ("f", ("RSPCdd", None)),
@@ -89,7 +89,8 @@ def _check_arrays(arrays: dict[str, Array | None]) -> None:
         if values is not None and np.asarray(values).dtype.kind != kind:
             raise ValueError(f"its {name} are of the wrong type")
     found: dict[str, Array] = {name: a for name, a in arrays.items() if a is not None}
-    (R, S, *rows, D), (*C, d) = found["states"].shape, found["target"].shape
+    R, S, *rows, D = found["states"].shape
+    *C, d = found["target"].shape if "target" in found else (*rows, D)
     K, M = len(np.unique(found["indices"][found["indices"] >= 0])), found["feedback"].shape[2:]
     axes = {"R": [R], "S": [S], "T": [S - 1], "C": C, "D": [D], "d": [d], "K": [K], "M": M}
     axes |= {"P": [] if C else rows[:1], "x": found["shown"].shape[-1:]}

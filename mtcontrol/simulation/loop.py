@@ -22,6 +22,7 @@ from mtcontrol.channel import Disturbance, Noise, answer, deliver, draw_maps, ma
 from mtcontrol.model import Model
 from mtcontrol.problem import Problem, StabilityWarning
 from mtcontrol.results import Result
+from mtcontrol.results.outputs import describe_output
 from mtcontrol.sensors import Measurement
 from mtcontrol.signals import Belief, Examples, PerRun
 from mtcontrol.simulation.options import Options, count_runs, starting_weights
@@ -82,7 +83,8 @@ class Loop:
         self.recorder.allocate()
         belief, self._diverged = self.teachers.belief, np.zeros(self.runs, dtype=bool)
         size = _size(self.plant.error(self.learners), belief, total_variance(belief))
-        self._limit = _DIVERGED * (1 + np.linalg.norm(self.problem.target) + size)
+        target = self.problem.target
+        self._limit = _DIVERGED * (1 + np.linalg.norm(0 if target is None else target) + size)
         return self._record_and_drop_finished(self.learners, self.teachers)
 
     def _record_and_drop_finished(
@@ -120,6 +122,7 @@ class Loop:
 
     def _result(self, name: str) -> Result:
         options, problem, diverged = self.options, self.problem, self._diverged
+        model = self.plant.model
         result = Result(
             **self.recorder.finish(partial(self.plant.errors, state=self.learners)),
             name=name,
@@ -128,6 +131,7 @@ class Loop:
             learner_target=self.learners.target,
             metric=problem.goal.metric,
             maps=self.learners.G,
+            outputs_on=None if model.has_linear_output else model.outputs_on,
             seed=options.seed,
             version=__version__,
             settings={
@@ -135,7 +139,7 @@ class Loop:
                 "teacher": describe(self.teacher),
                 **self.recorder.assumptions(),
                 "translated": problem.examples.translates,
-                "linear_output": self.plant.model.has_linear_output,
+                **describe_output(problem),
                 "tolerance": options.tolerance,
                 "initial": "prior" if options.initial is None else "given",
             },
@@ -148,7 +152,7 @@ class Loop:
                 StabilityWarning,
                 stacklevel=4,
             )
-        return result.with_dynamics(self.recorder.dynamics(result, self.plant.model))
+        return result.with_dynamics(self.recorder.dynamics(result, model))
 
 
 def _size(error: Array, belief: Belief, trace: Array | float) -> Array:
@@ -175,7 +179,7 @@ class PlantState(PerRun):
 
     learner: Any
     G: Array | None
-    target: Array
+    target: Any
     in_transit: Array | None = None
     answers: Array | None = None
 
@@ -207,9 +211,10 @@ class Plant:
             raise ValueError("initial must be given: the prior is not of the learner's dimension")
         else:
             weights = mapped(maps, np.array([self._draw_start(seed, run) for run in range(runs)]))
-        if problem.learner_target is None:
-            target = mapped(maps, for_each_run(problem.target, runs))
-        else:
+        target = (
+            None if problem.target is None else mapped(maps, for_each_run(problem.target, runs))
+        )
+        if problem.learner_target is not None:
             target = for_each_run(problem.learner_target, runs)
         delay = 0 if self.sensor.is_readout else problem.channel.delay
         in_transit = np.zeros((runs, delay, *self.sensor.shape)) if delay else None
@@ -248,8 +253,10 @@ class Plant:
 
     def errors(self, weights: Array, state: PlantState) -> Array:
         """The same for weights that have an axis of steps after that of the runs."""
-        goal, members = self.problem.goal, len(self.model.members)
-        e = weights - (state.target[:, None, None] if members else state.target[:, None])
+        goal, members, target = self._goal, len(self.model.members), state.target
+        if target is not None:
+            target = target[:, None, None] if members else target[:, None]
+        e = goal.offset(weights, target)
         if state.G is not None and not goal.is_euclidean:
             e = mapped(state.G.mT, e)
         errors = goal.error(e.reshape(-1, *e.shape[2:])).reshape(e.shape[:2])
@@ -258,6 +265,10 @@ class Plant:
     def noise(self, seed: int, runs: int) -> Noise:
         """What the channel will add to these runs."""
         return Noise(self.problem.channel, seed, runs, self.model.shape, self.source.translated)
+
+    @cached_property
+    def _goal(self) -> Any:
+        return self.problem.goal.for_learner(self.model)
 
     @cached_property
     def _gives_answers(self) -> bool:

@@ -222,7 +222,7 @@ class Recorder:
 
     def _record_predictions(self, at: Any, belief: Belief) -> None:
         for field, name in ON_LAST_FEEDBACK.items():
-            if (values := getattr(belief, field)) is not None and name in self._by_step:
+            if (values := vars(belief)[field]) is not None and name in self._by_step:
                 self._by_step[name][at] = values
 
     def _record_estimates(self, at: Any, estimates: dict[str, Array], step: int) -> None:

@@ -140,7 +140,7 @@ def _with_any_examples(problem: Problem, log: Log) -> Problem:
 
 def _as_result(log: Log, problem: Problem) -> Result:
     """The log as the result of a teacher who kept no belief, about learners that nobody saw."""
-    if len(problem.learner_shape) > problem.target.ndim:
+    if len(problem.learner_shape) > len(problem.target_shape):
         raise ValueError("problem must have a single learner, as each subject of a log is one")
     lengths = np.array([len(rows) for rows in log.subjects.values()])
     shape, runs = (len(lengths), lengths.max() + 1), len(lengths)
@@ -156,7 +156,7 @@ def _as_result(log: Log, problem: Problem) -> Result:
         lengths=lengths,
         diverged=np.zeros(runs, dtype=bool),
         target=problem.target,
-        learner_target=for_each_run(problem.target, runs),
+        learner_target=None if problem.target is None else for_each_run(problem.target, runs),
         metric=problem.goal.metric,
         dynamics={},
         name="the log",

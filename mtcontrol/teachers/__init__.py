@@ -1,5 +1,6 @@
 """Teachers: an observer and a controller, and ready choices of the two."""
 
+from mtcontrol.teachers.baselines import drawn_by_loss, easiest_first, hardest_first, uncertainty
 from mtcontrol.teachers.black_box import black_box_amt, black_box_jedi, imitation, surrogate
 from mtcontrol.teachers.lesson import Lesson
 from mtcontrol.teachers.published import lfo, omniscient, random, smtl, smtl_f
@@ -13,6 +14,9 @@ __all__ = [
     "bayesian",
     "black_box_amt",
     "black_box_jedi",
+    "drawn_by_loss",
+    "easiest_first",
+    "hardest_first",
     "imitation",
     "lfo",
     "omniscient",
@@ -21,4 +25,5 @@ __all__ = [
     "smtl",
     "smtl_f",
     "surrogate",
+    "uncertainty",
 ]

@@ -37,6 +37,8 @@ class TeacherState(PerRun):
     memory: Any
     available: Array | None
     late: DelayBuffer | None = None
+    #: How many examples the learner's batch holds, where its rows come back once it is full.
+    in_batch: Array | None = None
 
     _stored_as = "teacher state"
 
@@ -73,13 +75,17 @@ class Compensator:
     def init(self, runs: int, measurement: Array | None) -> TeacherState:
         """The state before the first example. Blocks that do not fit are refused here."""
         space = self.assumed.space
-        available = None if space.repeats else np.ones((runs, len(space)), dtype=bool)
-        run = np.arange(runs)
+        run, in_batch = np.arange(runs), None
+        if space.has_rows and space.repeats and self.assumed.model.batch_size > 1:
+            in_batch = np.zeros(runs, dtype=int)
+        tracks_rows = not space.repeats or in_batch is not None
+        available = np.ones((runs, len(space)), dtype=bool) if tracks_rows else None
         context = self.assumed.at(0, run, available, Stream.OBSERVER_INIT)
         belief = self.observer.init(measurement, context)
         late = DelayBuffer.at_start(belief, self.delay, context) if self.delay else None
         context = self.assumed.at(0, run, available, Stream.CONTROLLER_INIT)
-        return TeacherState(0, run, belief, self.controller.init(belief, context), available, late)
+        memory = self.controller.init(belief, context)
+        return TeacherState(0, run, belief, memory, available, late, in_batch)
 
     def context(self, state: TeacherState, stream: Stream = Stream.CONTROLLER) -> Context:
         """What a block is told at this state. The stream says whose random numbers it has."""
@@ -106,7 +112,14 @@ class Compensator:
         else:
             belief, late = late.step(self.observer, examples, measurement, context)
         available = context.left_after(examples)
-        return state.replaced(step=state.step + 1, belief=belief, available=available, late=late)
+        state = state.replaced(step=state.step + 1, belief=belief, available=available, late=late)
+        return state if state.in_batch is None else self._with_rows_back(state, examples)
+
+    def _with_rows_back(self, state: Any, examples: Examples) -> TeacherState:
+        """All rows are available again when a batch is full, or larger than the pool."""
+        in_batch = (state.in_batch + ~examples.probe) % self.assumed.model.batch_size
+        afresh = (in_batch == 0) | ~state.available.any(axis=1)
+        return state.replaced(in_batch=in_batch, available=state.available | afresh[:, None])
 
     def caught_up(self, state: TeacherState, measurements: list[Any]) -> TeacherState:
         """The state with the belief that a measurement on each pending example would give."""
@@ -168,7 +181,7 @@ def _assumed_context(problem: Problem, teacher: Any, space: Space, seed: int) ->
     learner, channel = _assumed_learner(problem, teacher), problem.channel
     prior, variance = teacher.prior or problem.prior, teacher.noise_variance
     check_labels(learner, space)
-    check_prior(prior, problem.target.shape[-1])
+    check_prior(prior, problem.target_shape[-1])
     hidden_plane = channel.map is not None and channel.angle_variance > 0
     context = Context(
         learner=learner,
@@ -188,6 +201,7 @@ def _assumed_context(problem: Problem, teacher: Any, space: Space, seed: int) ->
         temperature=channel.temperature,
         drift=channel.process_noise if channel.temperature else 0.0,
     )
+    checks.set_fields(context, goal=problem.goal.for_learner(context.model))
     if not context.model.members:
         return revised_context(context)
     members = []
@@ -205,9 +219,9 @@ def _assumed_learner(problem: Problem, teacher: Any) -> Any:
         return problem.learner
     true, own = DeclaredLearner(problem.learner), DeclaredLearner(teacher.learner)
     size, assumed = len(true.members), len(own.members)
-    if (shape := own.target_shape(problem.dim, problem.examples.labels)) != problem.target.shape:
+    if (shape := own.target_shape(problem.dim, problem.examples.labels)) != problem.target_shape:
         raise ValueError(
-            f"the teacher's learner must have weights of shape {problem.target.shape}, as the "
+            f"the teacher's learner must have weights of shape {problem.target_shape}, as the "
             f"target has; got {shape}"
         )
     if assumed and assumed != size:

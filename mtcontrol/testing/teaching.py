@@ -170,7 +170,7 @@ def _unchanging(name: str, method: Callable[..., Any], places: list[int]) -> Any
     def call(*arguments: Any) -> Any:
         *signals, context = arguments
         own, own_context = copied(signals), copy.copy(context)
-        checks.set_fields(own_context, target=context.target.copy(), prior=copied(context.prior))
+        checks.set_fields(own_context, target=copied(context.target), prior=copied(context.prior))
         value = method(*own, own_context)
         before = [signals[k] for k in places], context.target, context.prior
         after = [own[k] for k in places], own_context.target, own_context.prior

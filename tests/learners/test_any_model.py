@@ -151,7 +151,7 @@ def test_what_cannot_serve_a_metric_says_so():
         lambda: mt.simulate(problem, mt.teachers.smtl(), 1).terms,
         lambda: mt.analysis.certify(problem).upper_bound(3),
     ):
-        with pytest.raises(ValueError, match="goal has a metric"):
+        with pytest.raises(ValueError, match="has a metric"):
             call()
 
 
@@ -173,23 +173,29 @@ def test_scores_and_labels_come_from_the_learners_own_output():
     assert mt.analysis.nis(result, confidence=0.999).consistent
 
 
+def test_accuracy_takes_a_users_output_until_the_result_is_saved(tmp_path):
+    result = mt.simulate(replace(UNIT, target=[0.5, -1, 0.3, -1.5]), mt.teachers.random(), 3, rng=0)
+    X, y = POOL.X, np.sign(POOL.X[:, 0])
+    outputs = TanhUnit().compute_output(np.tile(result.states[0, -1], (len(X), 1)), X)
+    assert result.accuracy(X, y)[0, -1] == np.mean(np.sign(outputs) == y)
+    result.save(tmp_path / "result")
+    with pytest.raises(ValueError, match="a file holds no code"):
+        mt.load(tmp_path / "result").accuracy(X, y)
+
+
 def test_what_needs_a_linear_output_says_so():
     for teacher in (mt.teachers.bayesian(), mt.teachers.imitation(), mt.teachers.surrogate()):
         with pytest.raises(ValueError, match="computes its own"):
             mt.simulate(UNIT, teacher, 1)
     with pytest.raises(ValueError, match="computes its own"):
-        mt.simulate(UNIT, mt.teachers.random(), 1).accuracy(np.ones((1, 4)), [1])
-    with pytest.raises(ValueError, match="computes its own"):
         replace(UNIT, channel=mt.Channel(map=np.eye(3)))
     mt.testing.check_learner(TanhUnit(), cases=5)
 
 
-def test_the_plots_draw_a_metrics_own_terms_and_no_straight_boundary_for_an_own_output():
+def test_the_plots_draw_a_metrics_own_terms():
     problem = replace(problems.problem(POOL), goal=mt.goals.Distance(METRIC))
     result = mt.simulate(problem, mt.teachers.smtl(), 2, rng=0)
     assert "goal" in mt.plots.error(result).get_ylabel()
     lines = {line.get_label(): line.get_ydata() for line in mt.plots.error_sources(result).lines}
     assert lines["uncertainty"][0] == pytest.approx(np.trace(METRIC @ problem.prior.covariance))
-    with pytest.raises(ValueError, match="computes its own"):
-        mt.plots.examples(mt.simulate(UNIT, mt.teachers.random(), 1))
     pyplot.close("all")
