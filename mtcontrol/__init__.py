@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     )
     from mtcontrol.curriculum import teach
     from mtcontrol.explorer import explore
+    from mtcontrol.external import batches
     from mtcontrol.identification import fit
     from mtcontrol.results.loading import load
     from mtcontrol.simulation.minimum_time import minimum_time
@@ -90,6 +91,7 @@ __all__ = [
     "Teacher",
     "__version__",
     "analysis",
+    "batches",
     "compare",
     "controllers",
     "curriculum",
@@ -123,6 +125,7 @@ __all__ = [
 ]
 
 _LAZY_NAMES = {
+    "batches": "external",
     "explore": "explorer",
     "fit": "identification",
     "load": "results.loading",

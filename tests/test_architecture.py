@@ -24,7 +24,7 @@ LAYERS = [
     "sensors channel example_space problem log drawing",
     "learners losses optimisers spaces observers controllers",
     "teachers simulation results",
-    "measures analysis identification plots interop sweeps symbolic testing",
+    "measures analysis external identification plots interop sweeps symbolic testing",
     "datasets curriculum trials experiments explorer course cli __main__",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
