@@ -7,11 +7,11 @@ its 95% interval. The sweeps are saved in the folder, so a second call only prin
 import argparse
 from pathlib import Path
 
-from benchmarks.claims import amt, fitting, planning, smtl, tables, uncertain
+from benchmarks.claims import amt, any_model, fitting, planning, smtl, tables, uncertain
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for module in (smtl, planning, uncertain, fitting, amt)
+    for module in (smtl, planning, uncertain, fitting, any_model, amt)
     for part in module.PARTS
 }
 

@@ -23,6 +23,7 @@ EXPERIMENTS = {
     "memory": "AMT, Figure 7: how the learner's memory changes its pace",
     "black-box": "AMT, Figure 8: teaching from the learner's answers alone",
     "digits": "Ten classes: omniscient and random teaching of a softmax learner on digits",
+    "network": "A network in mini-batches: omniscient teaching against the usual baselines",
     "planning": "Planning ahead against greedy teaching: the gain and its price",
     "adaptive": "An unknown rate or noise level, estimated while teaching",
     "classroom": "One sequence of examples for many learners with their own rates",

@@ -35,7 +35,8 @@ class TrainingData:
             raise ShapeError(f"X must have a row of features for each example, got {np.shape(X)}")
         if np.shape(y) != np.shape(X)[:1]:
             raise ShapeError(
-                f"y must have shape ({X.shape[0]},), with a class for each row of X; got {np.shape(y)}"
+                f"y must have shape ({X.shape[0]},), with a class for each row of X; "
+                f"got {np.shape(y)}"
             )
         self.labels, self.classes = pd.factorize(np.asarray(y), sort=True)
         if (self.labels < 0).any():

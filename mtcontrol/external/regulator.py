@@ -12,16 +12,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from mtcontrol._plumbing.arrays import Array
+from mtcontrol._plumbing.arrays import Array, square_root
 from mtcontrol.controllers.base import BuiltInController
 from mtcontrol.learners.losses import Softmax, one_hot
 from mtcontrol.signals import Belief, Context, Examples
 from mtcontrol.states import for_each_run
 
 # Each batch counts this much less than the next, as a model's response changes while it learns.
-_FORGETTING = 0.8
-# With no gain at all, every row would seem as good as any other.
-_LEAST_GAIN = 1e-3
+_FORGETTING = 0.9
 # Each pick is the best of so many random rows. That is quick, and keeps a few from taking over.
 _CANDIDATES = 32
 
@@ -85,15 +83,23 @@ class SelfTuning:
 
 
 def _new_batch(Z: Array, change: Array, regression: Regression, context: Context) -> TunedBelief:
-    """Gains that the batches have not yet shown stay at those of the assumed learner."""
-    guess, (squares, products) = np.r_[context.learner.gains, 0], regression
-    gains = guess + np.vecdot(np.linalg.pinv(squares), (products - squares @ guess)[:, None])
-    least, most = np.zeros(len(guess)), np.full(len(guess), np.inf)
-    least[0], most[-1] = _LEAST_GAIN, 1
-    gains, regressors = gains.clip(least, most), np.zeros((*gains.shape, Z.shape[1]))
+    gains = np.array([_gains(*own, context.learner.gains) for own in zip(*regression, strict=True)])
+    regressors = np.zeros((*gains.shape, Z.shape[1]))
     regressors[:, -1] = change
     mean = Z + gains[:, -1:] * change
     return TunedBelief(mean, start=Z, regressors=regressors, regression=regression, gains=gains)
+
+
+def _gains(squares: Array, products: Array, assumed: Array) -> Array:
+    """Least squares with no negative gain, and with a momentum of at most 1.
+
+    Until the batches show that rows move the model, the gains are the assumed learner's.
+    """
+    from scipy.optimize import nnls
+
+    root = square_root(squares)
+    gains = nnls(root, np.linalg.lstsq(root, products)[0])[0]
+    return np.r_[gains[:-1] if gains[:-1].any() else assumed, min(gains[-1], 1)]
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,8 @@ class KernelGreedy(BuiltInController):
 
         Σᵢ k·Eᵀe − ½k²·eᵀ(diag p − ppᵀ)e
 
+    The second term is divided by the number of places that are left in the batch, as later picks
+    can undo an overshoot. In full, it would make a model with a high rate get only harmless rows.
     Leaving the row itself out keeps one with a wrong label from earning its own pick.
     """
 
@@ -124,4 +132,5 @@ def _best_row(belief: Any, context: Context) -> int:
     k = np.tensordot(belief.gains[:-1], learner.kernels[:, rows], 1)
     k[np.arange(len(rows)), rows] = 0
     curvature = np.vecdot(k * k @ p, e * e) - np.vecdot(k * k, np.square(e @ p.T))
-    return int(rows[np.argmax(np.vecdot(k @ E, e) - curvature / 2)])
+    places_left = learner._batch_size - (len(y) - len(left))
+    return int(rows[np.argmax(np.vecdot(k @ E, e) - curvature / (2 * places_left))])
