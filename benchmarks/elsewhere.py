@@ -102,7 +102,7 @@ METHODS = {"mt.batches": mt.batches} | {name: functools.partial(baseline, name) 
 
 
 def accuracies(task, kind, factor, method, seed, count, every=1):
-    """Yield the test accuracy in % after every so many batches. With a rare class it is balanced."""
+    """Yield the test accuracy in % every so many batches. With a rare class it is balanced."""
     (X, y, X_test, y_test), own = split(task, seed), model(kind, factor, seed)
     weights = 1 / np.bincount(y_test)[y_test] if "rare" in task else None
     batches = METHODS[method](X, y, own.predict_proba, size=SIZE, count=count, rng=seed)
