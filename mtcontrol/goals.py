@@ -204,6 +204,6 @@ def require_euclidean(who: str, goal: Any) -> None:
     """Refuse a loss or a metric, for a method whose formulas have neither."""
     if not goal.is_euclidean:
         raise ValueError(
-            f"{who} is for the error ‖θ̂ − θ‖, but the problem's goal is a loss or has a metric, "
-            "which only the controller Greedy serves; give the problem a target and no goal"
+            f"{who} is for the error ‖θ̂ − θ‖, but the problem's goal is a loss or has a metric; "
+            "give the problem a target and no goal"
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -44,7 +45,8 @@ class Log:
         from the one of the same subject's previous trial.
     labels : Labels, optional
         The set of labels; see :mod:`mtcontrol.labels`. By default it is −1 and +1 where those fit,
-        and otherwise the classes up to the highest that occurs.
+        and otherwise the classes up to the highest that occurs. So 0 and 1 are two classes with a
+        row of weights each, whose rate is about half of that for ±1.
     features, classes : sequences of str, optional
         A name for each column of x, and for each label from the lowest to the highest.
     notes : sequence of str
@@ -89,7 +91,7 @@ class Log:
 
     def __getitem__(self, rows: Any) -> Log:
         if self.y[rows].ndim != 1 or not self.y[rows].size:
-            raise IndexError(f"rows must select some trials, as a slice or a mask does; got {rows}")
+            raise IndexError("rows must select one or more trials, by a slice, a mask or a list")
         names = ("x", "y", "answers", "scores", "subject", "session")
         return replace(self, **{n: a[rows] for n in names if (a := vars(self)[n]) is not None})
 
@@ -102,10 +104,11 @@ class Log:
         :meta private:
         """
         missed, subjects = np.isnan(self.responses).sum(), len(self.subjects)
+        classes = f"{self.labels.shape[0]} classes and " if self.labels.shape else ""
         return (
             f"{_counted(len(self), 'trial')}{f' ({missed:,} missed)' if missed else ''} with "
-            f"{_counted(self.x.shape[1], 'feature')}, by {_counted(subjects, 'subject')} in "
-            f"{_counted(subjects + self.after_break.sum(), 'session')}"
+            f"{classes}{_counted(self.x.shape[1], 'feature')}, by {_counted(subjects, 'subject')} "
+            f"in {_counted(subjects + self.after_break.sum(), 'session')}"
         )
 
     @property
@@ -152,13 +155,22 @@ class Log:
             labels.checked(name, np.nan_to_num(values, nan=labels.options[0]), len(values))
         checks.set_fields(self, labels=labels)
 
-    def _set_names(self) -> None:
+    def given_names(self, which: str) -> tuple[str, ...]:
+        """The ``features`` or the ``classes``, unless they are the default names.
+
+        :meta private:
+        """
+        return () if vars(self)[which] == self._default_names()[which] else vars(self)[which]
+
+    def _default_names(self) -> dict[str, tuple[str, ...]]:
         labels = () if self.labels.kind == "real" else sorted(self.labels.options)
-        defaults = {
-            "features": [f"x{column}" for column in range(self.x.shape[1])],
-            "classes": [f"{label:g}" for label in labels],
+        return {
+            "features": tuple(f"x{column}" for column in range(self.x.shape[1])),
+            "classes": tuple(f"{label:g}" for label in labels),
         }
-        for name, default in defaults.items():
+
+    def _set_names(self) -> None:
+        for name, default in self._default_names().items():
             texts = _texts(name, default if vars(self)[name] is None else vars(self)[name])
             if len(texts) != len(default):
                 raise ValueError(f"{name} must hold {len(default)} names, got {len(texts)}")
@@ -226,6 +238,12 @@ def _labels_of(values: Array, are_answers: bool) -> Labels:
         return _ANY_NUMBER
     if values.max() >= _MOST_CLASSES:
         raise ValueError(f"y and answers must be ±1, or classes from 0; got {values.max():g}")
+    if values.min() > 0:
+        warnings.warn(
+            f"the labels are taken for the classes 0 to {values.max():g}, but 0 never occurs. "
+            "Count them from 0, or use -1 and +1 for two; labels= confirms the classes",
+            stacklevel=5,
+        )
     return BINARY if values.min() < 0 else Classes(max(int(values.max()), 1) + 1)
 
 

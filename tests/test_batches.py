@@ -54,6 +54,7 @@ def test_it_predicts_after_each_batch_but_the_last_and_shows_no_row_twice_in_one
     assert len(model.calls) == 4
     assert_array_equal(np.sort(chosen(size=90, count=3)[0]), [np.arange(90)] * 3)
     assert not len(chosen(count=0)[0])
+    assert len(mt.batches(X, Y, model.predict, size=2, count=7)) == 7
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,7 @@ def test_every_form_of_the_data_and_any_names_give_the_same_batches(given):
 
 def test_a_frames_text_counts_as_indicators():
     frame = pd.DataFrame(X).assign(colour=np.where(X[:, 0] > 0, "red", "blue"))
+    frame["day"], frame["wait"] = pd.date_range("2020", periods=90), pd.Timedelta(1)
     assert_array_equal(chosen(frame)[0], chosen(np.c_[X, X[:, 0] <= 0, X[:, 0] > 0])[0])
 
 
@@ -191,14 +193,15 @@ def test_a_model_that_does_not_move_still_gets_batches():
     [
         (Y, r"must return shape \(90, 3\)"),
         (UNIFORM[:, :2], r"got \(90, 2\)"),
-        (None, "must return shape"),
+        (None, "value of predict"),
+        ((UNIFORM, Y), "value of predict"),
         (np.nan * UNIFORM, "NaN"),
         (2 * UNIFORM, "sum to 1"),
         (UNIFORM + np.array([1, -1, 0]), "at least 0"),
     ],
 )
 def test_predictions_that_are_no_probabilities_are_refused(predictions, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises((TypeError, ValueError), match=words):
         list(mt.batches(X, Y, lambda X: predictions, size=2, count=2))
 
 

@@ -78,8 +78,8 @@ class Calibration:
         )
         verdict = "consistent" if self.consistent else "the predictions do not fit the answers"
         return (
-            f"Of {self.counts.sum():,} answers {observed:.1%} were right, and {predicted:.1%} were "
-            f"predicted to be. Over {len(self.counts)} levels of the prediction, χ² = "
+            f"The share of right answers is {observed:.1%} of {self.counts.sum():,}, and was "
+            f"predicted to be {predicted:.1%}. Grouped by their predicted chance, they give χ² = "
             f"{self.statistic:.3g} and p = {self.p_value:.2g}: {verdict}"
         )
 

@@ -65,6 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     names = ["label", "answer", "score", "standardise", *_COLUMNS, *teach.READING]
     log = read_log(arguments.log, **teach.given(arguments, names))
     print(f"Read {log.describe()}. Fitting ...", flush=True)
+    # This keeps a name such as "rule" from reaching fit as an argument of its own.
     checked_parameters(log, arguments.estimate, fixed := dict(arguments.fix))
     fitted = fit(log, arguments.estimate, rule=arguments.rule, **fixed)
     outcome = report(fitted, arguments.held_out)

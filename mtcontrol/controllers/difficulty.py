@@ -48,7 +48,10 @@ class ByDifficulty(BuiltInController):
         if self.order == "uncertain" and pool.labels.kind == "real":
             raise ValueError(f"{who} has no uncertainty for {pool.labels}; order by the loss")
         if self.order != "uncertain" and (loss is None or loss.value is None):
-            raise ValueError(f"{who} needs a loss with a value, which {context.learner} lacks")
+            raise ValueError(
+                f"{who} needs a loss with a value, which {context.learner} lacks; let the teacher "
+                "assume a learner that has one, as by learner=LogisticLearner(rate)"
+            )
         return np.zeros((len(context.run), len(pool)), bool) if self.order == "easiest" else None
 
     def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:

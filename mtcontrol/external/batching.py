@@ -69,7 +69,20 @@ def batches(
         raise ValueError(f"size must be at most the {len(data)} rows of X, got {size}")
     sampled = min(len(data), max(_SAMPLE, _BATCHES_IN_SAMPLE * size))
     check_fits(48 * sampled**2, "use smaller batches", "comparing the rows of the sample")
-    return islice(_endless_batches(data, predict, size, sampled, generator), count)
+    return _Counted(islice(_endless_batches(data, predict, size, sampled, generator), count), count)
+
+
+class _Counted(Iterator[Array]):
+    """An iterator with a length, which a data loader and a progress bar ask for."""
+
+    def __init__(self, items: Iterator[Array], count: int) -> None:
+        self._items, self._count = items, count
+
+    def __next__(self) -> Array:
+        return next(self._items)
+
+    def __len__(self) -> int:
+        return self._count
 
 
 def _endless_batches(

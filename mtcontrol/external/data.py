@@ -48,7 +48,7 @@ class TrainingData:
                 f"y must hold two or more classes that recur, but has {len(self.classes):,} "
                 f"different values in {len(self):,} rows"
             )
-        numbers = self._X.select_dtypes("number") if self._is_frame else self._X
+        numbers = self._X.select_dtypes("number", "timedelta") if self._is_frame else self._X
         if np.shape(numbers)[1]:
             checks.rows("X", _flat(numbers))
 
@@ -56,11 +56,14 @@ class TrainingData:
         return len(self.labels)
 
     def features(self, rows: Array) -> Any:
-        """These rows as a matrix of numbers. A frame's text and categories become indicators."""
+        """These rows as a matrix of numbers. Text becomes indicators, and dates are left out."""
         import pandas as pd
 
         X = self._rows(rows)
-        return checks.rows("X", _flat(pd.get_dummies(X).astype(float) if self._is_frame else X))
+        if self._is_frame:
+            X = X.select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
+            X = pd.get_dummies(X).astype(float)
+        return checks.rows("X", _flat(X))
 
     def logits_on(self, rows: Array, predict: Any) -> Callable[[], Array]:
         """A function that gives the model's logits on these rows as they are now, in one vector."""
@@ -81,12 +84,12 @@ def _flat(X: Any) -> Any:
 
 
 def _probabilities(predictions: Any, shape: tuple[int, int]) -> Array:
-    if np.shape(predictions) != shape:
+    p = checks.numeric("the value of predict, such as model.predict_proba,", predictions)
+    if p.shape != shape:
         raise ShapeError(
             f"predict must return shape {shape}, with a probability for each row that it is given "
-            f"and each class of y, as predict_proba does; got {tuple(np.shape(predictions))}"
+            f"and each class of y, as predict_proba does; got {p.shape}"
         )
-    p = checks.numeric("the value of predict", predictions)
     if not np.isfinite(p).all():
         raise ValueError("predict returned NaN or infinity; the model may have diverged")
     if p.min() < 0 or np.abs(p.sum(axis=1) - 1).max() > _SUM_SLACK:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import fitting
 from mtcontrol.identification.estimation import Estimation
 from mtcontrol.identification.likelihood import Likelihood, Parameters, normal_log_density
+from mtcontrol.identification.smoother import smooth
 from mtcontrol.log import Log
 from mtcontrol.observers.trial_step import LEAST_FLIP
 from mtcontrol.results.table import TextTable
@@ -20,17 +21,20 @@ from mtcontrol.rules import RULES
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DRIFT, FIXED = "drift alone", "fixed regression"
+DRIFT, FIXED, SHARED = "drift alone", "fixed regression", "drift from a shared start"
+_START_ROUNDS = 5
 _BLOCKS, _FEWEST_TRIALS = 20, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RuleComparison:
-    """How well each learning rule predicts held-out trials, beside two models that do not learn.
+    """How well each learning rule predicts held-out trials, beside models that do not learn.
 
     *Drift alone* is the fitted model with the rate 0, whose weights only wander. The *fixed
     regression* has one set of weights for all trials and subjects: it is a logistic regression for
-    answers, and least squares for scores. Printing the comparison gives a table and a verdict.
+    answers, and least squares for scores. With several subjects there is also *drift from a shared
+    start*, in which they begin with the same knowledge, give or take their own. Printing the
+    comparison gives a table and a verdict.
 
     Attributes
     ----------
@@ -50,7 +54,7 @@ class RuleComparison:
     def advantage(self, name: str, over: str = DRIFT) -> tuple[float, float]:
         """How much lower one model's log loss is than another's, and the 95% margin of that.
 
-        Neighbouring trials are alike, so the margin is from the spread among 20 runs of trials.
+        Neighbouring trials are alike, so the margin is from the spread among 20 blocks of them.
         """
         from scipy.stats import t
 
@@ -62,10 +66,8 @@ class RuleComparison:
 
     @property
     def best(self) -> str | None:
-        """The best rule, if it beats both models that do not learn; otherwise None."""
-        rules = [
-            name for name in self._rules if self._beats(name, DRIFT) and self._beats(name, FIXED)
-        ]
+        """The best rule, if it beats all models that do not learn; otherwise None."""
+        rules = [n for n in self._rules if all(self._beats(n, other) for other in self._baselines)]
         return min(rules, key=self.log_loss.__getitem__, default=None)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
@@ -99,39 +101,54 @@ class RuleComparison:
         # Two models that were fitted to the same point differ by the search's tolerance alone.
         return advantage > margin and advantage * len(self.losses[name]) > 1
 
+    @property
+    def _baselines(self) -> list[str]:
+        return [name for name in self.losses if name not in RULES]
+
     def _verdict(self) -> str:
         if (best := self.best) is None:
-            beats_drift = any(self._beats(name, DRIFT) for name in self._rules)
-            rival = f"the {FIXED}" if beats_drift else DRIFT
-            return (
-                f"No learning rule beats {rival}, so this log does not show how its subjects "
-                "learn from the labels."
+            unbeaten = (
+                b for b in self._baselines if not any(self._beats(n, b) for n in self._rules)
             )
-        rivals = [
-            repr(name) for name in self._rules if name != best and not self._beats(best, name)
-        ]
-        return f"The rule {best!r} predicts best, and beats both {DRIFT} and the {FIXED}." + (
+            rival = next(unbeaten, "all the models that do not learn")
+            return (
+                f"No learning rule beats {'the ' * (rival == FIXED)}{rival}, so this log does not "
+                "show how its subjects learn from the labels."
+            )
+        rivals = [repr(n) for n in self._rules if n != best and not self._beats(best, n)]
+        return f"The rule {best!r} predicts best, and beats every model that does not learn." + (
             f" The log cannot tell it from {' or '.join(rivals)}." if rivals else ""
         )
 
 
 def compare_rules(fitted: Estimation, held_out: str) -> RuleComparison:
     """Fit every model to a part of the log, and let it predict the rest, a trial at a time."""
-    log, values = fitted.likelihood.log, fitted.parameters
-    is_held_out = _split(log, held_out)
-    shared = sorted({*fitted.estimate, "drift"} - {"rate"})
+    log, values, rows = fitted.likelihood.log, fitted.parameters, fitted.likelihood.answered_rows
+    is_held_out, still = _split(log, held_out), {**values, "rate": 0.0}
+    seen, others = log[~is_held_out], sorted({*fitted.estimate, "drift"} - {"rate"})
 
-    def losses(rule: str, estimate: list[str], values: Parameters) -> Array:
-        found = Estimation(log[~is_held_out], rule, estimate, values, fitted.progress).parameters
-        whole = Likelihood(log, rule)
-        return -whole.terms(found)[is_held_out[whole.answered_rows]]
+    def losses(rule: str, estimate: list[str], values: Parameters, start: Any = 0.0) -> Array:
+        found = Estimation(Likelihood(seen, rule, start), estimate, values, fitted.progress)
+        return -Likelihood(log, rule, start).terms(found.parameters)[is_held_out[rows]]
 
     rules = RULES if log.scores is None else RULES[:1]
-    models = {rule: losses(rule, ["rate", *shared], values) for rule in rules}
-    models[DRIFT] = losses(RULES[0], shared, {**values, "rate": 0.0})
-    rows = fitted.likelihood.answered_rows
+    models = {rule: losses(rule, ["rate", *others], values) for rule in rules}
+    models[DRIFT] = losses(RULES[0], others, still)
+    if len(log.subjects) > 1:
+        start = _shared_start(seen, still)
+        models[SHARED] = losses(RULES[0], sorted({*others, "prior_std"}), still, start)
     models[FIXED] = _regression_losses(log[rows[~is_held_out[rows]]], log[rows[is_held_out[rows]]])
     return RuleComparison(held_out, models)
+
+
+def _shared_start(log: Log, parameters: Parameters) -> Array:
+    """The mean of the subjects' first weights, by expectation–maximisation."""
+    start: Any = 0.0
+    first_rows = [rows[0] for rows in log.subjects.values()]
+    for _ in range(_START_ROUNDS):
+        weights = smooth(Likelihood(log, RULES[0], start), parameters)[0]
+        start = weights[first_rows].mean(axis=0).ravel()
+    return start
 
 
 def _split(log: Log, held_out: str) -> Array:

@@ -6,27 +6,20 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-import numpy as np
-
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.progress import Progress
 from mtcontrol.identification.likelihood import Likelihood, Parameters
 from mtcontrol.identification.parameters import Coordinates
 from mtcontrol.identification.search import HOPELESS, Surface, maximise, profile_intervals
-from mtcontrol.log import Log
 
 
 class Estimation:
     """The parameters under which a log is likeliest. ``values`` has those that are fixed."""
 
     def __init__(
-        self, log: Log, rule: str, estimate: list[str], values: Parameters, progress: bool | None
+        self, likelihood: Likelihood, estimate: list[str], values: Parameters, progress: bool | None
     ) -> None:
-        if np.isnan(log.responses).all():
-            raise ValueError(
-                f"log must have a response to fit, but all {len(log)} trials were missed"
-            )
-        self.likelihood, self.estimate, self.progress = Likelihood(log, rule), estimate, progress
+        self.likelihood, self.estimate, self.progress = likelihood, estimate, progress
         self._coordinates = Coordinates(self.likelihood, estimate, values)
         with self._surface("fitting") as surface:
             self._best = maximise(surface, self._coordinates.start)

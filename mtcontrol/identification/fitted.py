@@ -56,6 +56,8 @@ def fit(
     All subjects share the parameters. With several classes the softmax takes the place of σ. With
     scores, g = y − wᵀx, and the score is w₊ᵀx + N(0, noise_variance).
 
+    What all subjects knew beforehand can pass for a rate above 0. :meth:`Fit.compare` tests that.
+
     Parameters
     ----------
     log : Log
@@ -91,7 +93,9 @@ def fit(
         RULES if log.scores is None else RULES[:1],
     )
     progress = None if progress is None else checks.flag("progress", progress)
-    return Fit(Estimation(log, rule, *checked_parameters(log, estimate, fixed), progress))
+    return Fit(
+        Estimation(Likelihood(log, rule), *checked_parameters(log, estimate, fixed), progress)
+    )
 
 
 class Fit:
@@ -138,7 +142,11 @@ class Fit:
         return self._smoothed[1]
 
     def log_loss(self, log: Log) -> float:
-        """The mean of −log P(response | the subject's earlier trials in ``log``), in nats."""
+        """The mean of −log P(response | the subject's earlier trials in ``log``), in nats.
+
+        ``log`` must have the units of the fitted one. As ``read_log`` standardises each table by
+        itself, read one table and split its log.
+        """
         return float(-self._likelihood_of(log).terms(self._found.parameters).mean())
 
     def calibration(self, log: Log | None = None) -> Calibration | Consistency:
@@ -261,8 +269,10 @@ class Fit:
             raise ValueError(
                 f"log must have {kind} and {own.x.shape[1]} features, as the fitted log has"
             )
-        if np.isnan(log.responses).all():
-            raise ValueError(f"log must have some {kind}, but all of its trials were missed")
+        for name in ("features", "classes"):
+            ours, theirs = own.given_names(name), log.given_names(name)
+            if ours and theirs and ours != theirs:
+                raise ValueError(f"log must have the fitted {name} {ours}, got {theirs}")
         if log.scores is None and log.labels != own.labels:
             log = replace(log, labels=own.labels, classes=own.classes)
         return Likelihood(log, self.rule)

@@ -26,9 +26,13 @@ class Likelihood:
     """A log and a learning rule, ready to be filtered under any parameters.
 
     The filter takes one subject after another. ``rows`` has the log's row of each of its trials.
+    ``start`` is the mean of the subjects' first weights.
     """
 
-    def __init__(self, log: Log, rule: str) -> None:
+    def __init__(self, log: Log, rule: str, start: Array | float = 0.0) -> None:
+        if np.isnan(log.responses).all():
+            raise ValueError(f"log must have a response, but all {len(log)} trials were missed")
+        self.start = start
         self.log, self.rule, self.outputs = log, rule, math.prod(log.labels.shape)
         self.rows = rows = np.concatenate([*log.subjects.values()])
         starts = np.cumsum([0, *map(len, log.subjects.values())])
@@ -42,11 +46,14 @@ class Likelihood:
         self.unit = 1.0 if log.scores is None else float(np.sqrt(np.mean(self._given**2))) or 1.0
 
     def filter(self, parameters: Parameters, *, keep: bool = False) -> Filtered:
-        """Run the filter over all subjects, each from the prior N(0, prior_std²·I)."""
+        """Run the filter over all subjects, each from the prior N(start, prior_std²·I)."""
         subjects, n = len(self.log.subjects), self.outputs * self.log.x.shape[1]
         prior = for_each_run(parameters["prior_std"] ** 2 * np.eye(n), subjects)
         drift, session_drift = (np.diag(parameters[k] ** 2) for k in ("drift", "session_drift"))
-        beliefs, assumed = (np.zeros((subjects, n)), prior.copy()), self._assumed(parameters)
+        beliefs, assumed = (
+            (np.zeros((subjects, n)) + self.start, prior.copy()),
+            self._assumed(parameters),
+        )
         return filter_trials(
             *beliefs, self.trials, assumed, drift, session_drift=session_drift, keep=keep
         )

@@ -74,18 +74,24 @@ def summary(found: Estimation, intervals: Mapping[str, Any]) -> str:
         if low is not None
     ]
     fixed = [f"{k} = {_numbers(v)}" for k, v in found.parameters.items() if k not in found.estimate]
-    loss = -found.log_likelihood / len(likelihood.answered_rows)
-    guess = ""
-    if likelihood.log.scores is None:
-        guess = f", where guessing has {np.log(len(likelihood.log.labels.options)):.4f}"
     lines = [
         f"The rule {likelihood.rule!r} was fitted to {likelihood.log.describe()}.",
         str(TextTable("", ["parameter", "estimate", "95% interval", "remark"], rows)) * bool(rows),
         *(f"{name} is {_MEANINGS[name]}." for name in found.estimate),
         f"These were not estimated: {', '.join(fixed)}." * bool(fixed),
-        f"The log loss on these trials is {loss:.4f} nats per response{guess}.",
+        _log_loss(found),
     ]
     return "\n".join(filter(None, lines))
+
+
+def _log_loss(found: Estimation) -> str:
+    log, loss = found.likelihood.log, -found.log_likelihood / len(found.likelihood.answered_rows)
+    sentence = f"The log loss on these trials is {loss:.4f} nats per response"
+    if log.scores is not None:
+        return sentence + "."
+    guess = np.log(len(log.labels.options))
+    advice = " The fit is worse than that: standardise the features, or estimate prior_std."
+    return f"{sentence}, where guessing has {guess:.4f}." + advice * bool(loss > guess + 1e-4)
 
 
 def _numbers(values: Any) -> str:

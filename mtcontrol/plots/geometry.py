@@ -38,7 +38,7 @@ def belief_ellipses(
         Which two weights to show; by default the last two.
     """
     length, pair = run_length(result, run), coordinate_pair(coordinates, result.target_shape[0])
-    if result.classes:
+    if len(result.target_shape) > 1:
         raise ValueError(f"{result.name} has several classes, and so no single belief to draw")
     states = result.teacher_states[run, : length + 1][:, pair]
     reading.covariances_of(result)

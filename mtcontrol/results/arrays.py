@@ -281,7 +281,7 @@ class ResultArrays:
         """
         if self.goal_is_loss:
             raise ValueError(
-                f"this is about the distance from a target, but the goal of {self.name} is a loss"
+                f"the goal of {self.name} is a loss, but a distance from a target is needed here"
             )
         return self
 

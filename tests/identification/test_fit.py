@@ -186,6 +186,20 @@ def test_the_comparison_finds_the_true_rule_or_says_that_there_is_none(rule, rat
     assert comparison.log_loss["fixed regression"] == pytest.approx(expected, abs=1e-3)
 
 
+def test_what_the_subjects_knew_beforehand_is_not_taken_for_a_rule():
+    rng, who = np.random.default_rng(0), np.repeat(range(100), 40)
+    x, w = rng.normal(size=(4000, 3)), rng.normal([1, -1, 0], size=(100, 3))
+    answers = rng.random(4000) < expit(np.vecdot(x, w[who]))
+    comparison = mt.fit(mt.Log(x, x[:, 0] > x[:, 1], answers, subject=who), ["rate"]).compare()
+    assert comparison.best is None
+    assert min(comparison.log_loss, key=comparison.log_loss.get) == "drift from a shared start"
+
+
+def test_a_fit_that_is_worse_than_guessing_says_so():
+    log = simulated(0, 10, 20)[0]
+    assert "worse than that" in str(mt.fit(replace(log, x=1000 * log.x), ["rate"]))
+
+
 @pytest.fixture(scope="module")
 def rat(data_folder):
     roles = {"session": "day", "standardise": False}
@@ -235,6 +249,12 @@ ANSWERS, SCORED = simulated(0, 1, 12)[0], simulated(0, 1, 12, noise_variance=0.1
         (lambda: mt.fit(replace(ANSWERS, answers=[None] * 12)), "all 12 trials were missed"),
         (lambda: mt.fit(ANSWERS).log_loss(SCORED), "log must have answers and 3 features"),
         (lambda: mt.fit(ANSWERS).log_loss(simulated(0, 1, 9, classes=3)[0]), "labels -1 and"),
+        (
+            lambda: mt.fit(replace(ANSWERS, features=[*"abc"])).log_loss(
+                replace(ANSWERS, features=[*"acb"])
+            ),
+            "the fitted features",
+        ),
         (lambda: mt.fit(ANSWERS).compare(), "needs 10 responses"),
         (lambda: mt.fit(ANSWERS).problem([1, 0], mt.Ball(1, dim=2)), "the log's 3 features"),
         (lambda: mt.fit(ANSWERS).plot("Ann"), "subject must be one of"),

@@ -26,6 +26,8 @@ def test_a_log_groups_interleaved_subjects_and_their_sessions():
         repr(log[1:]) == "<Log of 3 trials (1 missed) with 2 features, by 2 subjects in 2 sessions>"
     )
     assert mt.Log(X, [0, 2, 1, 0], [0, 0, 0, 3])[:2].labels == mt.labels.Classes(4)
+    with pytest.warns(UserWarning, match="0 never occurs"):
+        assert "3 classes" in repr(mt.Log(X, [1, 2, 1, 2], [1, 2, 2, 2]))
 
 
 @pytest.mark.parametrize(
