@@ -7,20 +7,33 @@ from collections import defaultdict
 from typing import Any
 
 import sympy
+from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.function import Application
+from sympy.core.kind import NumberKind
+from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.polys.rings import PolyElement, PolyRing
+from sympy.tensor.array.expressions import ArrayElement
 
 from mtcontrol.symbolic._reals import has_real_value
 from mtcontrol.symbolic._words import ContractionFunction, unknowns
 
 _UNDEFINED = "the expression is undefined: it divides by zero or holds an infinity"
+# These are scalars whatever they hold.
+_ENTRIES = (sympy.Indexed, ArrayElement, MatrixElement, sympy.Trace, sympy.Determinant)
+# These are scalars, or the limits and conditions in one, if all of their arguments are.
+_COMPOUNDS = (
+    *(sympy.Add, sympy.Mul, sympy.Pow, Application, sympy.Derivative, sympy.Subs, ExprWithLimits),
+    *(sympy.Tuple, Boolean),
+)
 
 
 class _OwnTranspose:
-    """``.T`` of a scalar. It is no property, so a subclass can still have a ``T`` of its own."""
+    """``.T`` of a real scalar. It is no property, so a subclass can still have its own ``T``."""
 
     def __get__(self, value: Any, kind: type) -> Any:
-        if value is None or not value.is_commutative:
-            raise AttributeError(f"{kind.__name__!r} has no attribute 'T'")
+        if value is None or not _is_scalar(value) or _holds_complex(value):
+            raise AttributeError(f"{kind.__name__!r} object has no attribute 'T'")
         return value
 
 
@@ -34,20 +47,41 @@ def scalar(name: str, value: Any) -> sympy.Expr:
         clean = sympy.sympify(value, strict=True)
     except sympy.SympifyError:
         clean = None
-    if not isinstance(clean, sympy.Expr) or clean.is_Matrix or not clean.is_commutative:
+    if not isinstance(clean, sympy.Expr) or not _is_scalar(clean):
+        hint = ": build matrices with matrix and blocks, from mtcontrol.symbolic"
         raise TypeError(
             f"{name} must be a whole number, a fraction or a sympy scalar, "
-            f"got {type(value).__name__}"
+            f"got {type(value).__name__}{hint * isinstance(clean, sympy.MatrixExpr)}"
         )
     if clean.has(sympy.Float):
         raise TypeError(f"{name} must be exact, got {clean}: write sympy.Rational(1, 2) for 0.5")
     return real(name, clean)
 
 
+def _is_scalar(value: sympy.Basic) -> bool:
+    """To commute is not enough: sympy's arrays, vectors and dyadics commute too."""
+    if isinstance(value, sympy.Symbol):
+        return value.is_commutative
+    if isinstance(value, _COMPOUNDS):
+        return all(map(_is_scalar, value.args))
+    if isinstance(value, sympy.IndexedBase):
+        return False
+    return isinstance(value, _ENTRIES) or value.kind is NumberKind or bool(value.is_real)
+
+
+def _holds_complex(value: sympy.Expr) -> bool:
+    return value.has(sympy.I) or any(map(_is_complex, unknowns(value)))
+
+
+def _is_complex(symbol: sympy.Expr) -> bool:
+    """Whether a symbol is declared to be something other than real."""
+    return not symbol.is_real and bool(symbol.is_complex or symbol.is_real is False)
+
+
 def real(name: str, value: sympy.Expr) -> sympy.Expr:
     """Refuse what is not real, or has no value anywhere. A plain symbol counts as real."""
     for symbol in unknowns(value):
-        if not symbol.is_real and (symbol.is_complex or symbol.is_real is False):
+        if _is_complex(symbol):
             raise ValueError(f"{name} must be real, but {symbol} is declared otherwise")
     if not (_is_rational(value) or has_real_value(defined(value))):
         raise ValueError(

@@ -3,6 +3,7 @@
 import pytest
 import sympy
 from sympy import Abs, Rational, cos, exp, log, sin, sqrt
+from sympy.vector import CoordSys3D
 
 from mtcontrol.symbolic import (
     IdentityError,
@@ -166,3 +167,44 @@ def test_a_scalar_is_its_own_transpose():
     prove((C @ x @ inverse(S)) @ S.T, C @ x * (a.T / a))
     prove(squared_norm(S), S**2)
     assert not hasattr(sympy.Symbol("X", commutative=False), "T")
+
+
+ARRAY, FRAME = sympy.IndexedBase("A", real=True), CoordSys3D("N")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ARRAY,
+        2 * ARRAY + sympy.IndexedBase("B"),
+        sympy.Function("f")(ARRAY),
+        FRAME.i,
+        FRAME.i + a * FRAME.j,
+        FRAME.i | FRAME.j,
+        sympy.Derivative(sympy.Trace(sympy.MatrixSymbol("X", 2, 2)), sympy.MatrixSymbol("X", 2, 2)),
+        sympy.I * a,
+        sympy.Symbol("z", complex=True),
+    ],
+    ids=str,
+)
+def test_nothing_but_a_real_scalar_is_given_a_transpose_or_taken_as_a_factor(value):
+    assert not hasattr(value, "T")
+    with pytest.raises((TypeError, ValueError), match="a factor must be"):
+        x * value
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ARRAY[k, 0],
+        sympy.Float(0.5),
+        sympy.pi * sympy.Max(a, 1),
+        sympy.Function("f")(a).diff(a),
+        sympy.Sum(ARRAY[k] ** 2, (k, 0, 3)),
+        sympy.Piecewise((a, a > 0), (0, True)),
+        sympy.MatrixSymbol("X", 2, 2)[0, 1],
+    ],
+    ids=str,
+)
+def test_every_kind_of_real_scalar_has_a_transpose(value):
+    assert value.T is value
