@@ -1,4 +1,4 @@
-"""Prove matrix identities for every dimension at once.
+"""Prove matrix identities and inequalities for every dimension at once.
 
 An expression is kept as a sum of *words*, products of named vectors and matrices, each with a
 scalar coefficient. A run such as ``xᵀCx`` is a number, so it moves into the coefficient. No step
@@ -15,21 +15,29 @@ Examples
 >>> prove(F @ x, (1 - tau * x.T @ x) * x)
 """
 
+from mtcontrol.symbolic._assumptions import Assumptions
+from mtcontrol.symbolic._blocks import Blocks, blocks
 from mtcontrol.symbolic._calculus import gradient, jacobian
 from mtcontrol.symbolic._declare import identity, matrix, vector
+from mtcontrol.symbolic._determinant import det
 from mtcontrol.symbolic._evaluate import evaluate, evaluate_exactly
 from mtcontrol.symbolic._expectation import expectation
 from mtcontrol.symbolic._expression import Expression, inverse, trace
 from mtcontrol.symbolic._norm import squared_norm
-from mtcontrol.symbolic._prove import Assumptions, IdentityError, latex, prove, residual, text
+from mtcontrol.symbolic._order import Certificate, prove_psd
+from mtcontrol.symbolic._prove import IdentityError, latex, prove, residual, text
 from mtcontrol.symbolic._substitute import substitute
 from mtcontrol.symbolic._terms import ShapeError
 
 __all__ = [
     "Assumptions",
+    "Blocks",
+    "Certificate",
     "Expression",
     "IdentityError",
     "ShapeError",
+    "blocks",
+    "det",
     "evaluate",
     "evaluate_exactly",
     "expectation",
@@ -40,6 +48,7 @@ __all__ = [
     "latex",
     "matrix",
     "prove",
+    "prove_psd",
     "residual",
     "squared_norm",
     "substitute",

@@ -36,6 +36,7 @@ def matrix(
     symmetric: bool = False,
     orthogonal: bool = False,
     invertible: bool = False,
+    positive: bool = False,
 ) -> Expression:
     """A real matrix.
 
@@ -51,6 +52,9 @@ def matrix(
         Whether AᵀA = AAᵀ = I.
     invertible : bool
         Whether A⁻¹ is known to exist. Otherwise a proof that needs it names it as an assumption.
+    positive : bool
+        Whether A is positive definite: symmetric, with xᵀAx > 0 for every x ≠ 0. It is then
+        invertible too.
 
     Returns
     -------
@@ -58,20 +62,23 @@ def matrix(
     """
     rows = _size("rows", rows)
     columns = rows if columns is None else _size("columns", columns)
+    positive = checks.flag("positive", positive)
     properties = (
-        checks.flag("symmetric", symmetric),
+        checks.flag("symmetric", symmetric) or positive,
         checks.flag("orthogonal", orthogonal),
-        checks.flag("invertible", invertible),
+        checks.flag("invertible", invertible) or positive,
     )
     if any(properties) and rows != columns:
         raise ShapeError(
-            f"{name} must be square to be symmetric, orthogonal or invertible, "
+            f"{name} must be square to be symmetric, orthogonal, invertible or positive, "
             f"got {rows} × {columns}"
         )
-    return from_letter(Letter(_name(name), rows, columns, *properties))
+    if positive and orthogonal:
+        raise ValueError(f"{name} can be positive and orthogonal only if it is I: write identity()")
+    return from_letter(Letter(_name(name), rows, columns, *properties, positive=positive))
 
 
-def identity(*, dim: str = "d") -> Expression:
+def identity(dim: str = "d") -> Expression:
     """The identity matrix. Its trace is the dimension, as a sympy symbol.
 
     Parameters

@@ -13,10 +13,12 @@ from mtcontrol._plumbing.arrays import Array
 from mtcontrol.symbolic._reals import broken_assumption, is_nonzero, is_real_number
 from mtcontrol.symbolic._scalars import cancel, defined, scalar
 from mtcontrol.symbolic._terms import (
+    Grid,
     ShapeError,
     by_variable,
     letter_as_sum,
     operand,
+    rows_of,
     shape_of,
     terms_of,
 )
@@ -28,7 +30,7 @@ def evaluate(expression: Any, values: Mapping[Any, Any]) -> Any:
 
     Parameters
     ----------
-    expression : Expression or scalar
+    expression : Expression, Blocks or scalar
     values : dict
         From each declared vector, matrix and sympy symbol to its value: shape (d,) for a vector.
         Values must have the declared properties. Dimensions are read from them.
@@ -38,7 +40,7 @@ def evaluate(expression: Any, values: Mapping[Any, Any]) -> Any:
     float or ndarray
         Shape (d,) for a row or a column, and (rows, columns) for a matrix.
     """
-    expression = operand("expression", expression)
+    expression = operand("expression", expression, blocks=True)
     result = _Floats(by_variable("values", values)).value(expression)
     rows, columns = shape_of(expression)
     if rows == columns == ONE:
@@ -51,7 +53,7 @@ def evaluate_exactly(expression: Any, values: Mapping[Any, Any]) -> Any:
 
     Parameters
     ----------
-    expression : Expression or scalar
+    expression : Expression, Blocks or scalar
     values : dict
         As for :func:`evaluate`, with whole numbers, fractions or sympy expressions for entries.
         A scalar symbol without a value stays in the result.
@@ -60,7 +62,7 @@ def evaluate_exactly(expression: Any, values: Mapping[Any, Any]) -> Any:
     -------
     sympy.Expr or sympy.ImmutableMatrix
     """
-    expression = operand("expression", expression)
+    expression = operand("expression", expression, blocks=True)
     point = Exact(by_variable("values", values))
     result = sympy.ImmutableMatrix(point.value(expression)).applyfunc(cancel)
     return result[0, 0] if shape_of(expression) == (ONE, ONE) else result
@@ -85,6 +87,8 @@ class _Floats:
                 raise ShapeError(f"{symbol} is given as {value}, but is {self.numbers[symbol]}")
 
     def value(self, expression: Any) -> Array:
+        if isinstance(expression, Grid):
+            return np.block([list(map(self.value, row)) for row in rows_of(expression)])
         rows, columns = (self._size(size) for size in shape_of(expression))
         total = np.zeros((rows, columns), dtype=int)
         for word, coefficient in terms_of(expression):
@@ -119,6 +123,12 @@ class _Floats:
             raise ValueError("singular")
         return np.linalg.inv(matrix)
 
+    def determinant(self, matrix: Array) -> Any:
+        return np.linalg.det(matrix)
+
+    def can_be_positive(self, matrix: Array) -> bool:
+        return np.linalg.eigvalsh(matrix)[0] > 0
+
     def _checked(self, letter: Letter, value: Any) -> Array:
         name = f"the value of {letter}"
         array = self.entries(name, value)
@@ -135,6 +145,8 @@ class _Floats:
             raise ValueError(f"{name} must be symmetric")
         if letter.orthogonal and not self.equal(array.T @ array, np.eye(len(array), dtype=int)):
             raise ValueError(f"{name} must be orthogonal")
+        if letter.positive and not self.can_be_positive(array):
+            raise ValueError(f"{name} must be positive definite")
         if letter.invertible:
             self._inverse(letter, array)
         return array
@@ -156,6 +168,8 @@ class _Floats:
             return self._product((letter.T,)).T
         if letter.inverted:
             return self._inverse(letter, self._product((letter.declared,)))
+        if letter.is_determinant:
+            return np.array([[self.determinant(self.value(letter_as_sum(letter)))]])
         if letter.of.terms:
             return self.value(letter_as_sum(letter))
         if any(known[0].name == letter.name for known in self.products):
@@ -191,10 +205,20 @@ class Exact(_Floats):
     def invert(self, matrix: Array) -> Array:
         square = sympy.Matrix(matrix)
         if not all(entry.is_Rational for entry in square):
-            # Placeholders keep sympy from simplifying the entries, which can take minutes.
-            blank = sympy.Matrix(*square.shape, lambda *_: sympy.Dummy())
-            entries = dict(zip(blank, square, strict=True))
-            determinant = blank.det(method="berkowitz").xreplace(entries)
+            determinant = self.determinant(matrix)
             if determinant.is_number and not is_nonzero(determinant):
                 raise ValueError("singular")
         return np.array(square.inv(), dtype=object)
+
+    def determinant(self, matrix: Array) -> sympy.Expr:
+        square = sympy.Matrix(matrix)
+        if all(entry.is_Rational for entry in square):
+            return square.det()
+        # Placeholders keep sympy from simplifying the entries, which can take minutes.
+        blank = sympy.Matrix(*square.shape, lambda *_: sympy.Dummy())
+        return blank.det(method="berkowitz").xreplace(dict(zip(blank, square, strict=True)))
+
+    def can_be_positive(self, matrix: Array) -> bool:
+        """Sylvester's criterion: a positive definite matrix has positive leading minors."""
+        minors = (self.determinant(matrix[:k, :k]) for k in range(1, len(matrix) + 1))
+        return all(minor.is_positive is not False for minor in minors)

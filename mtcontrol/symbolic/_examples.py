@@ -11,11 +11,12 @@ import sympy
 
 from mtcontrol.symbolic._evaluate import Exact
 from mtcontrol.symbolic._reals import draw, is_defined, is_nonzero, unspecified
-from mtcontrol.symbolic._terms import divisors_of, letter_as_sum, shape_of, terms_of
+from mtcontrol.symbolic._terms import blocks_of, divisors_of, letter_as_sum, shape_of, terms_of
 from mtcontrol.symbolic._words import ONE, Letter, declarations, dimension
 
 # The greatest dimension of each attempt. The smallest counterexample is the easiest to read.
 SMALL_FIRST = (1,) * 8 + (2,) * 20 + (3,) * 12 + (4,) * 4
+_PIVOTS = (1, 1, 2, 3, 10, sympy.Rational(1, 2), sympy.Rational(1, 10))
 
 
 def counterexample(left: Any, right: Any, sizes: Sequence[int] = SMALL_FIRST) -> dict | None:
@@ -36,7 +37,10 @@ def examples(*sides: Any, sizes: Sequence[int] = SMALL_FIRST) -> Iterator[tuple[
     needed += [sympy.Pow(each, -1, evaluate=False) for each in divisors - letters]
     terms = [term for each in (*sides, *needed) for term in terms_of(each)]
     variables = sorted(declarations(terms), key=lambda each: (str(each), repr(each)))
-    shapes = [*map(shape_of, sides), *(v[1:3] for v in variables if isinstance(v, Letter))]
+    shapes = [
+        *map(shape_of, blocks_of(*sides)),
+        *(v[1:3] for v in variables if isinstance(v, Letter)),
+    ]
     rng = random.Random(0)
     for attempt, largest in enumerate(sizes):
         lengths = _dimensions(shapes, largest, rng, equal=attempt % 2 == 0)
@@ -77,6 +81,9 @@ def _entries(letter: Letter, lengths: dict[str, int], rng: random.Random) -> lis
         for j in range(1 if letter.symmetric else rng.randint(max(rows - 1, 0), rows)):
             normal = normals[:, j]
             entries -= 2 * entries * normal * normal.T / normal.dot(normal)
+    elif letter.positive:  # LDLᵀ, with ones on the diagonal of L and a positive diagonal D.
+        L = entries.lower_triangular(-1) + sympy.eye(rows)
+        entries = L * sympy.diag(*rng.choices(_PIVOTS, k=rows)) * L.T
     elif letter.symmetric:
         entries = entries.upper_triangular() + entries.upper_triangular(1).T
     return list(entries) if letter.columns == ONE else entries.tolist()

@@ -1,7 +1,8 @@
 """Expressions, and the operations that are defined in terms of each other.
 
-An inverse holds a whole expression, and a coefficient may hold an inverse, as xᵀ(A + λI)⁻¹x does.
-So products, inverses, replacement and derivatives are recursive together, and share this file.
+An inverse or a determinant holds a whole expression, and a coefficient may hold either, as
+xᵀ(A + λI)⁻¹x does. So products, inverses, determinants, replacement and derivatives are recursive
+together, and share this file.
 """
 
 from __future__ import annotations
@@ -11,16 +12,17 @@ import operator
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import sympy
 
 from mtcontrol._plumbing import checks
 from mtcontrol.symbolic._examples import examples
-from mtcontrol.symbolic._printing import sum_as_latex, sum_as_text
 from mtcontrol.symbolic._reduction import reduced_terms
 from mtcontrol.symbolic._scalars import cancel, real, scalar
+from mtcontrol.symbolic._syntax import MatrixSyntax, scalar_factor
 from mtcontrol.symbolic._terms import (
+    Grid,
     Shape,
     ShapeError,
     Terms,
@@ -31,6 +33,7 @@ from mtcontrol.symbolic._terms import (
     letter_as_sum,
     operand,
     refuse_namesakes,
+    rows_of,
     shape_of,
     square_shape,
     terms_of,
@@ -43,6 +46,8 @@ from mtcontrol.symbolic._words import (
     Sum,
     Word,
     contractions,
+    dimension,
+    has_square_letters,
     normalise,
     scalars_under_inverses,
     spellings,
@@ -52,15 +57,7 @@ from mtcontrol.symbolic._words import (
 )
 
 
-class _NotSympy(sympy.SympifyError):
-    def __str__(self) -> str:
-        return (
-            f"sympy's functions cannot take the vector or matrix {self.expr}: use gradient(f, x), "
-            "jacobian, substitute, inverse, trace or squared_norm from mtcontrol.symbolic, or .T"
-        )
-
-
-class Expression(WordSum):
+class Expression(MatrixSyntax, WordSum):
     """A vector or matrix of symbolic size, in normal form.
 
     Build one from :func:`vector`, :func:`matrix` and :func:`identity` with ``+``, ``-``, ``@``,
@@ -74,9 +71,6 @@ class Expression(WordSum):
         The names of the two sizes, such as ``("d", "1")`` for a column.
     """
 
-    # Without this, numpy would broadcast an expression over an array.
-    __array_ufunc__ = None
-
     @property
     def T(self) -> Expression:
         """The transpose."""
@@ -87,39 +81,24 @@ class Expression(WordSum):
         """The inverse, as :func:`inverse` gives it."""
         return inverse(self)
 
-    def subs(self, *_: Any) -> NoReturn:
-        """Say what to write in place of sympy's method."""
-        raise TypeError("write substitute(expression, {old: new}), from mtcontrol.symbolic")
-
     def diff(self, *symbols: sympy.Symbol) -> Expression:
         """The derivative by each scalar symbol in turn. ``sympy.diff`` calls this."""
         return derivative(self, symbols)
 
     def __add__(self, other: Any) -> Expression:
-        other = operand("a term of a sum", other)
-        if not isinstance(other, Expression) and other == 0:
+        other = operand("a term of a sum", other, blocks=True)
+        if isinstance(other, sympy.Expr) and other == 0:
             return self
         if shape_of(other) != self.shape:
-            lone = self.shape[0] == self.shape[1] and not isinstance(other, Expression)
+            lone = self.shape[0] == self.shape[1] and isinstance(other, sympy.Expr)
             hint = "; write c * identity() for a multiple of I" * lone
             raise ShapeError(f"cannot add or compare {describe(self)} and {describe(other)}{hint}")
         return Expression(self.shape, terms_of(self) + terms_of(other), divisors_of(self, other))
 
     __radd__ = __add__
 
-    def __neg__(self) -> Expression:
-        return self * -1
-
-    def __sub__(self, other: Any) -> Expression:
-        return self + -operand("a term of a sum", other)
-
-    def __rsub__(self, other: Any) -> Expression:
-        return -self + other
-
     def __mul__(self, other: Any) -> Expression:
-        if isinstance(other, Expression):
-            raise TypeError("* multiplies by a scalar; write @ for the product of two matrices")
-        factor = scalar("a factor", other)
+        factor = scalar_factor(other)
         return Expression(
             self.shape, ((w, c * factor) for w, c in terms_of(self)), divisors_of(self, factor)
         )
@@ -127,20 +106,19 @@ class Expression(WordSum):
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> Expression:
-        if isinstance(other, Expression):
+        if isinstance(other, MatrixSyntax):
             return other.__rtruediv__(self)
         divisor = scalar("a divisor", other)
         quotient = self * real("a quotient", 1 / cancel(divisor))
         return Expression(self.shape, terms_of(quotient), {divisor, *divisors_of(self, divisor)})
 
-    def __rtruediv__(self, other: Any) -> NoReturn:
-        raise TypeError(f"a divisor must be a scalar, got {describe(self)}: write inverse({self})")
-
     def __matmul__(self, other: Any) -> Any:
-        return _multiply(self, operand("a factor", other))
+        if isinstance(other, Grid):
+            return NotImplemented
+        return multiply(self, operand("a factor", other))
 
     def __rmatmul__(self, other: Any) -> Any:
-        return _multiply(operand("a factor", other), self)
+        return multiply(operand("a factor", other), self)
 
     def __pow__(self, exponent: int) -> Expression:
         power = Expression(square_shape("a power", self), [((), sympy.Integer(1))])
@@ -160,17 +138,10 @@ class Expression(WordSum):
 
     def __hash__(self) -> int:
         if inverted_sums(self):
-            raise TypeError("the inverse of a sum has many forms, so it cannot be a key")
+            raise TypeError(
+                "a determinant, or the inverse of a sum, has many forms, so it cannot be a key"
+            )
         return hash(frozenset(self._terms)) if self._terms else hash(0)
-
-    def __repr__(self) -> str:
-        return sum_as_text(terms_of(self))
-
-    def _sympy_(self) -> NoReturn:
-        raise _NotSympy(self)
-
-    def _repr_latex_(self) -> str:
-        return f"${sum_as_latex(terms_of(self))}$"
 
 
 def from_terms(shape: Shape, terms: Terms, divisors: Iterable[Any] = ()) -> Any:
@@ -181,12 +152,13 @@ def from_terms(shape: Shape, terms: Terms, divisors: Iterable[Any] = ()) -> Any:
 
 
 def from_letter(letter: Letter) -> Expression:
-    """The letter as an expression. The sum under an inverse is written out."""
+    """The letter as an expression. The sum under an inverse or a determinant is written out."""
     total = letter_as_sum(letter)
     return Expression(total.shape, terms_of(total), divisors_of(total))
 
 
-def _multiply(left: Any, right: Any) -> Any:
+def multiply(left: Any, right: Any) -> Any:
+    """The matrix product, in which a scalar is a 1 × 1 matrix."""
     (rows, inner), (other_inner, columns) = shape_of(left), shape_of(right)
     if inner != other_inner:
         raise ShapeError(f"cannot multiply {describe(left)} by {describe(right)} with @")
@@ -234,14 +206,16 @@ def trace(expression: Any) -> sympy.Expr:
 
     Parameters
     ----------
-    expression : Expression, shape (d, d), or scalar
+    expression : Expression, shape (d, d), Blocks or scalar
 
     Returns
     -------
     sympy.Expr
     """
-    expression = operand("expression", expression)
+    expression = operand("expression", expression, blocks=True)
     size, _ = square_shape("a trace", expression)
+    if isinstance(expression, Grid):
+        return cancel(sum(trace(row[i]) for i, row in enumerate(rows_of(expression))))
     if size == ONE:
         return expression
     return from_terms(
@@ -254,22 +228,24 @@ def inverse(expression: Any) -> Any:
 
     Parameters
     ----------
-    expression : Expression, shape (d, d), or scalar
+    expression : Expression, shape (d, d), Blocks or scalar
 
     Returns
     -------
-    Expression, shape (d, d), or sympy.Expr
+    Expression, shape (d, d), Blocks or sympy.Expr
 
     Raises
     ------
     ValueError
         If it is singular whatever its letters stand for, or is so without its outer products.
     """
-    expression = operand("expression", expression)
+    expression = operand("expression", expression, blocks=True)
     shape = square_shape("an inverse", expression)
+    if isinstance(expression, Grid):
+        return expression**-1
     if not isinstance(expression, Expression):
         return real("an inverse", 1 / cancel(expression))
-    full, U, V = _split_outer_products(expression)
+    full, U, V = split_outer_products(expression)
     result = _woodbury(_inverse_of_matrices(full), U, V) if terms_of(full) else None
     if result is None or next(examples(result), None) is None:
         raise ValueError(
@@ -279,7 +255,7 @@ def inverse(expression: Any) -> Any:
     return Expression(shape, terms_of(result), divisors_of(expression, result))
 
 
-def _split_outer_products(
+def split_outer_products(
     expression: Expression,
 ) -> tuple[Expression, list[Expression], list[Expression]]:
     """M and the columns uᵢ, vᵢ in M + ∑ uᵢvᵢᵀ, where the words of M hold no vector."""
@@ -299,18 +275,21 @@ def _inverse_of_matrices(total: Expression) -> Expression:
     """(cAB)⁻¹ = B⁻¹A⁻¹/c for square factors. The inverse of anything else is a new letter."""
     terms, (size, _) = terms_of(total), total.shape
     (word, coefficient), *others = terms
-    if not others and all(letter.rows == letter.columns for letter in word):
+    if not others and has_square_letters(word):
         factors = (from_letter(a.inverse or a._replace(inverted=False)) for a in reversed(word))
         return functools.reduce(operator.matmul, factors, total**0) / coefficient
-    inside = Sum(repr([(w, sympy.srepr(c)) for w, c in terms]), tuple(terms))
     symmetric = terms_of(total.T) == terms
-    return from_letter(Letter(f"({total})", size, size, symmetric, inverted=True, of=inside))
+    return from_letter(Letter(f"({total})", size, size, symmetric, inverted=True, of=_sum(total)))
+
+
+def _sum(total: Expression) -> Sum:
+    terms = terms_of(total)
+    return Sum(repr([(w, sympy.srepr(c)) for w, c in terms]), tuple(terms))
 
 
 def _woodbury(W: Expression, U: list[Expression], V: list[Expression]) -> Expression | None:
     """(M + UVᵀ)⁻¹ = W − WU(I + VᵀWU)⁻¹VᵀW with W = M⁻¹. The inner matrix is one of scalars."""
-    count = len(U)
-    inner = sympy.eye(count) + sympy.Matrix(count, count, lambda i, j: V[i].T @ W @ U[j])
+    inner = capacitance(W, U, V)
     determinant = cancel(inner.det(method="berkowitz"))
     if determinant == 0:
         return None
@@ -318,6 +297,38 @@ def _woodbury(W: Expression, U: list[Expression], V: list[Expression]) -> Expres
     for (i, j), cofactor in inner.adjugate().todok().items():
         update += cofactor * (W @ U[i]) @ (V[j].T @ W)
     return W - update / determinant
+
+
+def capacitance(W: Expression, U: list[Expression], V: list[Expression]) -> sympy.Matrix:
+    """I + VᵀWU, the matrix of scalars in Woodbury's formula and in the determinant lemma."""
+    count = len(U)
+    return sympy.eye(count) + sympy.Matrix(count, count, lambda i, j: V[i].T @ W @ U[j])
+
+
+def determinant(matrix: Any) -> sympy.Expr:
+    """det(cAB) = cᵈ det A det B for square factors, det Aᵀ = det A, and det A⁻¹ = 1/det A."""
+    if not isinstance(matrix, Expression):
+        return matrix
+    if not terms_of(matrix):
+        return sympy.Integer(0)
+    (word, coefficient), *others = terms_of(matrix)
+    if others or not has_square_letters(word):
+        return _new_determinant(matrix)
+    product = coefficient ** dimension(matrix.shape[0])
+    for letter in word:
+        inside = from_letter(letter.declared)
+        if letter.of.terms:
+            own = determinant(inside)
+        else:
+            invertible = letter.invertible or letter.orthogonal
+            own = _new_determinant(inside, invertible=invertible, positive=letter.positive)
+        product *= 1 / own if letter.inverted else own
+    return product
+
+
+def _new_determinant(matrix: Expression, **known: Any) -> sympy.Expr:
+    letter = Letter(f"det({matrix})", ONE, ONE, symmetric=True, of=_sum(matrix), **known)
+    return contraction((letter,))
 
 
 def replace(expression: Any, new: Mapping[Any, Any]) -> Any:
@@ -341,6 +352,7 @@ def replace_letters(word: Word, new: Mapping[Any, Any]) -> Any:
         old = from_letter(letter.declared)
         factor = replace(old, new) if letter.of.terms else new.get(letter.declared, old)
         factor = inverse(factor) if letter.inverted else factor
+        factor = determinant(factor) if letter.is_determinant else factor
         factors.append(factor.T if letter.transposed else factor)
     return functools.reduce(operator.matmul, factors)
 
@@ -401,9 +413,12 @@ def _differential_of_word(word: Word, variable: Any, step: Any) -> Any:
     return change
 
 
-def _differential_of_letter(letter: Letter, variable: Any, step: Any) -> Expression:
-    """d(S⁻¹) = −S⁻¹ dS S⁻¹."""
+def _differential_of_letter(letter: Letter, variable: Any, step: Any) -> Any:
+    """d(S⁻¹) = −S⁻¹ dS S⁻¹, and d(det S) = det S · tr(S⁻¹ dS)."""
     own = from_letter(letter)
+    if letter.is_determinant:
+        change = differential(own, variable, step)
+        return determinant(own) * trace(inverse(own) @ change) if terms_of(change) else sympy.S.Zero
     if letter.transposed:
         return _differential_of_letter(letter.T, variable, step).T
     if letter.inverted:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import sympy
 
+from mtcontrol.symbolic._terms import Grid, WordSum, rows_of, terms_of
 from mtcontrol.symbolic._words import ONE, Contraction, Letter, Word, spell
 
 Terms = Sequence[tuple[Word, sympy.Expr]]
@@ -32,6 +34,21 @@ def sum_as_text(terms: Terms) -> str:
 
 def sum_as_latex(terms: Terms) -> str:
     return _join(terms, scalar_as_latex, _word_latex, r"\left({}\right)", r"\, ")
+
+
+def as_text(value: Any) -> str:
+    """A scalar, a sum of words, or a block matrix as a list of its rows."""
+    if isinstance(value, Grid):
+        rows = (f"[{', '.join(map(as_text, row))}]" for row in rows_of(value))
+        return f"[{', '.join(rows)}]"
+    return sum_as_text(terms_of(value)) if isinstance(value, WordSum) else scalar_as_text(value)
+
+
+def as_latex(value: Any) -> str:
+    if isinstance(value, Grid):
+        rows = r" \\ ".join(" & ".join(map(as_latex, row)) for row in rows_of(value))
+        return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+    return sum_as_latex(terms_of(value)) if isinstance(value, WordSum) else scalar_as_latex(value)
 
 
 def formula_as_latex(formula: str) -> str:
@@ -99,6 +116,8 @@ def scalar_as_latex(value: sympy.Expr) -> str:
 def _symbol_latex(symbol: sympy.Symbol) -> str:
     if not isinstance(symbol, Contraction):
         return _name_latex(symbol.name)
+    if symbol.word[0].is_determinant:
+        return rf"\det\left({sum_as_latex(symbol.word[0].of.terms)}\right)"
     function = "" if symbol.word[0].rows == ONE else r"\operatorname{tr}"
     return f"{function}({_word_latex(symbol.word)})"
 

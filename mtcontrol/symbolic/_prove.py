@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
-import sympy
-
 from mtcontrol.symbolic import _printing
-from mtcontrol.symbolic._examples import counterexample, examples
+from mtcontrol.symbolic._assumptions import Assumptions, assumptions
+from mtcontrol.symbolic._determinant import expand_determinants
+from mtcontrol.symbolic._examples import counterexample
 from mtcontrol.symbolic._expression import Expression, from_letter, reduced
 from mtcontrol.symbolic._scalars import cancel
-from mtcontrol.symbolic._terms import divisors_of, operand, terms_of
+from mtcontrol.symbolic._terms import blockwise, operand, terms_of
 from mtcontrol.symbolic._words import Letter, declarations
 
 
 class IdentityError(ValueError):
-    """An identity is false, or could not be proved.
+    """An identity or an inequality is false, or could not be proved.
 
     Attributes
     ----------
-    residual : Expression or sympy.Expr
-        The left side minus the right.
+    residual : Expression, Blocks or sympy.Expr
+        The left side minus the right. For :func:`prove_psd`, that is the matrix itself.
     counterexample : dict or None
-        Values for :func:`evaluate_exactly` at which the sides differ. Without one, the identity may
-        still be true.
+        Values for :func:`evaluate_exactly` at which the statement fails. Without one, the statement
+        may still be true.
     """
 
     def __init__(self, residual: Any, counterexample: dict[Any, Any] | None = None) -> None:
@@ -34,7 +33,7 @@ class IdentityError(ValueError):
 
     def __str__(self) -> str:
         verdict = "not proved" if self.counterexample is None else "false"
-        message = f"{verdict}: left − right = {text(self.residual)}"
+        message = f"{verdict}: {self._reason()}"
         if names := _declared_twice(self.residual):
             message += f" (different declarations share a name: {', '.join(names)})"
         if self.counterexample:
@@ -42,26 +41,8 @@ class IdentityError(ValueError):
             message += f". A counterexample is {', '.join(values)}"
         return message
 
-
-@dataclass(frozen=True, repr=False)
-class Assumptions:
-    """What a proof took for granted.
-
-    Attributes
-    ----------
-    nonzero : tuple of sympy.Expr
-        The denominators.
-    invertible : tuple of Expression
-        The matrices that are inverted, but for those declared invertible.
-    """
-
-    nonzero: tuple[sympy.Expr, ...]
-    invertible: tuple[Expression, ...]
-
-    def __repr__(self) -> str:
-        conditions = [f"{text(each)} ≠ 0" for each in self.nonzero]
-        conditions += [f"{each} is invertible" for each in self.invertible]
-        return f"Proved wherever {' and '.join(conditions)}."
+    def _reason(self) -> str:
+        return f"left − right = {text(self.residual)}"
 
 
 def residual(left: Any, right: Any) -> Any:
@@ -69,20 +50,24 @@ def residual(left: Any, right: Any) -> Any:
 
     Parameters
     ----------
-    left, right : Expression or scalar
+    left, right : Expression, Blocks or scalar
         Of one shape. 0 stands for the zero of any shape.
 
     Returns
     -------
-    Expression or sympy.Expr
+    Expression, Blocks or sympy.Expr
 
     Raises
     ------
     ShapeError
         If the shapes differ.
     """
-    difference = operand("left", left) - operand("right", right)
-    return reduced(difference if isinstance(difference, Expression) else cancel(difference))
+    difference = operand("left", left, blocks=True) - operand("right", right, blocks=True)
+    return blockwise(_simplest, difference)
+
+
+def _simplest(value: Any) -> Any:
+    return reduced(expand_determinants(value if isinstance(value, Expression) else cancel(value)))
 
 
 def prove(left: Any, right: Any) -> Assumptions | None:
@@ -90,7 +75,7 @@ def prove(left: Any, right: Any) -> Assumptions | None:
 
     Parameters
     ----------
-    left, right : Expression or scalar
+    left, right : Expression, Blocks or scalar
         Of one shape. 0 stands for the zero of any shape.
 
     Returns
@@ -107,33 +92,18 @@ def prove(left: Any, right: Any) -> Assumptions | None:
     ValueError
         If the sides seem to be defined nowhere, so that a proof would say nothing.
     """
-    left, right = operand("left", left), operand("right", right)
+    left, right = operand("left", left, blocks=True), operand("right", right, blocks=True)
     difference = residual(left, right)
     if any(coefficient != 0 for _, coefficient in terms_of(difference)):
-        raise IdentityError(difference, _counterexample(left, right))
-    assumed = _assumptions(divisors_of(left, right))
-    if assumed and next(examples(left, right), None) is None:
-        raise ValueError("the sides are undefined at every value tried: they divide by zero")
-    return assumed
+        raise IdentityError(difference, as_declared(counterexample(left, right)))
+    return assumptions(left, right)
 
 
-def _counterexample(left: Any, right: Any) -> dict[Any, Any] | None:
+def as_declared(values: dict[Any, Any] | None) -> dict[Any, Any] | None:
     """A counterexample whose keys are the vectors and matrices that the user declared."""
-    if (values := counterexample(left, right)) is None:
+    if values is None:
         return None
     return {from_letter(k) if isinstance(k, Letter) else k: value for k, value in values.items()}
-
-
-def _assumptions(divisors: frozenset[Any]) -> Assumptions | None:
-    letters = {each for each in divisors if isinstance(each, Letter)}
-    factors = {
-        factor.as_base_exp()[0] if factor.is_Pow else factor
-        for each in divisors - letters
-        for factor in sympy.Mul.make_args(sympy.factor(cancel(each).as_numer_denom()[0]))
-    }
-    nonzero = sorted((each for each in factors if each.is_zero is not False), key=str)
-    invertible = [from_letter(letter) for letter in sorted(letters) if not letter.invertible]
-    return Assumptions(tuple(nonzero), tuple(invertible)) if nonzero or invertible else None
 
 
 def text(expression: Any) -> str:
@@ -141,16 +111,13 @@ def text(expression: Any) -> str:
 
     Parameters
     ----------
-    expression : Expression or scalar
+    expression : Expression, Blocks or scalar
 
     Returns
     -------
     str
     """
-    expression = operand("expression", expression)
-    if isinstance(expression, Expression):
-        return _printing.sum_as_text(terms_of(expression))
-    return _printing.scalar_as_text(expression)
+    return _printing.as_text(operand("expression", expression, blocks=True))
 
 
 def latex(expression: Any) -> str:
@@ -158,7 +125,7 @@ def latex(expression: Any) -> str:
 
     Parameters
     ----------
-    expression : Expression, scalar or str
+    expression : Expression, Blocks, scalar or str
         A string is a formula in Unicode, such as ``"‖θ̂₀‖² ≤ P"``.
 
     Returns
@@ -167,10 +134,7 @@ def latex(expression: Any) -> str:
     """
     if isinstance(expression, str):
         return _printing.formula_as_latex(expression)
-    expression = operand("expression", expression)
-    if isinstance(expression, Expression):
-        return _printing.sum_as_latex(terms_of(expression))
-    return _printing.scalar_as_latex(expression)
+    return _printing.as_latex(operand("expression", expression, blocks=True))
 
 
 def _declared_twice(value: Any) -> list[str]:

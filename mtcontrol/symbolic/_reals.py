@@ -62,12 +62,16 @@ def has_real_value(value: sympy.Expr) -> bool:
 
 def can_be_complex(value: sympy.Expr) -> bool:
     """Whether some real numbers were found at which a root or a function in it is not real."""
-    roots = [p for p in _parts(value) if p.is_Function or (p.is_Pow and not p.exp.is_Integer)]
     return any(
         root.xreplace(numbers).evalf().as_real_imag()[1].is_nonzero
-        for root in roots
+        for root in roots_and_functions(value)
         for numbers in itertools.islice(_trials(root), 40)
     )
+
+
+def roots_and_functions(value: sympy.Expr) -> list[sympy.Expr]:
+    """The parts of a scalar that may be complex where all of its symbols are real."""
+    return [p for p in _parts(value) if p.is_Function or (p.is_Pow and not p.exp.is_Integer)]
 
 
 def is_defined(value: sympy.Expr, numbers: Mapping[Any, sympy.Expr]) -> bool:
@@ -81,7 +85,14 @@ def is_defined(value: sympy.Expr, numbers: Mapping[Any, sympy.Expr]) -> bool:
 def denominators(value: sympy.Expr) -> set[sympy.Expr]:
     """What a scalar divides by, as it is written."""
     powers = (each for each in _parts(value) if each.is_Pow)
-    return {each.base for each in powers if each.exp.could_extract_minus_sign()}
+    return {each.base for each in powers if _may_be_negative(each.exp)}
+
+
+def _may_be_negative(exponent: sympy.Expr) -> bool:
+    """A whole exponent such as d − m counts, as does any that is written with a minus sign."""
+    return (
+        not exponent.is_nonnegative if exponent.is_integer else exponent.could_extract_minus_sign()
+    )
 
 
 def is_nonzero(number: sympy.Expr) -> bool:

@@ -83,7 +83,7 @@ def real(name: str, value: sympy.Expr) -> sympy.Expr:
     for symbol in unknowns(value):
         if _is_complex(symbol):
             raise ValueError(f"{name} must be real, but {symbol} is declared otherwise")
-    if not (_is_rational(value) or has_real_value(defined(value))):
+    if not (is_rational(value) or has_real_value(defined(value))):
         raise ValueError(
             f"{name} must be real and finite, got {value}: it is complex, or divides by zero, "
             "at every value tried"
@@ -106,7 +106,7 @@ def cancel(value: sympy.Expr) -> sympy.Expr:
     """
     if all(_is_power_of_symbol(factor) for factor in sympy.Mul.make_args(value)):
         return value
-    if not _is_rational(value):
+    if not is_rational(value):
         return defined(sympy.cancel(defined(value)))
     ring = _ring(tuple(sorted(unknowns(value), key=sympy.default_sort_key)))
     above, below = _fraction(value, ring)
@@ -125,9 +125,9 @@ def _is_power_of_symbol(value: sympy.Expr) -> bool:
     return value.is_Rational or (base.is_Symbol and exponent.is_Integer)
 
 
-def _is_rational(value: sympy.Expr) -> bool:
+def is_rational(value: sympy.Expr) -> bool:
     if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
-        return all(map(_is_rational, value.args))
+        return all(map(is_rational, value.args))
     return isinstance(value, sympy.Symbol | sympy.Rational | ContractionFunction)
 
 

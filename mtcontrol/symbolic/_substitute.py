@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from mtcontrol.symbolic._assumptions import is_definite
 from mtcontrol.symbolic._examples import examples
 from mtcontrol.symbolic._expression import (
     Expression,
@@ -18,6 +19,7 @@ from mtcontrol.symbolic._reals import broken_assumption
 from mtcontrol.symbolic._scalars import scalar
 from mtcontrol.symbolic._terms import (
     ShapeError,
+    blockwise,
     by_variable,
     describe,
     divisors_of,
@@ -36,21 +38,21 @@ def substitute(expression: Any, replacements: Mapping[Any, Any]) -> Any:
 
     Parameters
     ----------
-    expression : Expression or scalar
+    expression : Expression, Blocks or scalar
     replacements : dict
         From a declared vector, matrix or sympy symbol to an expression of its shape, which must
         keep what was declared: symmetric, orthogonal, invertible, positive and so on.
 
     Returns
     -------
-    Expression or sympy.Expr, of the shape of ``expression``
+    Expression, Blocks or sympy.Expr, of the shape of ``expression``
     """
-    expression, new = operand("expression", expression), {}
+    expression, new = operand("expression", expression, blocks=True), {}
     for key, value in by_variable("replacements", replacements).items():
         check = _matrix_for if isinstance(key, Letter) else _scalar_for
         new[key] = check(f"the replacement of {key}", key, value)
     refuse_namesakes(expression, new)
-    return replace(expression, new)
+    return blockwise(lambda block: replace(block, new), expression)
 
 
 def _matrix_for(name: str, letter: Letter, value: Any) -> Expression:
@@ -60,7 +62,12 @@ def _matrix_for(name: str, letter: Letter, value: Any) -> Expression:
         raise ValueError(f"{name} must be symmetric, got {value}")
     if letter.orthogonal and value.T @ value != value**0:
         raise ValueError(f"{name} must be orthogonal, got {value}")
-    if not letter.invertible:
+    if letter.positive and not is_definite(value):
+        raise ValueError(
+            f"{name} must be positive definite, and that could not be proved of {value}: "
+            f"declare {letter} with symmetric=True if it need not be"
+        )
+    if letter.positive or not letter.invertible:
         return value
     try:
         return Expression(value.shape, terms_of(value), divisors_of(inverse(value)))

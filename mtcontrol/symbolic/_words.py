@@ -14,14 +14,17 @@ ONE = "1"
 
 @dataclass(frozen=True, order=True)
 class Sum:
-    """The terms under an inverse such as (A + B)⁻¹. Their spelling tells one sum from another."""
+    """The terms in (A + B)⁻¹ or in det(A + B). Their spelling tells one sum from another."""
 
     spelling: str = ""
     terms: tuple[tuple[Word, sympy.Expr], ...] = field(default=(), compare=False, repr=False)
 
 
 class Letter(NamedTuple):
-    """A named vector or matrix, perhaps transposed or inverted, or the inverse of a sum."""
+    """A named vector or matrix, perhaps transposed or inverted, or the inverse of a sum.
+
+    A determinant is a letter too. It is 1 × 1, so it forms a closed word by itself.
+    """
 
     name: str
     rows: str
@@ -32,6 +35,11 @@ class Letter(NamedTuple):
     transposed: bool = False
     inverted: bool = False
     of: Sum = Sum()
+    positive: bool = False
+
+    @property
+    def is_determinant(self) -> bool:
+        return self.rows == self.columns == ONE
 
     @property
     def T(self) -> Letter:
@@ -59,16 +67,16 @@ Word = tuple[Letter, ...]
 
 
 class Contraction(sympy.Symbol):
-    """The number that a closed word stands for: a run such as xᵀCx, or a trace."""
+    """The number that a closed word stands for: a run such as xᵀCx, a trace or a determinant."""
 
     __slots__ = ("spelling", "word")
     spelling: str
     word: Word
 
     def __new__(cls, word: Word) -> Contraction:
-        name = ("" if word[0].rows == ONE else "tr") + f"({spell(word)})"
-        square = len(word) % 2 == 0 and any(w == transpose(w) for w in spellings(word))
-        sign = {"nonnegative": True} if square else {"real": True}
+        function = "" if word[0].rows == ONE else "tr"
+        name = word[0].name if word[0].is_determinant else f"{function}({spell(word)})"
+        sign = {sign_of_closed(word, lambda letter: letter.positive): True}
         # Symbol's own constructor caches by name, and two different words can print alike.
         symbol = sympy.Symbol.__xnew__(cls, name, **sign)
         symbol.word, symbol.spelling = word, repr(word)
@@ -81,6 +89,13 @@ class Contraction(sympy.Symbol):
 
     def __getnewargs_ex__(self) -> tuple[tuple[Word], dict[str, Any]]:
         return (self.word,), {}
+
+    def _eval_power(self, exponent: sympy.Expr) -> sympy.Expr | None:
+        """The determinant of an orthogonal matrix is 1 or −1."""
+        match self.word[0].of.terms:
+            case [((letter,), 1)] if letter.orthogonal and exponent.is_Integer:
+                return self if exponent.is_odd else sympy.Integer(1)
+        return None
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.spelling)
@@ -119,6 +134,28 @@ def spellings(word: Word) -> list[Word]:
     return [w[i:] + w[:i] for w in (word, transpose(word)) for i in turns]
 
 
+def has_square_letters(word: Word) -> bool:
+    return all(letter.rows == letter.columns for letter in word)
+
+
+def is_square(word: Word, is_positive: Callable[[Letter], bool]) -> bool:
+    """Whether a word is uᵀu, or uᵀPu with P positive definite. Either is positive semidefinite."""
+    return word == transpose(word) and (len(word) % 2 == 0 or is_positive(word[len(word) // 2]))
+
+
+def sign_of_closed(word: Word, is_positive: Callable[[Letter], bool]) -> str:
+    """What is known of a closed word's number, as the name of an assumption of sympy's.
+
+    With P and Q positive definite, det P, tr P and tr PQ are positive, and tr(P uᵀQu) ≥ 0.
+    """
+    if len(word) <= 2 and all(map(is_positive, word)):
+        return "positive"
+    for w in spellings(word):
+        if is_square(w, is_positive) or (is_positive(w[0]) and is_square(w[1:], is_positive)):
+            return "nonnegative"
+    return "nonzero" if word[0].is_determinant and word[0].invertible else "real"
+
+
 def unknowns(value: sympy.Expr) -> set[Any]:
     """The symbols and the contractions of a scalar, without what is inside the contractions."""
     if isinstance(value, sympy.Symbol | ContractionFunction):
@@ -145,6 +182,11 @@ def declarations(terms: Iterable[tuple[Word, sympy.Expr]]) -> set[Any]:
     found = set(ingredients(terms))
     letters = {each for each in found if isinstance(each, Letter)}
     return (found - letters) | {letter.declared for letter in letters if not letter.of.terms}
+
+
+def new_letter(name: str, rows: str, columns: str) -> Letter:
+    """A letter of any shape but 1 × 1. A row is the transpose of a column, as a user's would be."""
+    return Letter(name, columns, ONE).T if rows == ONE else Letter(name, rows, columns)
 
 
 def dimension(size: str) -> sympy.Symbol:
