@@ -26,7 +26,7 @@ def rate(proof):
     proof.uses(error_decomposition.fall_in_error)
     proof.check("On a given example, `T[y ← θᵀx] − (2 − τPₓ)xᵀQx = τ(Pₓ − n)xᵀQx ≥ 0`")
     proof.check("On average over them, `E[zᵀQz] = tr(WQ)`")
-    proof.textbook("trace of a semidefinite product", "`tr((W − λI)Q) ≥ 0`")
+    proof.check("Both factors are semidefinite, so `tr((W − λI)Q) ≥ 0`")
     proof.check("`(1 − τ(2 − τPₓ)λ)M − (M − τ(2 − τPₓ)tr(WQ)) = τ(2 − τPₓ)tr((W − λI)Q) ≥ 0`")
     proof.textbook(
         "a maximum is at least an average",

@@ -2,7 +2,6 @@
 
 from proofs import covariance_update, error_decomposition
 from proofs.ledger import claim, main
-from proofs.lemma_3_8 import all_ones_but
 
 LIMIT = "d(det C₀)^{1/d}(1 − τPₓ)^{2i/d}"
 
@@ -16,9 +15,8 @@ LIMIT = "d(det C₀)^{1/d}(1 − τPₓ)^{2i/d}"
 def speed_limit(proof):
     proof.uses(covariance_update.corrected)
     proof.uses(error_decomposition.fall_in_error)
-    all_ones_but(proof, "F", so="`det F = λ`")
+    proof.check("`det F = λ`, and `det C⁻ = λ²det C`")
     proof.check("`λ² − (1 − τPₓ)² = τ(Pₓ − n)(τ(Pₓ − n) + 2(1 − τPₓ)) ≥ 0`")
-    proof.textbook("determinant of a product", "`det C⁻ = λ²det C`")
     proof.textbook("induction", "So `det Cᵢ ≥ (1 − τPₓ)²ⁱdet C₀`")
     proof.textbook("AM–GM", f"`Mᵢ ≥ tr Cᵢ ≥ d(det Cᵢ)^{{1/d}}`, so `Mᵢ ≥ {LIMIT}`")
 

@@ -88,6 +88,10 @@ def _trace(value: Any) -> sympy.Expr:
     return symbolic.trace(value) if isinstance(value, Expression) else _explicit(value).trace()
 
 
+def _determinant(value: Any) -> sympy.Expr:
+    return symbolic.det(value) if isinstance(value, Expression) else _explicit(value).det()
+
+
 def _radius(value: Any) -> sympy.Expr:
     return sympy.Max(*map(abs, _explicit(value).eigenvals()))
 
@@ -117,7 +121,7 @@ OPERATIONS = {
     "Φ": _entrywise(lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2),
     "φ": _entrywise(lambda u: sympy.exp(-(u**2) / 2) / sympy.sqrt(2 * sympy.pi)),
     "tr": _trace,
-    "det": lambda value: _explicit(value).det(),
+    "det": _determinant,
     "ρ": _radius,
     "max": sympy.Max,
     "min": sympy.Min,

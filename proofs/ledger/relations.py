@@ -2,7 +2,7 @@
 
 An equation holds if its sides have one normal form. An inequality holds if what is left of its
 sides, once equal terms are struck out, is built from things of known sign by sums, products,
-squares and congruences BᵀAB. So it must be typed in a form that shows its sign.
+squares, congruences BᵀAB and traces tr AB. So it must be typed in a form that shows its sign.
 """
 
 from __future__ import annotations
@@ -144,6 +144,8 @@ def _from_parts(node: Node, scope: Scope) -> Sign:
             numbers = [each for each in factors if is_scalar(scope.value(each))]
             matrices = [each for each in factors if each not in numbers]
             return min([_of_congruence(matrices, scope), *(sign(each, scope) for each in numbers)])
+        case "tr", (Node("·", (A, B)) as product,):  # tr AB ≥ 0 if A ⪰ 0 and B ⪰ 0.
+            return max(sign(product, scope), min(Sign.NONNEGATIVE, sign(A, scope), sign(B, scope)))
         case "/" | "√" | "tr", (part,) if is_scalar(scope.value(node)):
             return sign(part, scope)
         case "‖" | "|", _:

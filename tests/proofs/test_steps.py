@@ -64,6 +64,10 @@ def test_a_divisor_is_named_unless_it_is_positive():
         "xᵀCμ ≥ 0",
         "y³ ≥ 0",
         "n ≠ 0",
+        "tr(FC) ≥ 0",
+        "tr(CC) > 0",
+        "det F ≥ 0",
+        "det C⁻ = (1 − τn)det C",
     ],
 )
 def test_a_sign_that_need_not_hold_does_not_follow(formula):
