@@ -12,9 +12,12 @@ from mtcontrol.symbolic._examples import examples
 from mtcontrol.symbolic._expression import Expression, determinant, from_letter
 from mtcontrol.symbolic._printing import as_text
 from mtcontrol.symbolic._scalars import cancel
-from mtcontrol.symbolic._squares import find_squares, is_nonsingular, shows_definite, sign
+from mtcontrol.symbolic._squares import find_squares, is_nonsingular, shows_definite, sign, size_of
 from mtcontrol.symbolic._terms import divisors_of
 from mtcontrol.symbolic._words import Letter
+
+# The determinant of a larger expression is not worked out, since that can take minutes.
+_LARGEST = 500
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,5 +69,7 @@ def _is_invertible(matrix: Any) -> bool:
     """A matrix is invertible if a formula for its determinant is defined, and is never 0."""
     if is_nonsingular(matrix):
         return True
+    if size_of(matrix) > _LARGEST:
+        return False
     formula = expand_determinants(determinant(matrix))
     return sign(formula).nonzero and all(map(is_nonsingular, divisors_of(formula)))

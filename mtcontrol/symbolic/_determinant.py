@@ -29,7 +29,7 @@ from mtcontrol.symbolic._expression import (
     split_outer_products,
 )
 from mtcontrol.symbolic._printing import as_text
-from mtcontrol.symbolic._scalars import cancel, is_rational
+from mtcontrol.symbolic._scalars import cancel, factored, is_rational
 from mtcontrol.symbolic._squares import is_nonsingular
 from mtcontrol.symbolic._terms import (
     divisors_of,
@@ -136,7 +136,7 @@ def _by_lemma(matrix: Expression) -> sympy.Expr | None:
     if not U or not _is_almost_always_invertible(M):
         return None
     inner = cancel(capacitance(inverse(M), U, V).det(method="berkowitz"))
-    return determinant(M) * sympy.factor(reduced(inner))
+    return determinant(M) * factored(reduced(inner))
 
 
 def expand_determinants(value: Any) -> Any:

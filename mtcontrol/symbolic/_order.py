@@ -17,7 +17,7 @@ from mtcontrol.symbolic._expression import from_letter, from_terms
 from mtcontrol.symbolic._printing import as_latex, as_text
 from mtcontrol.symbolic._prove import IdentityError, as_declared, residual
 from mtcontrol.symbolic._reals import denominators, is_nonzero, roots_and_functions, unspecified
-from mtcontrol.symbolic._squares import find_squares, with_known_signs
+from mtcontrol.symbolic._squares import find_squares, size_of, with_known_signs
 from mtcontrol.symbolic._terms import (
     Grid,
     ShapeError,
@@ -53,11 +53,13 @@ class Certificate:
     assumptions: Assumptions | None
 
     def __repr__(self) -> str:
-        total = " + ".join(_shown(*pair, as_text, "({})", "ᵀ") for pair in self.terms) or "0"
+        total = " + ".join(_shown(*pair, as_text, "({})", "ᵀ", "") for pair in self.terms) or "0"
         return f"{total} {'≻' if self.definite else '⪰'} 0. {self.assumptions or 'Proved.'}"
 
     def _repr_latex_(self) -> str:
-        terms = (_shown(*pair, as_latex, r"\left({}\right)", r"^{\top} ") for pair in self.terms)
+        terms = (
+            _shown(*pair, as_latex, r"\left({}\right)", r"^{\top} ", " ") for pair in self.terms
+        )
         relation = r"\succ" if self.definite else r"\succeq"
         return f"${' + '.join(terms) or 0} {relation} 0$. {self.assumptions or 'Proved.'}"
 
@@ -113,7 +115,8 @@ def prove_psd(expression: Any, *, certificate: Pairs | None = None) -> Certifica
         parts += [1 / each for part in parts for _, c in terms_of(part) for each in denominators(c)]
         definite = not isinstance(matrix, Grid) and is_definite(matrix)
         return Certificate(tuple(pairs), definite, assumptions(matrix, *parts))
-    _refute(matrix, sizes=SMALL_FIRST)
+    # A long expression is tried at fewer values, so that giving up stays quick.
+    _refute(matrix, sizes=SMALL_FIRST[:: 1 + size_of(matrix) // 500])
     raise OrderError(matrix, None, reason)
 
 
@@ -215,13 +218,15 @@ def _sums_of_minors(A: Any) -> Iterator[sympy.Expr]:
         power = A * total - A @ power
 
 
-def _shown(X: Any, M: Any, show: Callable[[Any], str], brackets: str, transposed: str) -> str:
+def _shown(
+    X: Any, M: Any, show: Callable[[Any], str], brackets: str, transposed: str, gap: str
+) -> str:
     """XᵀMX, with brackets around each factor that is more than a letter, and without a factor I."""
     if _letters(X) == ():
         return show(M)
     left, middle, right = brackets.format(show(X)) + transposed, show(M), brackets.format(show(X))
     if len(_letters(X) or ()) == 1:
-        left, right = show(X.T), show(X)
+        left, right = show(X.T) + gap, gap + show(X)
     if _letters(M) == ():
         return left + right
     return left + (middle if len(_letters(M) or ()) == 1 else brackets.format(middle)) + right

@@ -115,6 +115,15 @@ def cancel(value: sympy.Expr) -> sympy.Expr:
     return above.as_expr() / below.as_expr()
 
 
+def factored(value: sympy.Expr) -> sympy.Expr:
+    """The scalar as a product. A long polynomial, which can take minutes, is not factorised."""
+    factors = []
+    for part in sympy.Mul.make_args(value):
+        short = len(sympy.Add.make_args(part.as_base_exp()[0])) <= 30
+        factors.append(sympy.factor(part) if short else sympy.factor_terms(part))
+    return sympy.Mul(*factors)
+
+
 @functools.lru_cache(maxsize=256)
 def _ring(symbols: tuple[sympy.Symbol, ...]) -> PolyRing:
     return PolyRing(symbols, sympy.ZZ)

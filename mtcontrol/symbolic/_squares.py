@@ -29,7 +29,7 @@ from mtcontrol.symbolic._expression import (
     reduced,
     replace,
 )
-from mtcontrol.symbolic._scalars import cancel
+from mtcontrol.symbolic._scalars import cancel, factored
 from mtcontrol.symbolic._terms import shape_of, terms_of
 from mtcontrol.symbolic._words import (
     ONE,
@@ -43,8 +43,8 @@ from mtcontrol.symbolic._words import (
     unknowns,
 )
 
-# The search gives up when the sums that it has formed hold this many monomials in all.
-_EFFORT = 2500
+# The search gives up when the sizes of the sums that it has formed add up to this.
+_EFFORT = 35_000
 
 
 class Sign(NamedTuple):
@@ -74,7 +74,7 @@ class _Progress(NamedTuple):
 def sign(value: sympy.Expr) -> Sign:
     """The sign of a scalar, from the signs of its factors."""
     direction, nonzero = 1, True
-    for factor in sympy.Mul.make_args(sympy.factor(value)):
+    for factor in sympy.Mul.make_args(factored(value)):
         base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
         own = _sign_of_factor(base)
         direction *= own.direction if exponent % 2 else 1
@@ -137,25 +137,25 @@ def find_squares(matrix: Any) -> list[Square] | None:
         return [Square(matrix, sympy.Integer(1), sympy.Integer(1))]
     if matrix != matrix.T:
         return None
-    forms = [reduced(matrix), matrix]
-    candidates = iter([_Progress((form + form.T) / 2) for form in forms])
-    queue: list[tuple[tuple[int, int], int, _Progress]] = []
-    order, seen, effort = itertools.count(), set(), _EFFORT
-    while effort > 0:
-        for progress in candidates:
-            terms = tuple(terms_of(progress.rest))
-            effort -= sum(_monomials(coefficient) for _, coefficient in terms)
-            if effort < 0 and progress.squares:
-                return None
-            if terms not in seen:
-                seen.add(terms)
-                if not (obstacles := _obstacles(progress.rest)):
-                    return _finished(progress)
-                heapq.heappush(queue, (_difficulty(obstacles), next(order), progress))
-        if not queue:
+    effort = 0
+    for progress in _best_first([(form + form.T) / 2 for form in (reduced(matrix), matrix)]):
+        if not _obstacles(progress.rest):
+            return _finished(progress)
+        if (effort := effort + size_of(progress.rest)) > _EFFORT:
             break
-        candidates = _moves(heapq.heappop(queue)[-1])
     return None
+
+
+def _best_first(forms: list[Any]) -> Iterator[_Progress]:
+    """All that the moves lead to. The next moves are made where the fewest obstacles are left."""
+    order, seen = itertools.count(), set()
+    queue: list[tuple[Any, int, Iterator[_Progress]]] = [((), next(order), map(_Progress, forms))]
+    while queue:
+        for progress in heapq.heappop(queue)[-1]:
+            yield progress
+            if (terms := tuple(terms_of(progress.rest))) not in seen:
+                seen.add(terms)
+                heapq.heappush(queue, (_difficulty(progress.rest), next(order), _moves(progress)))
 
 
 def _words(value: Any) -> list[tuple[Word, sympy.Expr]]:
@@ -184,13 +184,19 @@ def _obstacles(value: Any) -> list[tuple[Word, sympy.Expr]]:
     ]
 
 
-def _difficulty(obstacles: list[tuple[Word, sympy.Expr]]) -> tuple[int, int]:
+def _difficulty(value: Any) -> tuple[int, int]:
+    obstacles = _obstacles(value)
     inverses = {letter for word, _ in obstacles for letter in word if letter.of.terms}
     return len(inverses), len(obstacles)
 
 
-def _monomials(value: sympy.Expr) -> int:
-    return sum(len(sympy.Add.make_args(part)) for part in value.as_numer_denom())
+def size_of(value: Any) -> int:
+    """Roughly the cost of working with it: its letters, and its pairs of monomials."""
+    return sum(
+        2 * len(word) + len(sympy.Add.make_args(above) + sympy.Add.make_args(below)) ** 2
+        for word, coefficient in terms_of(value)
+        for above, below in [coefficient.as_numer_denom()]
+    )
 
 
 def _each_word(value: Any) -> list[Square]:
@@ -231,39 +237,45 @@ def _completions(value: Any, word: Word, c: sympy.Expr) -> Iterator[tuple[Square
     """Squares that hold the term c·uᵀMu and cross terms of the value, each with its expansion.
 
     The cross terms c·uᵀMv and c·uᵀw, with their transposes, are in c·XᵀMX for X = u + v + M⁻¹w.
-    The first square takes no w, which may belong to a square with another M.
+    A square without w is offered too, since w may belong to a square with another M.
     """
     u, M = _halves(word, shape_of(value)[0])
-    start, through = word[: len(word) // 2], word[: (len(word) + 1) // 2]
-    others = [term for term in _obstacles(value) if term[0] != word]
-    v = _cofactor(through, others, c, shape_of(u))
-    w = _cofactor(start, [t for t in others if not _touches(t[0], through)], c, shape_of(u))
-    X = u + v
-    expansion = c * multiply(X.T, multiply(M, X))
-    yield Square(c, X, M), expansion
-    if start != through and terms_of(w):
-        N = _inverse_of_middle(word, M)
-        expansion += c * (multiply(X.T, w) + multiply(w.T, X) + multiply(w.T, N @ w))
-        forms = Square(c, X + N @ w, M), Square(c, M @ X + w, N)
-        yield min(forms, key=lambda square: len(terms_of(square.factor))), expansion
+    N = _inverse_of_middle(word, M)
+    to_middle, past_middle = word[: len(word) // 2], word[: (len(word) + 1) // 2]
+    others = [(each, k / c) for each, k in _obstacles(value) if each != word and _divides(c, k)]
+    further = [(each, k) for each, k in others if not _readings(each, past_middle)]
+    for v in _cofactors(past_middle, others, u.shape):
+        X = u + v
+        expansion = c * multiply(X.T, multiply(M, X))
+        yield Square(c, X, M), expansion
+        for w in filter(terms_of, _cofactors(to_middle, further, u.shape)):
+            cross = c * (multiply(X.T, w) + multiply(w.T, X) + multiply(w.T, N @ w))
+            forms = Square(c, X + N @ w, M), Square(c, M @ X + w, N)
+            yield min(forms, key=lambda square: len(terms_of(square.factor))), expansion + cross
 
 
-def _touches(word: Word, start: Word) -> bool:
-    return start in (word[: len(start)], transpose(word)[: len(start)])
+def _divides(c: sympy.Expr, coefficient: sympy.Expr) -> bool:
+    """Whether dividing by c brings in no denominator that can be 0."""
+    return sign(sympy.denom(cancel(sympy.numer(coefficient) / c))).nonzero
 
 
-def _cofactor(start: Word, terms: list, c: sympy.Expr, shape: tuple[str, str]) -> Expression:
-    """v, such that c·start·v and its transpose are the terms that begin or end with ``start``."""
-    found = []
-    for word, coefficient in terms:
-        # Dividing by c must bring in no denominator that can be 0.
-        if (
-            word[: len(start)] == start
-            and sign(sympy.denom(cancel(sympy.numer(coefficient) / c))).nonzero
-        ):
-            share = 2 if transpose(word)[: len(start)] == start else 1
-            found.append((word[len(start) :], coefficient / (share * c)))
-    return Expression(shape, found)
+def _readings(word: Word, start: Word) -> list[Word]:
+    """Those of a word and its transpose that begin with ``start``, by the order of their ends."""
+    found = {each for each in (word, transpose(word)) if each[: len(start)] == start}
+    return sorted(found, key=lambda each: each[::-1])
+
+
+def _cofactors(start: Word, terms: list, shape: tuple[str, str]) -> Iterator[Expression]:
+    """Choices of v, such that start·v + (start·v)ᵀ holds the terms that begin or end so.
+
+    Where a word and its transpose both begin with ``start``, either can go into v.
+    """
+    for choice in (slice(None, 1), slice(-1, None)):
+        chosen = [(word, k) for word, k in terms if [word] == _readings(word, start)[choice]]
+        halved = [(word, k / 2 if word == transpose(word) else k) for word, k in chosen]
+        yield Expression(shape, [(word[len(start) :], k) for word, k in halved])
+        if not any(_readings(word, start)[1:] for word, _ in terms):
+            return
 
 
 def _inverse_of_middle(word: Word, M: Any) -> Any:
