@@ -19,6 +19,7 @@ from mtcontrol.symbolic._reals import has_real_value
 from mtcontrol.symbolic._words import ContractionFunction, unknowns
 
 _UNDEFINED = "the expression is undefined: it divides by zero or holds an infinity"
+_LONGEST = 24
 # These are scalars whatever they hold.
 _ENTRIES = (sympy.Indexed, ArrayElement, MatrixElement, sympy.Trace, sympy.Determinant)
 # These are scalars, or the limits and conditions in one, if all of their arguments are.
@@ -115,13 +116,13 @@ def cancel(value: sympy.Expr) -> sympy.Expr:
     return above.as_expr() / below.as_expr()
 
 
+def is_long(value: sympy.Expr) -> bool:
+    """Whether a scalar holds a polynomial so long that factorising it could take minutes."""
+    return any(len(each.args) > _LONGEST for each in value.atoms(sympy.Add))
+
+
 def factored(value: sympy.Expr) -> sympy.Expr:
-    """The scalar as a product. A long polynomial, which can take minutes, is not factorised."""
-    factors = []
-    for part in sympy.Mul.make_args(value):
-        short = len(sympy.Add.make_args(part.as_base_exp()[0])) <= 30
-        factors.append(sympy.factor(part) if short else sympy.factor_terms(part))
-    return sympy.Mul(*factors)
+    return sympy.factor_terms(value) if is_long(value) else sympy.factor(value)
 
 
 @functools.lru_cache(maxsize=256)

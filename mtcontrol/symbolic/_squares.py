@@ -29,7 +29,7 @@ from mtcontrol.symbolic._expression import (
     reduced,
     replace,
 )
-from mtcontrol.symbolic._scalars import cancel, factored
+from mtcontrol.symbolic._scalars import cancel, factored, is_long
 from mtcontrol.symbolic._terms import shape_of, terms_of
 from mtcontrol.symbolic._words import (
     ONE,
@@ -43,8 +43,8 @@ from mtcontrol.symbolic._words import (
     unknowns,
 )
 
-# The search gives up when the sizes of the sums that it has formed add up to this.
-_EFFORT = 35_000
+# A move costs a fixed amount, and the size of its result. The search gives up at this total.
+_EFFORT, _COST_OF_A_MOVE = 35_000, 200
 
 
 class Sign(NamedTuple):
@@ -86,7 +86,7 @@ def _sign_of_factor(value: sympy.Expr) -> Sign:
     known = with_known_signs(value)
     if known.is_nonnegative or known.is_nonpositive:
         return Sign(1 if known.is_nonnegative else -1, bool(known.is_nonzero))
-    if value.is_Add and any(word for word, _ in _words(value)):
+    if value.is_Add and not is_long(value) and any(word for word, _ in _words(value)):
         for direction in (1, -1):
             if not _obstacles(direction * value):
                 return Sign(direction, shows_definite(_each_word(direction * value)))
@@ -137,25 +137,25 @@ def find_squares(matrix: Any) -> list[Square] | None:
         return [Square(matrix, sympy.Integer(1), sympy.Integer(1))]
     if matrix != matrix.T:
         return None
-    effort = 0
-    for progress in _best_first([(form + form.T) / 2 for form in (reduced(matrix), matrix)]):
-        if not _obstacles(progress.rest):
-            return _finished(progress)
-        if (effort := effort + size_of(progress.rest)) > _EFFORT:
-            break
-    return None
+    found = _best_first([(form + form.T) / 2 for form in (reduced(matrix), matrix)])
+    return None if found is None else _finished(found)
 
 
-def _best_first(forms: list[Any]) -> Iterator[_Progress]:
-    """All that the moves lead to. The next moves are made where the fewest obstacles are left."""
-    order, seen = itertools.count(), set()
+def _best_first(forms: list[Any]) -> _Progress | None:
+    """Make moves until no obstacle is left, always from the rest that has the fewest."""
+    order, seen, effort = itertools.count(), set(), 0
     queue: list[tuple[Any, int, Iterator[_Progress]]] = [((), next(order), map(_Progress, forms))]
     while queue:
         for progress in heapq.heappop(queue)[-1]:
-            yield progress
-            if (terms := tuple(terms_of(progress.rest))) not in seen:
+            terms = tuple(terms_of(progress.rest))
+            if terms not in seen and not any(is_long(coefficient) for _, coefficient in terms):
                 seen.add(terms)
-                heapq.heappush(queue, (_difficulty(progress.rest), next(order), _moves(progress)))
+                if not (obstacles := _obstacles(progress.rest)):
+                    return progress
+                heapq.heappush(queue, (_difficulty(obstacles), next(order), _moves(progress)))
+            if (effort := effort + _COST_OF_A_MOVE + size_of(progress.rest)) > _EFFORT:
+                return None
+    return None
 
 
 def _words(value: Any) -> list[tuple[Word, sympy.Expr]]:
@@ -184,8 +184,7 @@ def _obstacles(value: Any) -> list[tuple[Word, sympy.Expr]]:
     ]
 
 
-def _difficulty(value: Any) -> tuple[int, int]:
-    obstacles = _obstacles(value)
+def _difficulty(obstacles: list[tuple[Word, sympy.Expr]]) -> tuple[int, int]:
     inverses = {letter for word, _ in obstacles for letter in word if letter.of.terms}
     return len(inverses), len(obstacles)
 

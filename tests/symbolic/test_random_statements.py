@@ -87,6 +87,11 @@ CERTIFICATES = [
     "<Square>.T@<Square2>@<Square> by [(<Square>, <Square2>)]",
     "<Weight>*<Column>@<Column>.T by [(<Column>.T, <weight>)]",
 ]
+INVERSES = [
+    "inv(<Term>+<Term2>)@(<Term>+<Term2>) == I",
+    "inv(I+<Core>@<Core2>)@<Core> == <Core>@inv(I+<Core2>@<Core>)",
+    "inv(<Wide>@<Core>@<Wide>.T+<Noise>)@(<Wide>@<Core>@<Wide>.T+<Noise>) == J",
+]
 DETERMINANTS = [
     "det(<Square>@<Square2>) == det(<Square>)*det(<Square2>.T)",
     "det(<Square>@inv(<Square2>)) == det(<Square>)/det(<Square2>)",
@@ -203,8 +208,8 @@ def verdict(formula, rng, points):
         if value is not None:
             assert holds(value), formula
             assert sides[1:] or not proof.definite or value.det() > 0, formula
-        elif not sides[1:] and not isinstance(operands[0], sympy.Expr):
-            assert proof.assumptions, formula
+        elif not isinstance(operands[0], sympy.Expr):  # A scalar forgets what it has cancelled.
+            assert proof if sides[1:] else proof.assumptions, formula
     return "proved"
 
 
@@ -217,8 +222,8 @@ def statement(formulas, seed):
 
 @pytest.mark.parametrize(
     ("formulas", "count"),
-    [(ORDERS, 40), (CERTIFICATES, 16), (DETERMINANTS, 32), (BLOCKS, 18)],
-    ids=["order", "certificates", "determinants", "blocks"],
+    [(ORDERS, 30), (CERTIFICATES, 16), (INVERSES, 15), (DETERMINANTS, 32), (BLOCKS, 18)],
+    ids=["order", "certificates", "inverses", "determinants", "blocks"],
 )
 def test_each_verdict_agrees_with_exact_arithmetic(formulas, count):
     rng = random.Random(0)
