@@ -16,7 +16,7 @@ from mtcontrol.symbolic._examples import SMALL_FIRST, examples
 from mtcontrol.symbolic._expression import from_letter, from_terms
 from mtcontrol.symbolic._printing import as_latex, as_text
 from mtcontrol.symbolic._prove import IdentityError, as_declared, residual
-from mtcontrol.symbolic._reals import denominators, is_nonzero, roots_and_functions, unspecified
+from mtcontrol.symbolic._reals import is_nonzero, roots_and_functions, unspecified
 from mtcontrol.symbolic._squares import find_squares, size_of, with_known_signs
 from mtcontrol.symbolic._terms import (
     Grid,
@@ -32,6 +32,11 @@ from mtcontrol.symbolic._terms import (
 from mtcontrol.symbolic._words import ONE, Letter, Word, new_letter
 
 Pairs = Sequence[tuple[Any, Any]]
+
+_NOT_FOUND = (
+    "no sum of terms XᵀMX was found for {}. Give one as certificate=[(X, M), ...], or declare "
+    "which of its matrices and scalars are positive, with positive=True"
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -105,19 +110,19 @@ def prove_psd(expression: Any, *, certificate: Pairs | None = None) -> Certifica
     # Many false statements fail in a small example, which is cheaper than the search.
     _refute(matrix, sizes=(1, 1, 1, 2, 2))
     pairs = _search(matrix) if given is None else given
-    if pairs is None:
-        reason = f"no sum of terms XᵀMX was found for {as_text(matrix)}. Give one as certificate="
-        reason += (
-            "[(X, M), ...], or declare the signs of its matrices and scalars with positive=True"
-        )
-    elif not (reason := _flaw(matrix, pairs)):
-        parts = [part for pair in pairs for part in pair]
-        parts += [1 / each for part in parts for _, c in terms_of(part) for each in denominators(c)]
-        definite = not isinstance(matrix, Grid) and is_definite(matrix)
-        return Certificate(tuple(pairs), definite, assumptions(matrix, *parts))
+    if pairs is not None and not (flaw := _flaw(matrix, pairs)):
+        return _certificate(matrix, pairs)
     # A long expression is tried at fewer values, so that giving up stays quick.
     _refute(matrix, sizes=SMALL_FIRST[:: 1 + size_of(matrix) // 500])
-    raise OrderError(matrix, None, reason)
+    raise OrderError(matrix, None, _NOT_FOUND.format(as_text(matrix)) if pairs is None else flaw)
+
+
+def _certificate(matrix: Any, pairs: Pairs) -> Certificate:
+    """It assumes that the matrix is defined, and that each of its own parts is."""
+    parts = [part for pair in pairs for part in pair]
+    coefficients = [coefficient for part in parts for _, coefficient in terms_of(part)]
+    definite = not isinstance(matrix, Grid) and is_definite(matrix)
+    return Certificate(tuple(pairs), definite, assumptions(matrix, *parts, *coefficients))
 
 
 def _checked(certificate: Any, matrix: Any) -> Pairs:
@@ -138,7 +143,7 @@ def _checked(certificate: Any, matrix: Any) -> Pairs:
 
 
 def _flaw(matrix: Any, pairs: Pairs) -> str:
-    """Why the pairs are no certificate, or nothing if they are one. The search is not trusted."""
+    """Why the pairs are no certificate, or an empty string if they are one."""
     for X, M in pairs:
         if _search(M) is None:
             return f"the certificate needs {as_text(M)} ⪰ 0, which could not be proved"

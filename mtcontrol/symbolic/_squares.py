@@ -1,8 +1,8 @@
 """Signs, and the search for a sum of squares.
 
 A *square* is a term c·XᵀMX with c ≥ 0, where M is I, a matrix that is declared positive definite,
-or the inverse of a sum of squares. So a sum of squares is positive semidefinite. The search has two
-moves, and stops when every word that is left is a square by itself.
+or the inverse of a sum of squares. So a sum of squares is positive semidefinite. An *obstacle* is a
+term that is not a square by itself. The search has two moves, and stops when no obstacle is left.
 
 - It completes a square, as one step of the LDLᵀ factorisation does.
 - It removes a negative term by −XᵀS⁻¹X = ZᵀSZ − ZᵀX − XᵀZ at Z = S⁻¹X, and goes on with a new

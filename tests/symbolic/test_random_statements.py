@@ -63,7 +63,7 @@ GRAMMAR = {
     "det(G) det(P) a**2",
     "weight": "1 1 1 1 2 p q -1 <scalar>",
     "core": "P P Q I C inv(P) (B@B.T) (x@x.T) (P+Q) inv(<core>+<core>) (H.T@<noise>@H)",
-    "noise": "R R R inv(R) (q*R) (W@W.T) (W+W.T) -R",
+    "noise": "R R R inv(R) (q*R) (W@W.T) (W+W.T) (-1*R)",
     "sign": "+ + -",
     "term": "<weight>*<core> <weight>*<square>.T@<core>@<square>",
 }
