@@ -133,8 +133,12 @@ def find_squares(matrix: Any) -> list[Square] | None:
     """Squares whose sum is the matrix or scalar, if the search finds some."""
     if not _obstacles(matrix):
         return _each_word(matrix)
-    if not isinstance(matrix, Expression) and sign(matrix).direction > 0:
-        return [Square(matrix, sympy.Integer(1), sympy.Integer(1))]
+    if not isinstance(matrix, Expression):
+        if sign(matrix).direction > 0:
+            return [Square(matrix, sympy.Integer(1), sympy.Integer(1))]
+        # Where contractions multiply each other, a single move can take many seconds.
+        if any(contractions(coefficient) for _, coefficient in _words(matrix)):
+            return None
     if matrix != matrix.T:
         return None
     found = _best_first([(form + form.T) / 2 for form in (reduced(matrix), matrix)])
