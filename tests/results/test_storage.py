@@ -173,7 +173,11 @@ def test_a_file_of_format_2_still_opens():
 
 def test_a_file_of_format_3_still_opens():
     """Never regenerate this file: it stands for those that users have saved."""
-    own, in_metric = mt.load(Path(__file__).with_name("format-3.npz")).values()
+    own, in_metric, network, answers = mt.load(Path(__file__).with_name("format-3.npz")).values()
+    assert network.target is None
+    assert network.accuracy(network.shown, np.ones(len(network.shown))).shape == (1, 5)
+    assert len(network.log()) == 4
+    assert_allclose(answers.answer_probabilities.sum(axis=-1), np.ones((1, 3)))
     assert (own.states.shape, own.examples.shape) == ((1, 3, 4), (1, 2, 3))
     e = in_metric.states[0] - in_metric.target
     assert_allclose(in_metric.error[0] ** 2, np.vecdot(e @ in_metric.metric, e))

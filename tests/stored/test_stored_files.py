@@ -18,7 +18,8 @@ def results():
 
 LESSONS = [f"lessons-format-1/{name}.npz" for name in CASES]
 LESSONS += [
-    f"lessons-format-2/{name}.npz" for name in ("delay", "adaptive", "planner", "own-controller")
+    f"lessons-format-2/{name}.npz"
+    for name in ("delay", "adaptive", "planner", "own-controller", "bayesian")
 ]
 
 
@@ -33,6 +34,18 @@ def test_a_stored_lesson_goes_on(file, results):
         lesson.tell(feedback(name, result, step))
     if result.means is not None:
         assert_allclose(lesson.belief.mean, result.means[0, -1], atol=1e-6)
+
+
+def test_a_lesson_of_format_2_has_its_trials_and_one_of_format_1_says_that_it_lacks_them(results):
+    problem, teacher = CASES["bayesian"]
+    old, new = (
+        teacher.resume(problem, FOLDER / f"lessons-format-{n}/bayesian.npz") for n in (1, 2)
+    )
+    assert_allclose(new.log().answers, results["bayesian"].feedback[0, :SAVED_AT])
+    old.ask()
+    old.tell(True)
+    with pytest.warns(UserWarning, match=f"has 1 of the lesson's {SAVED_AT + 1} trials"):
+        assert len(old.log()) == 1
 
 
 @pytest.mark.parametrize("name", CASES)
