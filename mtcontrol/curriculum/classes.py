@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
+import reprlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from typing import Any
 
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.curriculum.spelling import ANSWERS, case_counts
+from mtcontrol.curriculum.columns import ANSWERS, are_measurements, case_counts
+from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import composed, folded
 
@@ -32,30 +34,39 @@ class Classes:
     notes: list[str]
 
 
-def class_names(table: Table, column: int, positive: Any) -> tuple[list[str], dict[int, str]]:
+def class_names(
+    table: Table, column: int, positive: Any, declared: bool
+) -> tuple[list[str], dict[int, str]]:
     """Each row's class as text, and the rows that have none that can be taught, with the reason."""
     names = [composed(table.text(row, column).strip()) for row in range(len(table))]
     counts = Counter(filter(None, names))
-    missing = missing_markers(counts, positive)
-    reasons = {"": "it has no class"} | dict.fromkeys(missing, "it has no class")
-    known = Counter({name: count for name, count in counts.items() if name not in missing})
-    if positive is None:
-        reasons |= dict.fromkeys(_slips(known), "it is alone in its class")
-        found = (
-            f"{table.source}: column {table.title(column)!r} has {len(known):,} different values"
-        )
-        if 2 * (len(reasons) - len(missing) - 1) > known.total():
-            raise ValueError(f"{found}, so most rows are alone in their class; expected classes")
-        if len(known) > MOST_CLASSES:
-            raise ValueError(f"{found}; expected at most {MOST_CLASSES:,} classes")
+    reasons = dict.fromkeys(["", *missing_markers(counts, positive)], "it has no class")
+    known = Counter({name: count for name, count in counts.items() if name not in reasons})
+    if positive is None and known:
+        usual = usual_spellings(known)
+        sizes = Counter(usual[name] for name in known.elements())
+        lone = [name for name in known if sizes[usual[name]] == 1 and len(sizes) > 2]
+        if problem := _why_no_classes(known, len(lone), declared):
+            found = f"column {table.title(column)!r} has {len(known):,} different values"
+            raise ValueError(f"{table.source}: {found}{problem}")
+        reasons |= dict.fromkeys(lone, "it is alone in its class")
     return names, {row: reasons[name] for row, name in enumerate(names) if name in reasons}
+
+
+def _why_no_classes(counts: Counter[str], lone: int, declared: bool) -> str:
+    problem = f"; expected at most {MOST_CLASSES:,} classes" * (len(counts) > MOST_CLASSES)
+    if 2 * lone > counts.total():
+        problem = ", so most rows are alone in their class; expected classes"
+    if declared or not are_measurements(Numerals.of([*counts])):
+        return problem
+    keep = " If they really are classes, name the column with --keep (keep=)." * (not problem)
+    return f"{problem}. They look like measurements, so group them into a few ranges first.{keep}"
 
 
 def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) -> Classes:
     """Label the rows in ``names`` by their class, or as ``positive`` and the rest."""
     where = f"{table.source}: column {table.title(column)!r}"
     usual = usual_spellings(Counter(names.values()))
-    classes = {row: usual[name] for row, name in names.items()}
     distinct = sorted(set(usual.values()), key=lambda name: (class_key(name), name))
     if len(distinct) < 2:
         raise ValueError(
@@ -63,14 +74,14 @@ def classes_of(table: Table, column: int, names: dict[int, str], positive: Any) 
         )
     chosen = distinct[-1] if positive is None else _match(str(positive), usual)
     if chosen is None:
-        raise ValueError(f"{where} has no class {positive!r}, only {_census(table, classes)}")
+        raise ValueError(f"{where} has no class {positive!r}, only {reprlib.repr(distinct)}")
     groups = [(chosen,), tuple(name for name in distinct if name != chosen)]
     if positive is None and len(distinct) > 2:
         groups = [(name,) for name in distinct]
     label = {name: index for index, group in enumerate(groups) for name in group}
     notes = [f"The class {a!r} was read as {b!r}." for a, b in usual.items() if a != b]
     notes += [f"{name!r} is a class, not a gap." for name in distinct if is_marker(name)]
-    return Classes(np.array([label[name] for name in classes.values()]), tuple(groups), notes)
+    return Classes(np.array([label[usual[n]] for n in names.values()]), tuple(groups), notes)
 
 
 def _unused(table: Table, names: dict[int, str]) -> str:
@@ -106,13 +117,6 @@ def missing_markers(counts: Counter[str], positive: Any) -> set[str]:
     }
 
 
-def _slips(counts: Counter[str]) -> list[str]:
-    """The classes of one row, where there are more than two classes."""
-    key = _key_for(counts)
-    sizes = Counter(map(key, counts.elements()))
-    return [name for name in counts if sizes[key(name)] == 1 and len(sizes) > 2]
-
-
 def usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """Map each spelling to the commonest of its class. Two spellings alone are two classes."""
     if len(counts) == 2:
@@ -135,20 +139,6 @@ def _key_for(counts: Counter[str]) -> Callable[[str], str]:
 def class_key(name: str) -> str:
     """The same for Yes and yes, and for 1 and 1.0."""
     key = folded(name).replace("−", "-")
-    if _DECIMAL.fullmatch(key):
-        with contextlib.suppress(ValueError):
-            return str(int(key))
-        number = float(key.replace(",", "."))
-        return str(int(number) if number.is_integer() else number)
-    return key
-
-
-def _census(table: Table, classes: dict[int, str]) -> str:
-    """The classes and their sizes. A class of one is often a slip, so it gets its place."""
-    counts = Counter(classes.values())
-    rows = {name: row for row, name in classes.items()}
-    parts = [
-        f"{name[:40]!r} ({table.place(rows[name]) if count == 1 else f'{count} rows'})"
-        for name, count in counts.most_common(6)
-    ]
-    return ", ".join(parts) + (", ..." if len(counts) > len(parts) else "")
+    if not _DECIMAL.fullmatch(key):
+        return key
+    return f"{Decimal(key.replace(',', '.')).normalize(Context(len(key))):zf}"

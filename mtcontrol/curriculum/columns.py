@@ -3,37 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
-from mtcontrol.curriculum.spelling import spellings
 from mtcontrol.datasets.numerals import Numerals
+from mtcontrol.datasets.rows import UNSAVED
+from mtcontrol.datasets.text import folded
 
 NUMBERS, CATEGORIES, IDENTIFIER = "numbers", "categories", "an identifier"
-MIXED = "numbers mixed with words"
+MIXED, _FORMULAS = "numbers mixed with words", "formulas without saved values"
 
 _MONTH = (
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
 )
-_DAY = r"\d\d?(st|nd|rd|th|\.)?"
+_DAY, _YEAR = r"([0-2]?\d|3[01])(st|nd|rd|th|\.)?", r"(1[5-9]|2[01])?\d\d"
 _DATE = re.compile(
-    rf"(\w+,? )?(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}|\d{{4}}-\d\d|{_DAY}[- ]{_MONTH}([- ,]+\d+)?"
-    rf"|{_MONTH}[- ]({_DAY},? ?)?(\d{{4}})?)([,t ]+\d\d?:\d\d.*)?|\d\d?:\d\d(:\d\d)?( ?[ap]m)?",
+    rf"(\w+,? )?({_YEAR}([-/.] ?{_DAY}){{2}}|({_DAY}[-/.] ?){{2}}{_YEAR}|(?=\d{{4}}){_YEAR}-\d\d"
+    rf"|{_DAY}[- ]{_MONTH}([- ,]+\d+)?|{_MONTH}[- ]({_DAY},? ?)?(\d{{4}})?)([,t ]+\d\d?:\d\d.*)?"
+    r"|\d\d?:\d\d(:\d\d)?( ?[ap]m)?",
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(
     r"\b(dates?|dob|born|birthday|datetime|timestamp|fecha)\b|(date|datum|ed (at|on))$"
     r"|^(day|created|updated)$"
 )
-_CODE = re.compile(r"[a-z]+\d[\d.]*", re.IGNORECASE)
+_CODE, _SERIAL = re.compile(r"(?i)[a-z]+\d[\d.]*"), re.compile(r"(?=.*\d)[\w/-]+")
 # A spreadsheet's days from 1927 to 2064, and dates written as 20240131.
 _DATE_RANGES = ((10_000, 60_000), (19_000_101, 21_001_231))
 # A scale of answers has a few levels, and codes or counts have up to about a month's days.
 _FEW, _MOST_LEVELS = 12, 31
+ANSWERS, _FREQUENT = ("yes", "no", "y", "n", "true", "false"), 5
 
 
 def kind_of(name: str, cells: Array, read: Numerals, categorical: bool = False) -> str:
@@ -43,12 +46,12 @@ def kind_of(name: str, cells: Array, read: Numerals, categorical: bool = False) 
         return "text"
     if categorical and len(values) and _recur(len(np.unique(values)), len(values)):
         return CATEGORIES
-    if len(words) and (kind := _kind_of_text(_texts(words), values, len(cells))):
+    if len(words) and (kind := _kind_of_text(Counter(respelt(words)), values, len(cells))):
         return kind
     if 1 < len(values) < len(cells) and (values == 1).all():
         return CATEGORIES  # A flag that is 1 or blank.
     if 2 * len(values) < len(cells):
-        return "mostly empty" if len(values) else "empty"
+        return _FORMULAS if UNSAVED in [*cells] else "mostly empty" if len(values) else "empty"
     if (values == values[0]).all():
         return "constant"
     dated = any(low <= np.median(values) <= high for low, high in _DATE_RANGES)
@@ -57,10 +60,36 @@ def kind_of(name: str, cells: Array, read: Numerals, categorical: bool = False) 
     return IDENTIFIER if _identifies(name, values) else NUMBERS
 
 
-def _texts(words: Array) -> Counter[str]:
-    """How often each category comes."""
-    written = Counter(map(str, words))
-    return Counter(map(spellings(written).__getitem__, written.elements()))
+def are_measurements(read: Numerals) -> bool:
+    """Whether a column's different values are too many numbers to be the codes of its classes."""
+    values = np.unique(read.values[read.is_number])
+    if len(values) <= max(_FEW, read.is_text.sum()):
+        return False
+    numbered = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return bool((values % 1).any() or (len(values) > _MOST_LEVELS and not numbered))
+
+
+def case_counts(texts: Counter[str]) -> bool:
+    """Whether letter case tells a column's values apart, as in the genotypes AA, Aa and aa.
+
+    It does if all values would be one without it, or if two frequent ones would.
+    """
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in texts.items():
+        groups[folded(text)][" ".join(text.split())] += count
+    sizes = [sorted(group.values()) for name, group in groups.items() if name not in ANSWERS]
+    return any(
+        len(groups) == 1 or size[-2] >= max(_FREQUENT, size[-1] / 10)
+        for size in sizes
+        if len(size) > 1
+    )
+
+
+def respelt(cells: Iterable[object]) -> list[str]:
+    """Each cell's category, in which spacing does not count, and letter case seldom."""
+    cased = case_counts(counts := Counter(texts := [*map(str, cells)]))
+    usual = {text: " ".join(text.split()) if cased else folded(text) for text in counts}
+    return [usual[text] for text in texts]
 
 
 def _recur(distinct: int, cells: int) -> bool:
@@ -78,7 +107,7 @@ def _kind_of_text(texts: Counter[str], values: Array, rows: int) -> str | None:
     if 2 * sum(n for text, n in texts.items() if _DATE.fullmatch(text)) > texts.total():
         return "dates"
     if not _recur(distinct, filled) and distinct > 2:
-        return "text"
+        return IDENTIFIER if all(map(_SERIAL.fullmatch, texts)) else "text"
     if levels > max(_FEW, 2 * len(texts)) and not _are_codes(texts, values):
         return MIXED
     return "constant" if distinct == 1 and filled == rows else CATEGORIES

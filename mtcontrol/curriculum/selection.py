@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +11,8 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.classes import Classes, class_names, classes_of
-from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of
+from mtcontrol.curriculum.columns import CATEGORIES, IDENTIFIER, NUMBERS, kind_of, respelt
 from mtcontrol.curriculum.decimals import column_values
-from mtcontrol.curriculum.spelling import spellings
 from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.tables import Table
 from mtcontrol.datasets.text import folded
@@ -50,12 +48,13 @@ def select(
     decimal: str | None = None,
 ) -> Selection:
     """Keep the rows that have a class, and the columns of numbers and of categories."""
-    names, left_out = class_names(table, label, positive)
+    declared, keep = label in keep, {*keep} - {label}
+    names, left_out = class_names(table, label, positive, declared)
     left_out |= headers_and_totals(table, label) | table.broken
     rows = remaining_rows(table, left_out)
     offered = [index for index in range(len(table.names)) if index not in {label, *ignore}]
     read = {index: Numerals.of(table.columns[index]) for index in offered}
-    kinds, notes = _with_a_feature(table, column_kinds(table, rows, read, keep))
+    kinds, notes = _with_a_feature(table, column_kinds(table, rows, read, keep), read, rows)
 
     left_out |= _rows_of_units([read[i] for i in offered if kinds[i] == NUMBERS]) | table.broken
     rows = remaining_rows(table, left_out)
@@ -89,15 +88,18 @@ def column_kinds(
     return kinds
 
 
-def _with_a_feature(table: Table, kinds: dict[int, str]) -> tuple[dict[int, str], list[str]]:
+def _with_a_feature(
+    table: Table, kinds: dict[int, str], read: dict[int, Numerals], rows: Array
+) -> tuple[dict[int, str], list[str]]:
     """The kinds, with identifiers as numbers and a warning if there is no other feature."""
     if {NUMBERS, CATEGORIES} & set(kinds.values()):
         return kinds, []
-    if IDENTIFIER not in kinds.values():
+    usable = [i for i in kinds if kinds[i] == IDENTIFIER and not read[i].is_text[rows].any()]
+    if not usable:
         reasons = "; ".join([f"{table.title(i)!r}: {why}" for i, why in kinds.items()][:6])
         raise ValueError(f"{table.source} has no numbers or categories to teach from ({reasons})")
     warning = "Warning: every feature looks like an identifier, so the accuracy may mean nothing."
-    return {i: NUMBERS if kind == IDENTIFIER else kind for i, kind in kinds.items()}, [warning]
+    return kinds | dict.fromkeys(usable, NUMBERS), [warning]
 
 
 def category_codes(table: Table, rows: Array, read: dict[int, Numerals]) -> dict[int, Array]:
@@ -107,8 +109,7 @@ def category_codes(table: Table, rows: Array, read: dict[int, Numerals]) -> dict
     codes, count = {}, 0
     for index, column in read.items():
         names, is_text = column.values[rows].astype(str).astype(object), column.is_text[rows]
-        words = [*map(str, _at(table.columns[index], rows)[is_text])]
-        names[is_text] = [*map(spellings(Counter(words)).get, words)]
+        names[is_text] = respelt(_at(table.columns[index], rows)[is_text])
         codes[index], distinct = pd.factorize(names)
         if (count := count + len(distinct)) > MOST_CATEGORIES:
             raise ValueError(
@@ -131,27 +132,17 @@ def remaining_rows(table: Table, left_out: dict[int, str]) -> Array:
 
 def headers_and_totals(table: Table, label: int) -> dict[int, str]:
     """The rows that repeat the header or sum up the others, with the reason for each."""
-    return _repeated_headers(table, label) | _total_row(table)
-
-
-def _repeated_headers(table: Table, label: int) -> dict[int, str]:
-    """Where two files were joined."""
-    return {
+    reasons = {
         row: "it repeats the header"
         for row, cell in enumerate(table.columns[label])
-        if isinstance(cell, str)
-        and cell.strip() == table.names[label]
+        if str(cell).strip() == table.names[label]
         and all(table.text(row, i).strip() == name for i, name in enumerate(table.names))
     }
-
-
-def _total_row(table: Table) -> dict[int, str]:
-    """A last row that calls itself a total, in a word that no other row of that column has."""
     for cells in table.columns:
         last = cells[-1]
         if isinstance(last, str) and _TOTAL.fullmatch(folded(last)) and last not in cells[:-1]:
-            return {len(table) - 1: f"it is a summary row ({last.strip()!r})"}
-    return {}
+            return reasons | {len(table) - 1: f"it is a summary row ({last.strip()!r})"}
+    return reasons
 
 
 def _rows_of_units(columns: list[Numerals]) -> dict[int, str]:

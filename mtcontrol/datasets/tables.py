@@ -6,6 +6,7 @@ import difflib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from mtcontrol._plumbing.files import PathLike
 from mtcontrol.datasets.header import SEPARATORS, filled, find_separator, find_start, key, position
 from mtcontrol.datasets.numerals import is_word
-from mtcontrol.datasets.rows import Rows, check_cells, sheet_rows, text_rows
+from mtcontrol.datasets.rows import UNSAVED, Rows, check_cells, sheet_rows, text_rows
 from mtcontrol.datasets.text import read_text
 
 
@@ -94,6 +95,8 @@ def read_table(
     rows = dict(list(rows.items())[start + has_header :])
     table = _table(path, names, rows, separator, notes)
     _check_quotes(table, label := table.find(column), rows)
+    if UNSAVED in table.columns[label][:-1]:  # The last row may hold totals.
+        raise ValueError(f"{path}: column {table.title(label)!r} has no values. {notes[0]}")
     named = is_word(name := table.names[label]) and key(name) == key(column)
     if has_header and not header and (not named or name in table.columns[label]):
         notes.append(f"Line {line} is the header, unless you give --no-header (header=False).")
@@ -143,8 +146,8 @@ def _table(
                 "give another with --separator (separator=)"
             )
     check_cells(path, len(names) * len(rows))
-    padded = (row + [""] * (len(names) - len(row)) for row in rows.values())
-    columns = [list(cells) for cells in zip(*padded, strict=False)][: len(names)]
+    columns = [cells for _, *cells in zip_longest(names, *rows.values(), fillvalue="")]
+    columns = columns[: len(names)]
     # Spreadsheets leave empty columns on the right.
     while names[-1] in ("", f"column {len(names)}") and not filled(columns[-1]):
         names, columns = names[:-1], columns[:-1]

@@ -66,6 +66,17 @@ def test_dates_are_no_categories(form):
     assert kind(DAYS.strftime(form)) == "dates"
 
 
+@pytest.mark.parametrize("form", ["%y/%m/%d", "%Y-%m", "%d. %m. %Y", "%a, %d %b %Y", "%H:%M"])
+def test_more_forms_of_dates(form):
+    assert kind(DAYS.strftime(form)) == "dates"
+
+
+@pytest.mark.parametrize("form", ["{}-67-8428", "{}-12-2019", "9{}-11", "12-45-{}", "INV/{}"])
+def test_codes_with_hyphens_are_no_dates(form):
+    codes = [form.format(number) for number in range(700, 740)]
+    assert (kind(codes), kind(codes[:4] * 10)) == ("an identifier", "categories")
+
+
 def test_a_serial_date_needs_both_its_name_and_its_range():
     serial = RNG.integers(44_000, 44_100, 200)
     assert {kind(serial, name) for name in ("OrderDate", "date_of_birth", "created_at")} == {

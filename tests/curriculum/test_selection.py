@@ -123,6 +123,41 @@ def test_the_header_of_a_second_file_is_no_row(tmp_path):
     assert selection.rows_left_out == dict.fromkeys([2, 5], "it repeats the header")
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.arange(15) / 10,
+        np.arange(18, 70),
+        [f"${n},500" for n in range(20)],
+        [*range(0, 99, 2), "x"],
+    ],
+)
+def test_measurements_are_no_classes_unless_they_are_kept(values):
+    frame = pd.DataFrame({"y": [*values] * 3, "x": np.sqrt(np.arange(3 * len(values)))})
+    with pytest.raises(ValueError, match=r"'y' has \d+ different .* measurements.*--keep"):
+        selected(frame)
+    assert len(selected(frame, keep={0}).classes.names) == len(values)
+    assert len(selected(frame, positive=frame.y[1]).classes.names) == 2
+
+
+def test_keep_is_not_advised_for_measurements_that_never_recur():
+    with pytest.raises(ValueError, match=r"alone.*measurements.*ranges first.$"):
+        classes_of(np.arange(40) / 7)
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [range(100), range(1, 41), range(101, 126), [0.5, 1, 1.5], [f"c{n}" for n in range(50)]],
+)
+def test_numbered_classes_are_no_measurements(codes):
+    assert len(classes_of([*codes] * 2).names) == len(codes)
+
+
+def test_identifiers_that_are_no_numbers_cannot_stand_in_for_features():
+    with pytest.raises(ValueError, match=r"no numbers or categories.*an identifier"):
+        selected(pd.DataFrame({"code": [f"A-{n}" for n in range(8)], "y": [0, 1] * 4}))
+
+
 def test_identifiers_alone_are_used_with_a_warning():
     selection = selected(np.arange(30)[:, None], [0, 1] * 15)
     assert list(selection.numbers) == [0] and "looks like an identifier" in selection.notes[0]

@@ -1,12 +1,16 @@
 import csv
 import datetime
 import io
+import re
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtcontrol.curriculum.selection import select
 from mtcontrol.datasets import rows
 from mtcontrol.datasets.tables import read_table
 
@@ -234,6 +238,57 @@ def test_what_is_wrong_with_a_workbook_is_named(workbook, read):
     workbook.write_bytes(workbook.read_bytes()[:500])
     with pytest.raises(ValueError, match="is damaged"):
         read_table(workbook, "class")
+
+
+def rewrite(path, pattern, replacement):
+    """Change a workbook's XML, as another program would have written it."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert any(re.search(pattern, text) for text in parts.values())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, re.sub(pattern, replacement, text))
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows_but_a_title_stays_one_cell(tmp_path):
+    columns = {"class": [*"xxxyy"], "site": [7, 7, 8, 8, 8], "a": [1.5, None, 2.5, 3.5, 4.5]}
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as writer:
+        pd.DataFrame(columns).set_index(["class", "site", "a"]).assign(b=1).to_excel(
+            writer, startrow=2
+        )
+        writer.book.active["A1"] = "Trial 4"
+        writer.book.active.merge_cells("A1:D2")
+    table, _ = read_table(tmp_path / "t.xlsx", "1")
+    assert table.names == [*columns, "b"]
+    assert table.columns[:3] == [[*"xxxyy"], columns["site"], [1.5, "", 2.5, 3.5, 4.5]]
+
+
+def test_formulas_without_saved_values_are_named(tmp_path):
+    path, columns = tmp_path / "t.xlsx", {"a": [1.5, 2, 3, 5], "class": [*"xyxy"], "f": "=A2*2"}
+    pd.DataFrame(columns).to_excel(path, index=False, engine="openpyxl")
+    table, label = read_table(path, "class")
+    assert select(table, label).columns_left_out == {2: "formulas without saved values"}
+    assert "first in C2" in table.notes[0]
+    with pytest.raises(ValueError, match=r"'f' has no values.*spreadsheet program"):
+        read_table(path, "f")
+    # A spreadsheet program has computed them: one is 3, and the others are the empty text.
+    rewrite(path, r'(<c r="C2"><f>[^<]*</f>)<v[^c]*</c>', r"\1<v>3</v></c>")
+    rewrite(path, r'<c r="(C[3-5])">', r'<c r="\1" t="str">')
+    table, label = read_table(path, "class")
+    assert table.columns[2] == [3, "", "", ""] and "Formulas" not in table.notes[0]
+
+
+def test_a_strict_workbook_is_refused_by_name(workbook):
+    usual = "http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    rewrite(workbook, usual, r"http://purl.oclc.org/ooxml/\1/")
+    with pytest.raises(ValueError, match=r"Strict Open XML.*save it as"):
+        read_table(workbook, "class")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_workbook_without_a_default_style_gives_no_warning(workbook):
+    rewrite(workbook, "<cellStyles.*</cellStyles>", "")
+    assert len(read_table(workbook, "class", sheet="Data")[0]) == 3
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_CELLS", 5), ("MOST_BYTES", 1000)])
