@@ -1,7 +1,8 @@
 """What `teach` gains, and how its cost grows: python benchmarks/curriculum.py [gain | growth]
 
 A figure is in points, as the mean over five seeds, with the least and the greatest in brackets.
-A seed sets the generated table, the held-out rows and the shuffles.
+A seed sets the generated table, the held-out rows and the shuffles. The constants of the order were
+chosen on seeds from 100.
 """
 
 import sys
@@ -28,14 +29,20 @@ def measures(c):
         sliding_window_view((curves - random.mean(axis=0))[..., 20:], 10, axis=-1).mean(-1).min(-1)
         for curves in (c.balanced_accuracy, random)
     )
+    refitted = dict(
+        zip(c.refitted_after, c.refitted - c.in_turn_refitted.mean(axis=0), strict=True)
+    )
     return {
         "first 20": 100 * c.gain[0],
         "refitted": 100 * c.refitted_gain[0],
+        "refitted to 20": 100 * refitted[20],
+        "refitted to 50": 100 * refitted[50],
         "over after": c.gain_ends,
         "end, plain": 100 * (c.accuracy[-1] - c.random_accuracy[:, -1].mean()),
         "end, balanced": 100 * (c.balanced_accuracy[-1] - random[:, -1].mean()),
         "dip": 100 * ours,
         "a random order's dip": 100 * theirs.mean(),
+        "warned": str(c).startswith("Do not use"),
     }
 
 
@@ -45,15 +52,19 @@ def gain():
         for name, task in TASKS.items()
         for seed in SEEDS
     ).set_index(["task", "seed"])
+    print(f"Told not to use the rows: {runs.pop('warned').sum()} of {len(runs)} runs")
     tables = {name: runs.loc[name] for name in TASKS} | {"mean": runs.groupby("seed").mean()}
     print("| task |", " | ".join(runs.columns), "|")
     for name, table in tables.items():
         cells = (f"{v.mean():.1f} [{v.min():.1f}, {v.max():.1f}]" for _, v in table.items())
         print(f"| {name} |", " | ".join(cells), "|")
     report("gain in the first 20", runs["first 20"].mean(), at_least=5)
-    report("gain when refitted", runs["refitted"].mean(), at_least=3)
-    ends = runs[["end, plain", "end, balanced"]].groupby("task").mean()
-    report("the worst task's end", ends.min(axis=None), at_least=-3)
+    for name in ("refitted", "refitted to 20"):
+        report(f"gain, {name}", runs[name].mean(), at_least=4)
+    worst = runs.groupby("task").mean().min()
+    for name, bound in {"refitted": -2, "refitted to 20": -2, "refitted to 50": -4}.items():
+        report(f"the worst task, {name}", worst[name], at_least=bound)
+    report("the worst task's end", worst[["end, plain", "end, balanced"]].min(), at_least=-3)
 
 
 def peak_memory(call):

@@ -36,6 +36,28 @@ def skewed(seed):
     return np.exp(X / 2), y
 
 
+def heavy_tails(seed):
+    """Each row is stretched by its own factor, as in Student's t with two degrees of freedom."""
+    X, y = generated()(seed)
+    return X / np.sqrt(np.random.default_rng(seed).chisquare(2, size=(len(X), 1)) / 2), y
+
+
+def outliers(seed):
+    """One cell in a hundred has its decimal point one place too far to the right."""
+    X, y = generated(n_classes=3)(seed)
+    return np.where(np.random.default_rng(seed).random(X.shape) < 0.01, 10 * X, X), y
+
+
+def fares(seed):
+    """Long-tailed amounts, where the class shows in a tip that is small or exactly zero."""
+    rng = np.random.default_rng(seed)
+    by_card, distance = rng.random(800) < 0.7, rng.lognormal(0.6, 0.9, size=800)
+    fare = 3 + 2.7 * distance + rng.gamma(2, size=800)
+    tip = by_card * (rng.random(800) < 0.9) * fare * rng.uniform(0.1, 0.3, size=800)
+    toll = 6.0 * (rng.random(800) < distance / 50)
+    return np.column_stack([distance, fare, tip, toll, fare + tip + toll]), by_card
+
+
 TASKS = {
     "breast cancer": bundled(datasets.load_breast_cancer),
     "iris, 3 classes": bundled(datasets.load_iris),
@@ -48,4 +70,8 @@ TASKS = {
     "15% of labels wrong": generated(flip_y=0.3),
     "correlated columns": correlated,
     "skewed columns": skewed,
+    "heavy tails": heavy_tails,
+    "outliers, 3 classes": outliers,
+    "fares and tips": fares,
+    "25 classes": generated(n_samples=1000, n_informative=10, n_classes=25, class_sep=2),
 }

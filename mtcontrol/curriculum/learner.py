@@ -18,7 +18,7 @@ from mtcontrol.problem import Problem
 from mtcontrol.spaces import Pool
 
 # Outputs are computed for about this many pairs of a weight vector and a row at once.
-_BLOCK_ENTRIES = 2**20
+BLOCK_ENTRIES = 2**20
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,20 @@ def weights_along(problem: Problem, start: Array, orders: Array) -> Iterator[Arr
 class Test:
     """Rows with every class among them, on which weights of shape (n, classes, d) are scored."""
 
-    def __init__(self, X: Array, y: Array, counts: Array | None = None) -> None:
-        """``counts`` weigh the classes in the plain accuracy, in place of those in ``y``."""
+    def __init__(
+        self, X: Array, y: Array, counts: Array | None = None, groups: Array | None = None
+    ) -> None:
+        """``counts`` weigh the classes in the plain accuracy, in place of those in ``y``.
+
+        Rows with the same number in ``groups`` are copies. A class of n rows, in groups of sizes m,
+        then has the standard error of n²/Σm² independent rows.
+        """
         self.by_class = [np.ascontiguousarray(X[y == label].T) for label in np.unique(y)]
         self.sizes = np.bincount(y)
         self.counts = self.sizes if counts is None else counts
+        groups = np.arange(len(y)) if groups is None else groups
+        copies = [np.unique_counts(groups[y == label]).counts for label in np.unique(y)]
+        self.independent = [m.sum() ** 2 / (m @ m) for m in copies]
 
     def accuracies(self, weights: Array) -> Array:
         """The plain and the balanced accuracy, shape (2, n)."""
@@ -76,7 +85,7 @@ class Test:
     def lead(self, ours: Array, theirs: Array) -> tuple[float, float]:
         """Our lead in mean balanced accuracy, and its standard error over the choice of rows."""
         leads = [a - b for a, b in zip(self._shares(ours), self._shares(theirs), strict=True)]
-        variance = sum(_variance(each) / len(each) for each in leads) / len(leads) ** 2
+        variance = sum(map(_variance_of_mean, leads, self.independent)) / len(leads) ** 2
         return float(np.mean([each.mean() for each in leads])), float(np.sqrt(variance))
 
     def _shares(self, weights: Array) -> list[Array]:
@@ -87,7 +96,7 @@ class Test:
     def _right(self, weights: Array) -> Iterator[list[Array]]:
         """For a block of weights at a time and each class, (weights, rows). Class 0 wins a tie."""
         count = len(self.sizes)
-        size = max(1, _BLOCK_ENTRIES // (self.sizes.max() * count))
+        size = max(1, BLOCK_ENTRIES // (self.sizes.max() * count))
         for block in np.split(weights, range(size, len(weights), size)):
             if count == 2:
                 yield [block[:, 0] @ self.by_class[0] >= 0, block[:, 0] @ self.by_class[1] < 0]
@@ -97,13 +106,14 @@ class Test:
                 yield [each == label for label, each in enumerate(given)]
 
 
-def _variance(leads: Array) -> float:
-    """That of one row's lead. A few rows may agree by chance, so under a floor it is not believed.
+def _variance_of_mean(leads: Array, count: float) -> float:
+    """The variance of the mean lead over a class that is worth ``count`` independent rows.
 
-    The floor is set so that noise with a rare class passes for a gain at most once in twenty.
+    A few rows may agree by chance, so their variance has a floor. It is set so that noise with a
+    rare class passes for a gain at most once in twenty.
     """
-    floor = 0.5 / len(leads) ** 2
-    return max(leads.var(ddof=1), floor) if len(leads) > 1 else floor
+    variance = leads.var() * count / (count - 1) if count > 1 else 0.0
+    return max(variance, 0.5 / count**2) / count
 
 
 def _signs(y: Array, count: int) -> Array:

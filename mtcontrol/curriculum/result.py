@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,8 @@ from mtcontrol._plumbing.files import PathLike
 from mtcontrol._plumbing.statistics import mean_and_standard_error, plus_minus
 from mtcontrol.curriculum.columns import IDENTIFIER, MIXED
 from mtcontrol.curriculum.order import FIRST
-from mtcontrol.curriculum.scores import LEAD, end_of_gain
+from mtcontrol.curriculum.scores import end_of_gain
+from mtcontrol.curriculum.verdict import Lead, against_random, beats, warning
 from mtcontrol.datasets.tables import Table
 from mtcontrol.drawing import style
 from mtcontrol.experiments.report import Report, new_figure, share_y
@@ -97,6 +98,7 @@ class Curriculum:
     _classes: tuple[tuple[str, ...], ...]
     _label: int
     _table: Table
+    _refitted_leads: dict[int, Lead] = field(default_factory=dict)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -219,10 +221,10 @@ def _header(own: list[str], names: list[str]) -> list[str]:
 
 
 def _summary(curriculum: Curriculum) -> str:
-    """What was read, what the order gains, and the accuracies."""
+    """Any warning of a loss, what was read, the accuracies, and what the order gains."""
     tables = [_accuracies(curriculum, balanced) for balanced in (False, True)]
     tables.append(_refitted(curriculum))
-    parts = ["\n".join(_description(curriculum)), *map(str, tables)]
+    parts = [*warning(_leads(curriculum)), "\n".join(_description(curriculum)), *map(str, tables)]
     return "\n\n".join([*parts, "\n".join(_verdict(curriculum))])
 
 
@@ -294,32 +296,30 @@ def _mean(values: Array) -> str:
     return plus_minus(values.mean(axis=1), ".1f") if values.size else ""
 
 
+def _leads(c: Curriculum) -> dict[str, Lead]:
+    first, refitted = min(FIRST, len(c.order)), "a logistic regression that is fitted to"
+    return {
+        f"over the first {first} rows, the learner": c.gain,
+        f"{refitted} up to {first} of them": c.refitted_gain,
+        **{f"{refitted} the first {n}": lead for n, lead in c._refitted_leads.items()},
+    }
+
+
 def _verdict(c: Curriculum) -> Iterator[str]:
-    yield f"In the first {min(FIRST, len(c.order))} rows, {_against_random(*c.gain)}."
-    yield f"Refitted to them, {_against_random(*c.refitted_gain)}."
+    yield f"In the first {min(FIRST, len(c.order))} rows, {against_random(*c.gain)}."
+    yield f"Refitted to them, {against_random(*c.refitted_gain)}."
     yield _end_of_gain(c)
 
 
 def _end_of_gain(c: Curriculum) -> str:
     """This is about the learner's own curve, so it must not deny a lead of the lines above."""
-    gain = "The gain" if _beats(*c.gain) else "Any gain"
+    gain = "The gain" if beats(*c.gain) else "Any gain"
+    if not (beats(*c.gain) or beats(*c.refitted_gain)):
+        return "There is no gain that the held-out rows can tell from chance."
     if c.gain_ends == len(c.order):
         return f"{gain} lasts to the last row."
     if c.gain_ends:
         return f"{gain} is over after {c.gain_ends:,} rows."
-    if _beats(*c.gain):
+    if beats(*c.gain):
         return "The lead is only over those: a plain random order does as well."
-    if _beats(*c.refitted_gain):
-        return "The gain is only for the refitted model."
-    return "There is no gain: random rows will do as well."
-
-
-def _beats(gain: float, error: float) -> bool:
-    return gain >= max(LEAD, 2 * error)
-
-
-def _against_random(gain: float, error: float) -> str:
-    verb = "beats" if _beats(gain, error) else "does not beat"
-    chance = " by more than chance" if gain >= LEAD and not _beats(gain, error) else ""
-    points = f"{100 * gain:+.1f} ± {100 * error:.1f} points"
-    return f"the curriculum {verb} class-balanced random rows{chance} ({points})"
+    return "The gain is only for the refitted model."

@@ -10,7 +10,9 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.curriculum.learner import Test, weights_along
-from mtcontrol.curriculum.order import FIRST, in_turn, opening_turns
+from mtcontrol.curriculum.opening import opening_turns
+from mtcontrol.curriculum.order import FIRST
+from mtcontrol.curriculum.sampling import in_turn
 from mtcontrol.problem import Problem
 
 REFITTED_AFTER = (5, 10, 15, 20, 50)
@@ -63,6 +65,9 @@ def _refitted(problem: Problem, orders: Array, test: Test) -> dict[str, Any]:
         "refitted": accuracy[0],
         "in_turn_refitted": accuracy[1:],
         "refitted_gain": _gain(weights[:, sizes <= FIRST], test),
+        "_refitted_leads": {
+            int(n): _gain(weights[:, sizes == n], test) for n in sizes if n >= FIRST
+        },
     }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol._plumbing.streams import Seed, as_seed
-from mtcontrol.curriculum import features, scores
+from mtcontrol.curriculum import features, scores, split
 from mtcontrol.curriculum.learner import Test, problem_of
 from mtcontrol.curriculum.order import curriculum_order
 from mtcontrol.curriculum.result import Curriculum, listed
@@ -43,8 +43,9 @@ def teach(
     """Find the order in which to show the rows of a labelled table.
 
     A least-squares learner starts from zero, and the target is the ridge classifier in which every
-    class weighs the same. The order opens with the classes in turn, each with its row that brings
-    the learner nearest the target. The other rows follow in shuffles that were tried on it.
+    class weighs the same. The order opens with 50 typical rows, the classes in turn, that are
+    chosen for a model that is fitted afresh to them. The other rows follow in shuffles that were
+    tried on the learner.
 
     Parameters
     ----------
@@ -60,11 +61,12 @@ def teach(
         Columns that are not to be features.
     keep : str or sequence of str
         Columns that are to be features, though they look like identifiers, dates or free text.
+        Name the column of classes here if they are many numbers, which look like measurements.
     steps : int, optional
         The most rows to put in order. The default is all that are not held out, up to 5,000.
     held_out : float
-        The share of each class that is kept back to measure accuracy. With 0 every row can be
-        taught, and accuracy is measured on those same rows.
+        The share of each class that is kept back to measure accuracy. Copies of a row stay
+        together. With 0 every row can be taught, and accuracy is measured on those same rows.
     ridge : float
         The λ of the target θ = (XᵀWX + λI)⁻¹XᵀWy, where the rows' weights W sum to 1.
     random_orders : int
@@ -99,16 +101,20 @@ def teach(
     table, column = labelled_table(
         data, label, encoding=encoding, separator=separator, sheet=sheet, header=header
     )
-    ignored, kept = _named(table, "ignore", ignore, column), _named(table, "keep", keep, column)
+    ignored, kept = named_columns(table, "ignore", ignore), named_columns(table, "keep", keep)
+    if column in ignored:
+        raise ValueError(f"ignore must not name {table.title(column)!r}, which holds the classes")
     if ignored & kept:
         raise ValueError(f"keep and ignore both name {table.title(min(ignored & kept))!r}")
     usable = select(table, column, ignore=ignored, keep=kept, positive=positive, decimal=decimal)
     y = usable.classes.labels
-    kept_back = _hold_out(table, usable, held_out, generator)
+    groups, repeated = split.copies(usable)
+    kept_back = split.hold_out(table, usable, groups, held_out, generator)
     taught, tested = ~kept_back, kept_back if held_out else ~kept_back
     X, used, left_out = _features(table, usable, taught)
 
-    problem, test = problem_of(X[taught], y[taught], ridge), Test(X[tested], y[tested])
+    problem = problem_of(X[taught], y[taught], ridge)
+    test = Test(X[tested], y[tested], groups=groups[tested])
     shuffling, sampling = generator.spawn(2)
     order = curriculum_order(problem, y[taught], min(steps, int(taught.sum())), shuffling)
     giveaways = [table.title(index) for index in features.giveaways(usable) if index in used]
@@ -121,34 +127,17 @@ def teach(
         giveaways=tuple(giveaways),
         rows_left_out=usable.rows_left_out,
         columns_left_out={table.title(index): left_out[index] for index in sorted(left_out)},
-        notes=(*table.notes, *usable.classes.notes, *usable.notes, *_notes(table, usable)),
+        notes=(
+            *table.notes,
+            *usable.classes.notes,
+            *usable.notes,
+            *repeated,
+            *_notes(table, usable),
+        ),
         _classes=usable.classes.names,
         _label=column,
         _table=table,
     )
-
-
-def _named(table: Table, option: str, names: Any, label: int) -> set[int]:
-    columns = named_columns(table, option, names)
-    if label in columns:
-        raise ValueError(f"{option} must not name {table.title(label)!r}, which holds the classes")
-    return columns
-
-
-def _hold_out(table: Table, usable: Selection, share: float, rng: np.random.Generator) -> Array:
-    """Which rows are kept back: that share of each class, but neither none nor all of it."""
-    y = usable.classes.labels
-    kept_back = np.zeros(len(y), dtype=bool)
-    shuffled = rng.permutation(len(y))
-    for label in np.unique(y) if share else ():
-        members = shuffled[y[shuffled] == label]
-        if len(members) < 2:
-            raise ValueError(
-                f"{table.source}: the row at {table.place(usable.rows[members[0]])} is alone in "
-                "its class, so none can be held out; add rows, or use --held-out 0 (held_out=0)"
-            )
-        kept_back[members[: np.clip(round(share * len(members)), 1, len(members) - 1)]] = True
-    return kept_back
 
 
 def _features(
