@@ -6,6 +6,7 @@ at a time and a pipe of its own, so its death tells which call caused it, and ha
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import os
 import pickle
@@ -21,6 +22,7 @@ import cloudpickle
 Call = Callable[[], Any]
 # The calls that have ended, each as its key and a future that holds its value or its error.
 Ended = Iterator[tuple[Any, Future[Any]]]
+_STARTING = threading.Lock()
 
 
 class WorkerDied(ChildProcessError):
@@ -51,9 +53,12 @@ class Here:
 
 
 class Processes:
-    """Up to ``count`` workers, which start as they are needed. A thread waits on each call."""
+    """Up to ``count`` workers, which start as they are needed. A thread waits on each call.
 
-    def __init__(self, count: int) -> None:
+    With ``daemon`` they cannot hold up the end of a parent that never closes them.
+    """
+
+    def __init__(self, count: int, *, daemon: bool = False) -> None:
         from multiprocessing import resource_tracker
 
         from joblib.externals import loky
@@ -65,7 +70,7 @@ class Processes:
         if os.name == "posix":
             resource_tracker.ensure_running()  # Started later, it would unblock Ctrl-C.
         self._count, self._threads = count, ThreadPoolExecutor(count, initializer=_block_ctrl_c)
-        self._lock = threading.Lock()
+        self._lock, self._daemon = threading.Lock(), daemon
         self._processes: dict[Any, Any] = {}
         self._idle_pipes: list[Any] = []
         self._running: dict[Future[Any], Any] = {}
@@ -75,6 +80,10 @@ class Processes:
         if len(self._running) > self._count:
             yield from self._next_to_end()
         self._running[self._threads.submit(self._call_in_worker, call)] = key
+
+    def call(self, call: Call) -> Any:
+        """Make one call and wait for its value. Several threads may do so at once."""
+        return self._threads.submit(self._call_in_worker, call).result()
 
     def finish(self) -> Ended:
         """Yield the remaining calls as they end."""
@@ -115,8 +124,9 @@ class Processes:
     def _start_worker(self) -> Any:
         ours, theirs = self._context.Pipe()
         arguments = theirs, self._lifeline_end, self._first_to_log
-        process = self._context.Process(target=_serve, args=arguments)
-        with theirs:  # While this process holds the worker's end too, a death goes unnoticed.
+        process = self._context.Process(target=_serve, args=arguments, daemon=self._daemon)
+        # While this process holds the worker's end too, a death goes unnoticed.
+        with theirs, _allowed_children():
             process.start()
         self._processes[ours] = process
         return ours
@@ -144,6 +154,20 @@ def one_thread() -> Any:
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1)
+
+
+@contextlib.contextmanager
+def _allowed_children() -> Iterator[None]:
+    """A daemon, such as a Dask worker, may start no process, for fear of orphans. Ours are none."""
+    from multiprocessing import current_process
+
+    with _STARTING:
+        this = current_process()
+        was_daemon, this.daemon = this.daemon, False
+        try:
+            yield
+        finally:
+            this.daemon = was_daemon
 
 
 def _block_ctrl_c() -> None:

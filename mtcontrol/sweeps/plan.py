@@ -14,7 +14,7 @@ from mtcontrol._plumbing.snapshot import Snapshot, digest
 from mtcontrol.simulation.options import count_runs
 from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.grid import made, takes_seed
-from mtcontrol.sweeps.task import check_unchanged, libraries, source_now
+from mtcontrol.sweeps.task import FAILURES, check_unchanged, libraries, source_now
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,5 +110,5 @@ def _work(
         entry = made(teacher, settings, seed)
         own, teacher = entry if isinstance(entry, tuple) else (shared, entry)
         return Work.of(own, teacher, options), None
-    except Exception:
+    except FAILURES:
         return None, traceback.format_exc()

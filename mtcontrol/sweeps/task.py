@@ -21,6 +21,8 @@ from mtcontrol.results import Result
 from mtcontrol.simulation import simulate
 
 _ALWAYS_USED = ("mtcontrol", "numpy", "scipy")
+#: What ends a cell and not the sweep. A call of ``sys.exit`` in a block is no different.
+FAILURES = (Exception, SystemExit)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def _simulated(arguments: Any, packages: frozenset[str], seed: int) -> Attempt:
             result = simulate(problem, teacher, rng=seed, progress=False, **options)
         warned = [(each.category, str(each.message)) for each in caught]
         return Attempt(result, None, warned, libraries(packages))
-    except Exception:
+    except FAILURES:
         return Attempt(error=traceback.format_exc())
 
 

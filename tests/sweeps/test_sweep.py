@@ -53,6 +53,15 @@ def test_a_worker_that_dies_loses_only_its_cell(serial):
     assert_array_equal(crashed.cells[-1].result.states, serial.cells[-1].result.states)
 
 
+def test_sys_exit_in_a_block_or_a_factory_ends_only_its_cell():
+    source = STUDY.replace('os.environ.get("DIE_AT")', '"0.01 1"')
+    with pytest.warns(UserWarning, match="1 of 8 cells failed.*SystemExit: 9"):
+        study(source.replace("os._exit(9)", "raise SystemExit(9)"))
+    teachers = {"good": mt.teachers.random(), "quits": lambda: sys.exit("no licence")}
+    with pytest.warns(UserWarning, match="1 of 2 cells failed.*SystemExit: no licence"):
+        mt.sweep(problems.problem(), teachers, 2)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reused"),
     [
