@@ -4,5 +4,6 @@ from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.driver import sweep
 from mtcontrol.sweeps.outcome import Sweep
 from mtcontrol.sweeps.summary import Summary
+from mtcontrol.sweeps.table import Table
 
-__all__ = ["Cell", "Summary", "Sweep", "sweep"]
+__all__ = ["Cell", "Summary", "Sweep", "Table", "sweep"]

@@ -11,7 +11,7 @@ import numpy as np
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.drawing import style
-from mtcontrol.sweeps.samples import Row, plain
+from mtcontrol.sweeps.samples import Row, as_text, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,9 +32,10 @@ def draw(
     """``columns`` name the mean and the two ends of its interval."""
     rows = rows if rows[0].settings else [replace(r, settings={"teacher": r.teacher}) for r in rows]
     values = {
-        name: {_text(r.settings[name]): r.settings[name] for r in rows} for name in rows[0].settings
+        name: {as_text(r.settings[name]): r.settings[name] for r in rows}
+        for name in rows[0].settings
     }
-    if len({(r.teacher, *map(_text, r.settings.values())) for r in rows}) < len(rows):
+    if len({(r.teacher, *map(as_text, r.settings.values())) for r in rows}) < len(rows):
         raise ValueError(
             "some values of the grid look alike, so a figure could not tell them apart; give them "
             "names in the grid, and look those up in the factory"
@@ -45,20 +46,25 @@ def draw(
         raise ValueError(f"axes must be one or two different names of the grid {[*values]}")
     tables: dict[str, Array] = {}
     for row in rows:
-        others = (f"{name} = {_text(row.settings[name])}" for name in varied if name not in axes)
+        others = (f"{name} = {as_text(row.settings[name])}" for name in varied if name not in axes)
         blank = np.full([*(len(values[name]) for name in axes), 3], np.nan)
         table = tables.setdefault(style.literal(", ".join([row.teacher, *others])), blank)
-        place = tuple([*values[name]].index(_text(row.settings[name])) for name in axes)
+        place = tuple([*values[name]].index(as_text(row.settings[name])) for name in axes)
         table[place] = [row.figures[name] for name in columns]
     means = np.array([table[..., 0] for table in tables.values()])
     means = means[np.isfinite(means)]
-    if log is None:
-        log = bool(len(means) and means.min() > 0 and means.max() > 50 * means.min())
+    log = spans_decades(means) if log is None else log
     scales = {name: [*map(plain, values[name].values())] for name in axes}
     if len(axes) == 2:
         return _heat_maps(tables, scales, style.literal(label), _norm(means, log, columns), ax)
     label = f"{style.literal(label)} (mean and {100 * confidence:g}% interval)"
     return _lines(tables, axes[0], scales[axes[0]], label, log, style.axes(ax))
+
+
+def spans_decades(means: Array) -> bool:
+    """Whether the finite means are positive and span a factor of 50, so that a log scale suits."""
+    means = means[np.isfinite(means)]
+    return bool(len(means) and means.min() > 0 and means.max() > 50 * means.min())
 
 
 def _lines(
@@ -77,7 +83,7 @@ def _lines(
             x[order] + shift, mean, [mean - low, high - mean], capsize=3, label=title, **look
         )
     if not numeric:
-        ax.set_xticks(x, [style.literal(_text(value)) for value in values])
+        ax.set_xticks(x, [style.literal(as_text(value)) for value in values])
     elif x.min() > 0 and x.max() >= 20 * x.min():
         ax.set_xscale("log")
     if log:
@@ -102,7 +108,7 @@ def _heat_maps(
         panel.set_title(title)
         for axis, (name, values) in zip((panel.xaxis, panel.yaxis), scales.items(), strict=True):
             ticks = range(0, len(values), -(-len(values) // 8))
-            axis.set_ticks(ticks, [style.literal(_text(values[tick])) for tick in ticks])
+            axis.set_ticks(ticks, [style.literal(as_text(values[tick])) for tick in ticks])
             axis.set_label_text(style.literal(name))
         _annotate(panel, image, table[..., 0])
     panels[0].figure.colorbar(image, ax=panels, label=label)
@@ -133,7 +139,3 @@ def _norm(means: Array, log: bool, columns: Sequence[str]) -> dict[str, Any]:
     if columns[0] == "difference" and not log:
         return {"norm": CenteredNorm(halfrange=np.abs(means).max()), "cmap": "PuOr_r"}
     return {"norm": (LogNorm if log else Normalize)(means.min(), means.max()), "cmap": "viridis"}
-
-
-def _text(value: Any) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(plain(value))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.arrays import Array
+from mtcontrol.results import Result
 from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.grid import made
 
@@ -49,10 +50,13 @@ class Sample:
                 values = _checked(
                     made(partial(measure, result), cell.settings, cell.seed), result.runs, cell
                 )
-                paths = result.states.reshape(len(values), -1)
-                sample.values[cell.seed] = values
-                sample.marks[cell.seed] = list(map(_mark, paths, values))
+                sample.add(cell.seed, result, values)
         return sample
+
+    def add(self, seed: int, result: Result, values: Array) -> None:
+        """Take in the values that were measured on one seed's result."""
+        paths = result.states.reshape(len(values), -1)
+        self.values[seed], self.marks[seed] = values, list(map(_mark, paths, values))
 
     def minus(self, other: Sample) -> Sample:
         """The differences run by run, on the seeds that both have. From infinity there is none."""
@@ -96,6 +100,27 @@ def grouped(cells: Iterable[Cell]) -> list[dict[str, list[Cell]]]:
     for cell in cells:
         points.setdefault(id(cell.settings), {}).setdefault(cell.teacher, []).append(cell)
     return list(points.values())
+
+
+def at_settings(cells: Iterable[Cell], settings: Mapping[str, Any]) -> list[Cell]:
+    """The cells that have these settings."""
+    return [
+        cell
+        for cell in cells
+        if all(np.array_equal(cell.settings.get(k, np.nan), v) for k, v in settings.items())
+    ]
+
+
+def varied(cells: Sequence[Cell]) -> list[str]:
+    """The names of the settings in which the cells differ."""
+    return [
+        name for name in cells[0].settings if len({as_text(c.settings[name]) for c in cells}) > 1
+    ]
+
+
+def as_text(value: Any) -> str:
+    """A setting as it is written in a figure or a table."""
+    return f"{value:.10g}" if isinstance(value, float) else str(plain(value))
 
 
 def plain(value: Any) -> Any:

@@ -156,3 +156,71 @@ def test_a_figure_never_puts_two_points_in_one_place():
         alike.plot(lambda r: r.error[:, -1])
     ax = mt.sweep(problem(), TEACHERS, 2, runs=2).plot(ax=Figure().subplots())
     assert [label.get_text() for label in ax.get_xticklabels()] == [*TEACHERS]
+
+
+def constant(*values):
+    """A measure whose value depends on the teacher alone: the first is random's."""
+    return lambda result: values[result.name == "SMTL-F"]
+
+
+def test_a_table_has_even_decimals_and_the_best_of_each_point_in_bold(study):
+    measures = {
+        "error": mt.measures.error(),
+        "a_b": constant(100, 2.5),
+        "tie": constant(-1, -1.001),
+    }
+    table = study.table(measures, best=["lowest", "highest", "lowest"], where={"noise": 0.01})
+    header, _, *rows = (
+        [cell.strip() for cell in line.strip("|").split("|")]
+        for line in table.to_markdown().splitlines()
+    )
+    assert header == ["rate", "teacher", "error", r"a\_b", "tie"]
+    assert [row[:2] for row in rows] == [[r, t] for r in ("0.05", "0.001") for t in TEACHERS]
+    assert [row[3] for row in rows] == ["**100.0 ± 0.0**", "2.5 ± 0.0"] * 2
+    assert {row[4] for row in rows} == {"**−1.00 ± 0.00**"}
+    assert [row[2].startswith("**") for row in rows] == [False, True] * 2
+    assert r"\textbf{100.0" in table.to_latex() and "<b>100.0" in table._repr_html_()
+
+
+def test_a_tables_entry_is_the_mean_and_half_of_scipys_interval(study):
+    point = {"rate": 0.05, "noise": 1.0}
+    table = study.table([mt.measures.error(10)], best=None, where=point, decimals=4, confidence=0.9)
+    means = errors(study, "SMTL-F", 10, **point).mean(axis=1)
+    high = stats.ttest_1samp(means, 0).confidence_interval(0.9).high
+    entry = f"{means.mean():.4f} ± {high - means.mean():.4f}"
+    assert str(table).splitlines()[-1].split(maxsplit=1) == ["SMTL-F", entry]
+
+
+def test_a_teacher_that_never_arrives_is_not_the_best(study):
+    table = study.table([constant(np.inf, 3)], best="highest", where={"rate": 0.05, "noise": 1.0})
+    random, ours = table.to_markdown().splitlines()[2:]
+    assert "4 of 4 never" in random and "**" not in random and "**3.00" in ours
+
+
+def test_a_curves_band_is_scipys_interval_at_each_step(study):
+    point = {"rate": 0.05, "noise": 1.0}
+    ax = study.plot_curves(where=point, confidence=0.9, log=False, ax=Figure().subplots())
+    assert [line.get_label() for line in ax.lines] == [*TEACHERS]
+    means = errors(study, "SMTL-F", slice(None), **point).mean(axis=1)
+    np.testing.assert_allclose(ax.lines[1].get_ydata(), means.mean(axis=0))
+    x, y = ax.collections[1].get_paths()[0].vertices.T
+    interval = stats.ttest_1samp(means[:, 7], 0).confidence_interval(0.9)
+    assert sorted(y[x == 7]) == pytest.approx(interval)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda s: s.table(mt.measures.error(), best=None), "measures must be a list"),
+        (lambda s: s.table([], best=None), "measures is empty"),
+        (lambda s: s.table([len], best="min"), "best must be"),
+        (lambda s: s.table([len], best=[None, None]), "one for each of the 1 measures"),
+        (lambda s: s.table([len], best=None, decimals=-1), "decimals"),
+        (lambda s: s.plot_curves(where={"rat": 1}), "a name in where"),
+        (lambda s: s.plot_curves(where={"rate": 7}), "no cell has"),
+        (lambda s: s.plot_curves(mt.measures.error()), "each run and step"),
+    ],
+)
+def test_a_bad_argument_of_a_table_or_a_curve_is_named(study, call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(study)
