@@ -86,10 +86,10 @@ def case_counts(texts: Counter[str]) -> bool:
 
 
 def respelt(cells: Iterable[object]) -> list[str]:
-    """Each cell's category, in which spacing does not count, and letter case seldom."""
+    """Each cell's category. Spacing and a last full stop do not count, and letter case seldom."""
     cased = case_counts(counts := Counter(texts := [*map(str, cells)]))
     usual = {text: " ".join(text.split()) if cased else folded(text) for text in counts}
-    return [usual[text] for text in texts]
+    return [usual[text].removesuffix(".") for text in texts]
 
 
 def _recur(distinct: int, cells: int) -> bool:

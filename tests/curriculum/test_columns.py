@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mtcontrol.curriculum.columns import kind_of
+from mtcontrol.curriculum.columns import kind_of, respelt
 from mtcontrol.datasets.numerals import Numerals
 
 RNG = np.random.default_rng(0)
@@ -75,6 +75,10 @@ def test_more_forms_of_dates(form):
 def test_codes_with_hyphens_are_no_dates(form):
     codes = [form.format(number) for number in range(700, 740)]
     assert (kind(codes), kind(codes[:4] * 10)) == ("an identifier", "categories")
+
+
+def test_a_last_full_stop_makes_no_new_category():
+    assert respelt(["Sand.", "sand", "st. clay"]) == ["sand", "sand", "st. clay"]
 
 
 def test_a_serial_date_needs_both_its_name_and_its_range():
