@@ -67,7 +67,7 @@ class Problem:
     """
 
     learner: Learner
-    target: Array
+    target: Any
     examples: Space
     prior: Gaussian = None  # type: ignore[assignment]
     channel: Channel = None  # type: ignore[assignment]

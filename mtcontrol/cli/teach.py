@@ -22,7 +22,7 @@ _FORMS = {
 }
 _COLUMNS = {
     "ignore": "a column that is not to be a feature",
-    "keep": "a column that is a feature, though it looks like an identifier, a date or free text",
+    "keep": "a column to use, though it looks like an identifier, a date, text or measurements",
 }
 #: The options that say how a table is read.
 READING = [*_COLUMNS, "header", *_FORMS]

@@ -48,6 +48,7 @@ def run(*, steps: int = 100, runs: int = 5, seed: int = 0, rate: float = 0.3) ->
     figure, axes = new_figure(f"A network on ten digits, at the rate {rate:g}", columns=2)
     plots.curves(loss, "mean loss on the taught digits", log=True, ax=axes[0])
     plots.curves(accuracy, "test accuracy (%)", ax=axes[1])
+    axes[1].get_legend().remove()
     for ax in axes:
         ax.set_xlabel(f"batches of {SIZE}")
     curves = curves_table({"loss": loss, "test_accuracy_percent": accuracy})

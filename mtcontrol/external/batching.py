@@ -101,7 +101,7 @@ def _endless_batches(
             while len(batch) < size:
                 lesson.tell(None)
                 batch.append(lesson.ask().index)
-            yield rows[batch]
+            yield rows[np.array(batch)]
             lesson.tell(measure())
         earlier = vars(lesson.belief)["regression"]
 

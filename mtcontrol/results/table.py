@@ -23,11 +23,11 @@ class TextTable:
 
     def markdown(self) -> str:
         """A pipe table, without the title."""
-        return self._laid_out("pipe", _markdown)
+        return self._laid_out("pipe", escape_markdown)
 
     def latex(self) -> str:
         """A ``tabular``, without the title. It needs no package."""
-        return self._laid_out("latex_raw", _latex)
+        return self._laid_out("latex_raw", escape_latex)
 
     def _laid_out(self, style: str, escape: Callable[[str], str]) -> str:
         from tabulate import tabulate
@@ -48,11 +48,11 @@ class TextTable:
         )
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*_|<>$~&]|\](?=[(\[]))", r"\\\1", text)
 
 
-def _latex(text: str) -> str:
+def escape_latex(text: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     text = unicode_to_latex(text, unknown_char_warning=False).replace("|", r"\textbar{}")

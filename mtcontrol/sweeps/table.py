@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mtcontrol._plumbing import checks
-from mtcontrol.results.table import _latex, _markdown
+from mtcontrol.results.table import escape_latex, escape_markdown
 from mtcontrol.sweeps.cell import Cell
 from mtcontrol.sweeps.samples import Row, as_text, varied
 from mtcontrol.sweeps.summary import Summary
@@ -35,11 +35,11 @@ class Table:
 
     def to_markdown(self) -> str:
         """The table in Markdown, with the best of each column in bold."""
-        return self._laid_out("pipe", _markdown, "**{}**")
+        return self._laid_out("pipe", escape_markdown, "**{}**")
 
     def to_latex(self) -> str:
         """The table as a LaTeX ``tabular``, with the best in bold. It needs no package."""
-        return self._laid_out("latex_raw", _latex, r"\textbf{{{}}}")
+        return self._laid_out("latex_raw", escape_latex, r"\textbf{{{}}}")
 
     def __repr__(self) -> str:
         return f"{self.caption} A star marks the best.\n{self._laid_out('simple', str, '* {}')}"
