@@ -48,7 +48,7 @@ class Problem:
     learner_target : (d,) array_like, optional
         What the error is measured from, in the learner's space. The default is Gθ; a paired pool
         has no G, and needs it.
-    goal : Distance or Loss, optional
+    goal : Distance or mtcontrol.goals.Loss, optional
         How the error is measured; see :mod:`mtcontrol.goals`. The default is ‖θ̂ − θ‖.
 
     Warns

@@ -185,8 +185,8 @@ class Fit:
 
         Parameters
         ----------
-        target : (d,) or (classes, d) array_like
-            The weights to be taught.
+        target : array_like
+            The weights to be taught, shape (d,) or (classes, d).
         examples : Space
             What may be shown, with the features and the labels of the log.
 

@@ -109,7 +109,7 @@ class GradientLearner(GradientRule):
 
     Parameters
     ----------
-    loss : Loss
+    loss : mtcontrol.losses.Loss
         One of :mod:`mtcontrol.losses`, or your own.
     optimiser : Optimiser
         One of :mod:`mtcontrol.optimisers`, or your own.

@@ -31,7 +31,7 @@ def check_loss(loss: Loss, *, cases: int = 30) -> None:
 
     Parameters
     ----------
-    loss : Loss
+    loss : mtcontrol.losses.Loss
     cases : int
         How many random cases to try.
     """

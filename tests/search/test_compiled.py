@@ -18,6 +18,7 @@ import mtcontrol as mt
 from mtcontrol._plumbing.compiling import Vector, compiled
 from mtcontrol.search.planning.adjoint import FinalError
 from tests.support import problems
+from tests.support.learners import CLASSES, problem_on
 
 ROOT = Path(__file__).parents[2]
 DECAY = mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(0.05, weight_decay=0.2))
@@ -51,6 +52,14 @@ def lessons():
         "adaptive": (problems.problem(), mt.teachers.adaptive((0.01, 0.1))),
         "adaptive, decay": (problems.problem(learner=DECAY), mt.teachers.adaptive((0.01, 0.1))),
     }
+    for labels in (mt.labels.Binary(), CLASSES):
+        answering = problem_on(
+            problems.pool(labels=labels), mt.learners.TrialLearner(0.3, labels=labels)
+        )
+        cases[str(labels)] = (
+            replace(answering, channel=mt.Channel(temperature=1)),
+            mt.teachers.bayesian(),
+        )
     found = {name: mt.simulate(*case, 8, runs=2, rng=0).means for name, case in cases.items()}
     x, y = problems.pool(9).X, np.linspace(-1, 1, 9)
     found["gradient"] = FinalError(0.3, x[0], x[1], x[2:5], noise).with_gradient(x, y)[1]
@@ -105,7 +114,7 @@ def functions_that_run_either_way():
         for node in ast.parse(path.read_text(encoding="utf-8")).body:
             marks = {ast.unparse(mark) for mark in getattr(node, "decorator_list", [])}
             # The descent is compiled at once, and so may take logarithms.
-            if marks & {"compiled", "compilable"} and path.name != "descent.py":
+            if marks & {"compiled", "compilable", "inlined"} and path.name != "descent.py":
                 yield node
 
 
