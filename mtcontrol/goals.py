@@ -39,7 +39,7 @@ class Distance:
 
     metric: Array | None = None
 
-    is_quadratic = True
+    is_loss, is_quadratic = False, True
 
     def __post_init__(self) -> None:
         if self.metric is not None:
@@ -116,7 +116,7 @@ class Loss:
     _: KW_ONLY
     loss: Any = None
 
-    is_euclidean, metric = False, None
+    is_loss, is_euclidean, metric = True, False, None
 
     def __post_init__(self) -> None:
         X = checks.rows("X", self.X)
@@ -150,7 +150,7 @@ class MeanLoss:
     loss: Any
     model: Any
 
-    is_euclidean = False
+    is_loss, is_euclidean = True, False
 
     @property
     def is_quadratic(self) -> bool:

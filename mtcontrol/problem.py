@@ -81,8 +81,8 @@ class Problem:
         checks.instance("examples", self.examples, Space, "a Box, a Ball, a Pool or another Space")
         check_labels(self.learner, self.examples)
         checks.instance("goal", self.goal, Distance | Loss, "one of mt.goals, such as Distance()")
-        shape, needs_target = self.target_shape, isinstance(self.goal, Distance)
-        if self.target is None and needs_target:
+        shape = self.target_shape
+        if self.target is None and not self.goal.is_loss:
             raise TypeError("target must be the weights to teach, unless the goal is a goals.Loss")
         checks.set_fields(
             self,
@@ -164,13 +164,13 @@ class Problem:
             raise ValueError("learner_target must be given with a paired pool, which has no map")
 
     def _check_goal(self) -> None:
-        goal = self.goal
+        goal: Any = self.goal
         if not goal.is_euclidean and self.examples.translates:
             raise ValueError(
                 "goal must have no metric and be no loss on a paired pool, as no map brings the "
                 "learner's weights into the teacher's space"
             )
-        if isinstance(goal, Loss):
+        if goal.is_loss:
             if DeclaredLearner(self.learner).members:
                 raise ValueError("goal must be a Distance for a classroom, and not a Loss")
             checks.rows("the goal's X", goal.X[:1], self.dim)

@@ -18,7 +18,7 @@ from mtcontrol.controllers.first_order import FirstOrder
 from mtcontrol.controllers.improvement import ExpectedImprovement, WeightedSum, warn_if_indifferent
 from mtcontrol.controllers.least_squares import LeastSquaresImprovement, Polynomial, Terms, terms
 from mtcontrol.controllers.lookahead import Lookahead
-from mtcontrol.goals import MeanLoss, require_euclidean
+from mtcontrol.goals import require_euclidean
 from mtcontrol.search.objective import Objective
 from mtcontrol.signals import Belief, Context, Example, Examples, Gaussian
 from mtcontrol.states import leaves
@@ -132,7 +132,7 @@ class Greedy(BuiltInController):
         if context.model.is_least_squares and context.goal.is_euclidean:
             return LeastSquaresImprovement(belief, context)
         descent = context.model.descent
-        if descent and descent.layers and isinstance(context.goal, MeanLoss):
+        if descent and descent.layers and context.goal.is_loss:
             return FirstOrder(belief, context)
         return Lookahead(belief, context)
 

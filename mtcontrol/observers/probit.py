@@ -104,9 +104,7 @@ class Probit:
         P = belief.covariance if belief.state_covariance is None else belief.state_covariance
         z, n = state_vector(state), P.shape[-1]
         trials = _one_trial_each(examples, measurement, z, P, model)
-        trust = (
-            None if context.temperature else _trust(belief, context.prior.covariance, examples.x)
-        )
+        trust = None if context.temperature else _trust(belief, context.prior.covariance, trials.x)
         filtered = filter_trials(z[:, :n], P, trials, self._assumed(context), Q, trust=trust)
         z[:, :n], P = filtered.mean, filtered.covariance
         state = with_vector(state, z)
@@ -118,10 +116,8 @@ class Probit:
 
     def _drift(self, context: Context) -> Array:
         """The process noise as a (d, d) matrix."""
-        noise, d = (
-            context.drift if self.process_noise is None else self.process_noise,
-            context.model.dim,
-        )
+        noise = context.drift if self.process_noise is None else self.process_noise
+        d = context.model.dim
         return checks.square("process_noise", noise, d) if np.ndim(noise) else noise * np.eye(d)
 
     def _assumed(self, context: Context) -> Assumed:

@@ -65,9 +65,7 @@ def test_the_channel_draws_answers_from_the_softmax(labels, temperature):
     channel, pool = replace(NOISY, temperature=temperature), mt.Pool([X], labels=labels)
     problem = problem_of(TrialLearner(0, labels=labels), labels, pool, channel)
     w = crowd(problem, 1)[0]
-    answers = mt.simulate(
-        problem, mt.teachers.omniscient(), 100, runs=100, initial=w, rng=0
-    ).answers
+    answers = mt.simulate(problem, mt.teachers.random(), 100, runs=100, initial=w, rng=0).answers
     shares = [np.mean(answers == label) for label in sorted(labels.options)]
     assert_allclose(shares, chances(w[None], X, temperature)[0], atol=0.015)
 

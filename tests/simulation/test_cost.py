@@ -53,6 +53,7 @@ CHANNEL = mt.Channel(
     rotation=mt.NoisyRotation(0.2),
     example_noise=0.1,
     flip_probability=0.2,
+    temperature=1,
 )
 
 

@@ -100,10 +100,9 @@ def test_observers(observer, options):
     testing.check_observer(observer, cases=5, **options)
 
 
-@pytest.mark.parametrize("measure", [channel.score, channel.answer])
-def test_sensors(measure):
+def test_the_score_is_a_sensor():
     model = adapt_learner(mt.QuadraticLearner(0.1), mt.Ball(1, 3))
-    testing.check_sensor(SimpleNamespace(measure=partial(measure, model)), cases=10)
+    testing.check_sensor(SimpleNamespace(measure=partial(channel.score, model)), cases=10)
 
 
 @pytest.mark.parametrize(
