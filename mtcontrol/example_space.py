@@ -160,7 +160,7 @@ class Region(Space):
     def contains(self, x: Array) -> Array:
         """Whether points of shape (..., d) are in the region, to round-off; shape (...)."""
         x = checks.vectors("x", x, self.dim)
-        return np.abs(self.project(x) - x).max(axis=-1) <= SLACK * self.max_squared_norm**0.5
+        return np.abs(self.project(x.copy()) - x).max(axis=-1) <= SLACK * self.max_squared_norm**0.5
 
     def admit(self, example: Example) -> Example:
         """The example; a ValueError if it is not in the region."""
