@@ -52,7 +52,7 @@ class Descent:
     built_in: bool
 
     @property
-    def has_rows(self) -> bool:
+    def has_class_rows(self) -> bool:
         """Whether the weights have a row for each class. Those of a network are one vector."""
         return "classes" in self.label_kinds and self.layers is None
 
@@ -64,7 +64,7 @@ class Descent:
     def output(self, w: Array, x: Array) -> Array:
         """The output on the examples ``x``, shape (..., d)."""
         if self.layers is None:
-            return np.vecdot(w, x[..., None, :] if self.has_rows else x)
+            return np.vecdot(w, x[..., None, :] if self.has_class_rows else x)
         return self.layers.outputs(w, x[..., None, :]).squeeze(-1 - self.layers.has_classes)
 
     def step(self, state: Any, x: Array, y: Array) -> Any:
@@ -75,7 +75,7 @@ class Descent:
 
     def _gradient(self, w: Array, x: Array, y: Array) -> Array:
         if self.layers is None:
-            x = x[..., None, :] if self.has_rows else x
+            x = x[..., None, :] if self.has_class_rows else x
             return self.slope(np.vecdot(w, x), y)[..., None] * x
         # A network takes a set of examples, which here holds one.
         axis = -1 - self.layers.has_classes
@@ -85,7 +85,7 @@ class Descent:
 
     def flatten(self, weights: Array) -> Array:
         """The weights as an optimiser sees them, with the rows of all classes in one vector."""
-        return weights.reshape(*weights.shape[:-2], -1) if self.has_rows else weights
+        return weights.reshape(*weights.shape[:-2], -1) if self.has_class_rows else weights
 
     def next_recursion(self, state: Any) -> Recursion:
         """A and b of a linear optimiser's next step, with a leading axis of runs."""
@@ -108,7 +108,7 @@ class Descent:
 
     def _try_rows(self, state: Any, run: int, slopes: Array, e: Array, pool: Any) -> Array:
         """Try every row's gradient on copies of one run's optimiser."""
-        if self.error_decreases is not None and not self.has_rows:
+        if self.error_decreases is not None and not self.has_class_rows:
             return self.error_decreases(select(self.memory_of(state), run), slopes, e, pool.X)
         decreases, before = (
             np.empty(len(pool)),

@@ -48,8 +48,9 @@ def with_rate(learner: Any, rate: float) -> Any:
     fields = fields_of(learner) if is_dataclass(learner) else {}
     if isinstance(fields.get("rate"), numbers.Real):
         return replace(learner, rate=rate)
-    for part in fields.keys() & {"optimiser", "learner"}:
-        return replace(learner, **{part: with_rate(fields[part], rate)})
+    for part in ("optimiser", "learner"):
+        if part in fields:
+            return replace(learner, **{part: with_rate(fields[part], rate)})
     raise ValueError(
         f"a range for the rate needs a dataclass whose field rate is a number, but got {learner}"
     )

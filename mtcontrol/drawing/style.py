@@ -51,7 +51,9 @@ def finish(ax: Axes, xlabel: str, ylabel: str) -> Axes:
 
 def error_label(results: Iterable[Any]) -> str:
     """The label of an axis with the errors of these results."""
-    goals = {"loss" if each.goal_is_loss else each.metric is None for each in results}
-    if goals == {"loss"}:
+    results = list(results)
+    if all(each.goal_is_loss for each in results):
         return "mean loss on the goal's data"
-    return ERROR if goals == {True} else "error, as the goal measures it"
+    if any(each.goal_is_loss or each.metric is not None for each in results):
+        return "error, as the goal measures it"
+    return ERROR

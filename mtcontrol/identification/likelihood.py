@@ -10,10 +10,9 @@ import numpy as np
 
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.log import Log
-from mtcontrol.observers.trial_filter import Filtered, Trials, filter_trials
+from mtcontrol.observers.trial_filter import Filtered, TrialArrays, filter_trials
 from mtcontrol.observers.trial_step import Assumed
 from mtcontrol.rules import RULES
-from mtcontrol.states import for_each_run
 
 #: A value for each of a fit's parameters, by its name.
 Parameters = Mapping[str, Any]
@@ -37,7 +36,7 @@ class Likelihood:
         self.rows = rows = np.concatenate([*log.subjects.values()])
         starts = np.cumsum([0, *map(len, log.subjects.values())])
         responses, breaks = log.responses[rows], 1.0 * log.after_break[rows]
-        self.trials = Trials(starts, log.x[rows], log.y[rows], responses, breaks)
+        self.trials = TrialArrays(starts, log.x[rows], log.y[rows], responses, breaks)
         self._answered = np.flatnonzero(~np.isnan(responses))
         self._given = responses[self._answered]
         if log.scores is None:
@@ -48,14 +47,12 @@ class Likelihood:
     def filter(self, parameters: Parameters, *, keep: bool = False) -> Filtered:
         """Run the filter over all subjects, each from the prior N(start, prior_std²·I)."""
         subjects, n = len(self.log.subjects), self.outputs * self.log.x.shape[1]
-        prior = for_each_run(parameters["prior_std"] ** 2 * np.eye(n), subjects)
+        mean = np.zeros((subjects, n)) + self.start
+        C = np.tile(parameters["prior_std"] ** 2 * np.eye(n), (subjects, 1, 1))
         drift, session_drift = (np.diag(parameters[k] ** 2) for k in ("drift", "session_drift"))
-        beliefs, assumed = (
-            (np.zeros((subjects, n)) + self.start, prior.copy()),
-            self._assumed(parameters),
-        )
+        assumed = self._assumed(parameters)
         return filter_trials(
-            *beliefs, self.trials, assumed, drift, session_drift=session_drift, keep=keep
+            mean, C, self.trials, assumed, drift, session_drift=session_drift, keep=keep
         )
 
     def terms(self, parameters: Parameters) -> Array:

@@ -39,7 +39,7 @@ class GradientRule:
     def init(self, weights: ArrayLike) -> Any:
         """The state at ``weights``, shape (..., d), or (..., classes, d)."""
         weights, descent = checks.vectors("weights", weights), self._descent
-        if descent.has_rows and weights.ndim < 2:
+        if descent.has_class_rows and weights.ndim < 2:
             raise ValueError(f"weights must have shape (..., classes, d), got {weights.shape}")
         return self._state(weights, self._first_memory(descent.flatten(weights)))
 

@@ -17,7 +17,7 @@ from mtcontrol.linear_systems import on_weights, state_vector, with_vector
 from mtcontrol.model import Model
 from mtcontrol.observers import mixtures
 from mtcontrol.observers.gaussian_belief import state_prior
-from mtcontrol.observers.trial_filter import Trials, filter_trials
+from mtcontrol.observers.trial_filter import TrialArrays, filter_trials
 from mtcontrol.observers.trial_step import Assumed
 from mtcontrol.rules import RULES
 from mtcontrol.signals import Belief, Context, Examples, Gaussian
@@ -110,8 +110,9 @@ class Probit:
         state = with_vector(state, z)
         if model.rule is None:
             state, P = predict(model, state, P, examples)
-            rows = np.kron(np.eye(math.prod(model.labels.shape)), Q)
-            P += on_weights(rows, len(rows), n) * ~examples.probe[:, None, None]
+            if Q.any():
+                rows = np.kron(np.eye(math.prod(model.labels.shape)), Q)
+                P += on_weights(rows, len(rows), n) * ~examples.probe[:, None, None]
         return _belief(state, P, filtered.predictions, model)
 
     def _drift(self, context: Context) -> Array:
@@ -191,7 +192,9 @@ def _trust(belief: Belief, prior: Array, x: Array) -> Array:
     return _TRUST + (1 - _TRUST) * np.clip(now / np.maximum(first, _TINY), 0, 1)
 
 
-def _one_trial_each(examples: Examples, answers: Array, z: Array, P: Array, model: Model) -> Trials:
+def _one_trial_each(
+    examples: Examples, answers: Array, z: Array, P: Array, model: Model
+) -> TrialArrays:
     """Each run's trial. The loop learns by a rule alone, so for any other learner it is a probe."""
     (runs, n), x, y = z.shape, examples.x, examples.y
     # A user's observer may hand this filter anything, and compiled code checks no index.
@@ -203,7 +206,7 @@ def _one_trial_each(examples: Examples, answers: Array, z: Array, P: Array, mode
     if not (model.labels.contains(answers) | np.isnan(answers)).all():
         raise ValueError(f"observer Probit needs answers among {model.labels}, got {answers}")
     y = y if model.rule else np.full(runs, np.nan)
-    return Trials(np.arange(runs + 1), x, y, answers, np.zeros(runs))
+    return TrialArrays(np.arange(runs + 1), x, y, answers, np.zeros(runs))
 
 
 def _has_linear_optimiser(model: Model) -> bool:

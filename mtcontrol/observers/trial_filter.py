@@ -20,7 +20,7 @@ from mtcontrol._plumbing.compiling import (
 from mtcontrol.observers.trial_step import Assumed, add_to_rows, correct, make_room, predict
 
 
-class Trials(NamedTuple):
+class TrialArrays(NamedTuple):
     """Trials, one subject after another. Those of subject s are ``starts[s]:starts[s + 1]``."""
 
     starts: Array
@@ -58,7 +58,7 @@ class Filtered(NamedTuple):
 def filter_trials(
     mean: Array,
     covariance: Array,
-    trials: Trials,
+    trials: TrialArrays,
     assumed: Assumed,
     drift: Array,
     *,

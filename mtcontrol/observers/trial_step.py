@@ -54,7 +54,7 @@ class Assumed(NamedTuple):
     noise_variance: float = 0.0
 
 
-class Step(NamedTuple):
+class Workspace(NamedTuple):
     """Room for the quantities of one trial, under their names in the equations."""
 
     m: Array
@@ -70,16 +70,18 @@ class Step(NamedTuple):
 
 
 @compilable
-def make_room(k: int, n: int) -> Step:
+def make_room(k: int, n: int) -> Workspace:
     """Room for a step with k outputs and a state of length n."""
     m, alpha, g, squares = np.zeros(k), np.zeros(k), np.zeros(k), np.zeros((4, k, k))
     S, Lambda, J, V = squares[0], squares[1], squares[2], squares[3]
-    return Step(m, S, np.zeros((k, n)), alpha, Lambda, g, J, V, np.zeros(max(k, 2)), np.zeros(n))
+    return Workspace(
+        m, S, np.zeros((k, n)), alpha, Lambda, g, J, V, np.zeros(max(k, 2)), np.zeros(n)
+    )
 
 
 @inlined
 def correct(
-    mu: Vector, C: Matrix, x: Vector, response: float, model: Assumed, trust: float, step: Step
+    mu: Vector, C: Matrix, x: Vector, response: float, model: Assumed, trust: float, step: Workspace
 ) -> None:
     """Predict the response, and then turn μ and C into μ₊ and C₊. A response of NaN leaves them."""
     _project(mu, C, x, step)
@@ -109,7 +111,7 @@ def predict(
     response: float,
     model: Assumed,
     Q: Matrix,
-    step: Step,
+    step: Workspace,
 ) -> None:
     """Turn μ and C into μ⁻ and C⁻, for a subject who learns from x with the label y."""
     if model.rate or model.forgetting:
@@ -130,7 +132,7 @@ def add_to_rows(C: Matrix, Q: Matrix, rows: int) -> None:
 
 
 @inlined
-def _project(mu: Vector, C: Matrix, x: Vector, step: Step) -> None:
+def _project(mu: Vector, C: Matrix, x: Vector, step: Workspace) -> None:
     """Fill in m, U and S."""
     m, U, S, d = step.m, step.U, step.S, len(x)
     for a in range(len(m)):
@@ -149,7 +151,7 @@ def _project(mu: Vector, C: Matrix, x: Vector, step: Step) -> None:
 
 
 @inlined
-def _correct_by_score(mu: Vector, C: Matrix, score: float, R: float, step: Step) -> None:
+def _correct_by_score(mu: Vector, C: Matrix, score: float, R: float, step: Workspace) -> None:
     """Kalman's correction, in which α = ν/(S + R) for the innovation ν, and Λ = 1/(S + R)."""
     innovation, variance = score - step.m[0], step.S[0, 0] + R
     step.prediction[0], step.prediction[1] = step.m[0], variance
@@ -160,7 +162,9 @@ def _correct_by_score(mu: Vector, C: Matrix, score: float, R: float, step: Step)
 
 
 @inlined
-def _weigh_yes_or_no(answer: float, model: Assumed, flip: float, trust: float, step: Step) -> None:
+def _weigh_yes_or_no(
+    answer: float, model: Assumed, flip: float, trust: float, step: Workspace
+) -> None:
     """α and Λ for P = ε + (1 − 2ε)·E σ(a·o/T), where ε is the chance of a flipped answer."""
     a, S = -1.0 if answer < 0 else 1.0, step.S[0, 0] + model.softness
     mean, slope, curvature = mean_sigmoid(a * step.m[0], S, model.temperature)
@@ -172,7 +176,7 @@ def _weigh_yes_or_no(answer: float, model: Assumed, flip: float, trust: float, s
 
 
 @compilable
-def _weigh_class(answer: float, model: Assumed, flip: float, trust: float, step: Step) -> None:
+def _weigh_class(answer: float, model: Assumed, flip: float, trust: float, step: Workspace) -> None:
     """α for the answer, and for Λ its mean over all answers: the Fisher information Σ P·ααᵀ."""
     k, P, J = len(step.m), step.prediction, step.V
     temperature = math.sqrt(model.temperature * model.temperature + math.pi / 4 * model.softness)
@@ -202,7 +206,7 @@ def _limit_fall(Lambda: Matrix, S: Matrix, product: Matrix) -> None:
 
 
 @inlined
-def _direction_moments(y: float, response: float, model: Assumed, step: Step) -> None:
+def _direction_moments(y: float, response: float, model: Assumed, step: Workspace) -> None:
     """Fill in ḡ, J and V. For scores g = y − o, and for answers it is that of the rule."""
     g, J, V = step.g, step.J, step.V
     if model.noise_variance:
@@ -218,7 +222,7 @@ def _direction_moments(y: float, response: float, model: Assumed, step: Step) ->
 
 
 @inlined
-def _logistic_moments(y: float, step: Step) -> None:
+def _logistic_moments(y: float, step: Workspace) -> None:
     """g = y·σ(−yo). Its variance follows from σ² = σ − σ′, and lies between J²S and S/16."""
     S = step.S[0, 0]
     wrong, slope, _ = mean_sigmoid(-y * step.m[0], S, 1.0)
@@ -227,7 +231,7 @@ def _logistic_moments(y: float, step: Step) -> None:
 
 
 @compilable
-def _softmax_moments(y: float, step: Step) -> None:
+def _softmax_moments(y: float, step: Workspace) -> None:
     """g = e_y − softmax(o). Its covariance is taken to be that of its linear part, JSJᵀ."""
     g, J, JS = step.g, step.J, step.product
     mean_softmax(step.m, step.S, 1.0, g, J)
@@ -242,7 +246,7 @@ def _softmax_moments(y: float, step: Step) -> None:
 
 
 @inlined
-def _learn(mu: Vector, C: Matrix, x: Vector, eta: float, kappa: float, step: Step) -> None:
+def _learn(mu: Vector, C: Matrix, x: Vector, eta: float, kappa: float, step: Workspace) -> None:
     """μ⁻, and C⁻ − Q as κ²C + HᵀW + WᵀH with W = κη·JU + ½η²·VH."""
     k, d, W = len(step.m), len(x), step.product
     _scale(C, kappa * kappa)

@@ -37,7 +37,7 @@ class TeacherState(PerRun):
     memory: Any
     available: Array | None
     late: DelayBuffer | None = None
-    #: How many examples the learner's batch holds, where its rows come back once it is full.
+    #: The number of examples in the learner's mini-batch so far, on a pool that allows repeats.
     in_batch: Array | None = None
 
     _stored_as = "teacher state"

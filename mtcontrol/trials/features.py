@@ -13,13 +13,13 @@ from mtcontrol.curriculum.result import listed
 from mtcontrol.curriculum.selection import category_codes, column_kinds
 from mtcontrol.datasets.numerals import Numerals
 from mtcontrol.datasets.rows import check_cells
-from mtcontrol.trials.rows import IGNORE, KEEP, Trials, quoted
+from mtcontrol.trials.rows import IGNORE, KEEP, TrialRows, quoted
 
 Columns = dict[int, Array]
 
 
 def read_columns(
-    trials: Trials, offered: list[int], keep: Collection[int], decimal: str | None
+    trials: TrialRows, offered: list[int], keep: Collection[int], decimal: str | None
 ) -> tuple[Columns, Columns]:
     """Read the usable columns: the values of those of numbers, and the codes of categories."""
     table, rows = trials.table, trials.rows
@@ -41,7 +41,7 @@ def read_columns(
 
 
 def encode(
-    trials: Trials, numbers: Columns, categories: Columns, standardise: bool
+    trials: TrialRows, numbers: Columns, categories: Columns, standardise: bool
 ) -> tuple[Array, list[str]]:
     """Build x, whose first column is the bias, and name each of its columns."""
     width = 1 + len(numbers) + sum(int(codes.max()) for codes in categories.values())
@@ -58,7 +58,7 @@ def encode(
     return np.column_stack([values for _, values in features]), [name for name, _ in features]
 
 
-def _standardised(trials: Trials, numbers: Columns) -> Columns:
+def _standardised(trials: TrialRows, numbers: Columns) -> Columns:
     scaled = {}
     for index, values in numbers.items():
         mean, deviation = values.mean(), values.std()
@@ -70,7 +70,7 @@ def _standardised(trials: Trials, numbers: Columns) -> Columns:
     return scaled
 
 
-def _indicators(trials: Trials, column: int, codes: Array) -> list[tuple[str, Array]]:
+def _indicators(trials: TrialRows, column: int, codes: Array) -> list[tuple[str, Array]]:
     """A feature for each category but the commonest, as all of them would add up to the bias."""
     _, first, counts = np.unique(codes, return_index=True, return_counts=True)
     names = [trials.table.text(row, column).strip() for row in trials.rows[first]]
@@ -85,7 +85,7 @@ def _indicators(trials: Trials, column: int, codes: Array) -> list[tuple[str, Ar
     return [(f"{title}={names[code] or '(empty)'}", codes == code) for code in others]
 
 
-def _note_columns(trials: Trials, kinds: dict[int, str]) -> None:
+def _note_columns(trials: TrialRows, kinds: dict[int, str]) -> None:
     used = [trials.name(index) for index, kind in kinds.items() if kind in (NUMBERS, CATEGORIES)]
     trials.notes.append(
         f"The features are a bias and these columns: {', '.join(used)}. Leave out any that the "

@@ -19,7 +19,7 @@ from mtcontrol.datasets.tables import Table
 from mtcontrol.log import Log
 from mtcontrol.trials.features import encode, read_columns
 from mtcontrol.trials.responses import read_answers, read_scores
-from mtcontrol.trials.rows import Trials, census
+from mtcontrol.trials.rows import TrialRows, census
 from mtcontrol.trials.suspects import suspects
 
 
@@ -105,7 +105,7 @@ def read_log(
     )
     ignored, kept = named_columns(table, "ignore", ignore), named_columns(table, "keep", keep)
     _check_roles(table, **{role: {i} for role, i in roles.items()}, ignore=ignored, keep=kept)
-    trials = Trials.of(table, told)
+    trials = TrialRows.of(table, told)
 
     groups = {role: _names(trials, role, roles.get(role)) for role in ("subject", "session")}
     if score is None:
@@ -157,7 +157,7 @@ def _check_roles(table: Table, **roles: set[int]) -> None:
                 )
 
 
-def _names(trials: Trials, role: str, column: int | None) -> Array | None:
+def _names(trials: TrialRows, role: str, column: int | None) -> Array | None:
     """The name of each trial's subject or session, as text."""
     if column is None:
         trials.notes.append(

@@ -20,10 +20,10 @@ from mtcontrol.curriculum.classes import (
 from mtcontrol.curriculum.decimals import column_values
 from mtcontrol.curriculum.result import listed
 from mtcontrol.datasets.numerals import Numerals
-from mtcontrol.trials.rows import Trials, census
+from mtcontrol.trials.rows import TrialRows, census
 
 
-def read_answers(trials: Trials, label: int, answer: int) -> dict[str, Any]:
+def read_answers(trials: TrialRows, label: int, answer: int) -> dict[str, Any]:
     """Read the ``y``, ``answers`` and ``classes`` of a log."""
     told, given = trials.texts(label), trials.texts(answer)
     usual = _spellings_of_classes(trials, label, told)
@@ -52,7 +52,7 @@ def read_answers(trials: Trials, label: int, answer: int) -> dict[str, Any]:
     return {"y": y, "answers": answers, "classes": classes}
 
 
-def read_scores(trials: Trials, label: int, score: int, decimal: str | None) -> dict[str, Any]:
+def read_scores(trials: TrialRows, label: int, score: int, decimal: str | None) -> dict[str, Any]:
     """Read the ``y`` and ``scores`` of a log."""
     told, given = (Numerals.of(trials.table.columns[i])[trials.rows] for i in (label, score))
     trials.refuse_cells(label, told.is_text, "with scores a label must be a number")
@@ -67,7 +67,7 @@ def read_scores(trials: Trials, label: int, score: int, decimal: str | None) -> 
     return {"y": values[label], "scores": values[score]}
 
 
-def _spellings_of_classes(trials: Trials, label: int, told: Array) -> dict[str, str]:
+def _spellings_of_classes(trials: TrialRows, label: int, told: Array) -> dict[str, str]:
     """Map each text that names a class to the usual spelling of that class."""
     counts = Counter(text for text in told if text)
     # R writes NA on every probe, so here it is no class however frequent it is.
@@ -93,7 +93,7 @@ def _in_order(classes: set[str]) -> list[str]:
     return names if any(map(math.isnan, values.values())) else sorted(names, key=values.__getitem__)
 
 
-def _note_classes(trials: Trials, label: int, labels: dict[str, int], y: Array) -> None:
+def _note_classes(trials: TrialRows, label: int, labels: dict[str, int], y: Array) -> None:
     sign = "+" if len(labels) == 2 else ""
     meanings = [f"{name!r} is {value:{sign}}" for name, value in labels.items()]
     trials.notes.append(f"The labels are in {trials.name(label)}: {', '.join(meanings)}.")
@@ -106,7 +106,7 @@ def _note_classes(trials: Trials, label: int, labels: dict[str, int], y: Array) 
         )
 
 
-def _note_probes(trials: Trials, cells: Array) -> None:
+def _note_probes(trials: TrialRows, cells: Array) -> None:
     if len(cells):
         trials.notes.append(
             "A trial without a label is a probe, on which the subject was told nothing. The log "
@@ -114,7 +114,9 @@ def _note_probes(trials: Trials, cells: Array) -> None:
         )
 
 
-def _note_missed(trials: Trials, column: int, given: Array, missed: Array, expected: str) -> None:
+def _note_missed(
+    trials: TrialRows, column: int, given: Array, missed: Array, expected: str
+) -> None:
     """Count the missed trials, and refuse a column in which most filled cells cannot be read."""
     cells = Counter(given[missed])
     strays = sum(count for text, count in cells.items() if text and not is_marker(text))

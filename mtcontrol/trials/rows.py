@@ -18,7 +18,7 @@ IGNORE, KEEP = "--ignore (ignore=)", "--keep (keep=)"
 
 
 @dataclass(frozen=True)
-class Trials:
+class TrialRows:
     """A table, the row of each of its trials, and what has been noted so far in reading them."""
 
     table: Table
@@ -27,7 +27,7 @@ class Trials:
     warnings: list[str]
 
     @classmethod
-    def of(cls, table: Table, label: int) -> Trials:
+    def of(cls, table: Table, label: int) -> TrialRows:
         """Take every row as a trial, but for repeated headers and a last row of totals."""
         others = headers_and_totals(table, label)
         if broken := sorted(table.broken.keys() - others.keys()):

@@ -9,10 +9,10 @@ import numpy as np
 from mtcontrol._plumbing.arrays import Array
 from mtcontrol.log import Log
 from mtcontrol.trials.features import Columns
-from mtcontrol.trials.rows import IGNORE, KEEP, Trials
+from mtcontrol.trials.rows import IGNORE, KEEP, TrialRows
 
 
-def suspects(trials: Trials, log: Log, columns: Columns, keep: set[int]) -> Iterator[str]:
+def suspects(trials: TrialRows, log: Log, columns: Columns, keep: set[int]) -> Iterator[str]:
     """Warn of each column that gives the response away, or that only tells when a trial came."""
     known = ~np.isnan(log.y + log.responses)
     gives_away = _tells_the_answer if log.scores is None else _tells_the_score
