@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from mtcontrol.course import notebooks
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
@@ -15,13 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="write the notebooks with their solutions, as a course folder for nbgrader",
     )
+    add(
+        "--manual",
+        default=notebooks.MANUAL,
+        metavar="ADDRESS",
+        help="where the notebooks' links find the folder docs (default: %(default)s)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Write the notebooks, and say which files were there already."""
-    from mtcontrol.course import notebooks
-
-    written, kept = notebooks.write(arguments.folder, instructor=arguments.instructor)
+    written, kept = notebooks.write(
+        arguments.folder, instructor=arguments.instructor, manual=arguments.manual
+    )
     for path in sorted(written + kept):
         print("wrote" if path in written else "kept ", path)
     if kept:

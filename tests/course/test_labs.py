@@ -1,7 +1,8 @@
 """Every lab runs, and every check tells right answers from wrong ones.
 
 `answers/` has a file for each lab, of cells that stand in for an exercise's solution. A cell with
-`wrong=` must fail, with those words in the message. Any other must pass.
+`wrong=` must fail the check, with those words in the message. A cell with `hidden=true` must pass
+the check and fail the hidden tests. Any other must pass both.
 """
 
 import ast
@@ -20,6 +21,7 @@ from mtcontrol.course import notebooks
 from mtcontrol.course.marking import WrongAnswer
 
 HERE = Path(__file__).parent
+FAILS_HIDDEN_TESTS = "The answer passes the check, and fails the hidden tests."
 each_lab = pytest.mark.parametrize("lab", notebooks.labs(), ids=lambda lab: lab.stem)
 
 
@@ -28,6 +30,7 @@ class Exercise(NamedTuple):
     solution: str
     blank: str
     check: str
+    hidden_tests: str
 
     @property
     def asked(self):
@@ -53,13 +56,14 @@ def parts(lab):
     blanks = notebooks.notebook(lab, solutions=False).cells
     question = ""
     for k, cell in enumerate(cells):
-        role = cell.metadata["nbgrader"]
-        if role["solution"]:
-            assert cells[k + 1].metadata["nbgrader"]["grade"], "a check follows its solution"
-            yield Exercise(question, cell.source, blanks[k].source, cells[k + 1].source)
+        if cell.id.startswith("answer"):
+            assert cells[k + 1].id.startswith("check"), "a check follows its solution"
+            check = blanks[k + 1].source
+            hidden_tests = cells[k + 1].source.removeprefix(check)
+            yield Exercise(question, cell.source, blanks[k].source, check, hidden_tests)
         elif cell.cell_type == "markdown":
             question = cell.source
-        elif not role["grade"]:
+        elif cell.id.startswith("given"):
             yield cell.source
 
 
@@ -76,10 +80,15 @@ def mark(exercise, answer, given, **replaced):
     """The check's message, or None if it passes. Only the lab's given names are in reach."""
     scope = dict(given)
     exec(answer, scope)
+    scope |= replaced
     try:
-        exec(exercise.check, scope | replaced)
+        exec(exercise.check, scope)
     except WrongAnswer as error:
         return str(error)
+    try:
+        exec(exercise.hidden_tests, scope)
+    except AssertionError:
+        return FAILS_HIDDEN_TESTS
     return None
 
 
@@ -87,13 +96,16 @@ def try_out(exercise, others, given):
     assert mark(exercise, exercise.solution, given) is None
     with contextlib.suppress(NotImplementedError):
         assert mark(exercise, exercise.blank, given)
-    assert {"wrong" in cell.metadata for cell in others} == {True, False}
+    kinds = {next(iter({"wrong", "hidden"} & set(cell.metadata)), "right") for cell in others}
+    assert kinds == {"right", "wrong"} | ({"hidden"} if exercise.hidden_tests else set())
     for cell in others:
         message = mark(exercise, cell.source, given)
         if "wrong" in cell.metadata:
             assert cell.metadata.wrong in (message or ""), f"{cell.source}\ngave: {message}"
         else:
-            assert message is None, cell.source
+            assert message == (FAILS_HIDDEN_TESTS if "hidden" in cell.metadata else None), (
+                cell.source
+            )
     for junk in (None, "text", float("nan"), lambda *_, **__: None):
         assert mark(exercise, "", given, **dict.fromkeys(exercise.asked, junk))
 
@@ -148,10 +160,45 @@ def test_a_check_is_one_call_that_shows_nothing_but_names(lab):
 @each_lab
 def test_the_students_notebook_holds_no_solution(lab):
     text = "\n".join(cell.source for cell in notebooks.notebook(lab, solutions=False).cells)
-    assert not re.search("SOLUTION|# Solution", text)
+    assert not re.search("SOLUTION|# Solution|HIDDEN|Model answer", text)
     for exercise in exercises(lab):
         assert "raise NotImplementedError()" in exercise.blank
         ast.parse(exercise.blank)
+
+
+@each_lab
+def test_a_lab_has_hidden_tests(lab):
+    assert any(exercise.hidden_tests for exercise in exercises(lab))
+
+
+@each_lab
+def test_a_lab_opens_with_its_aims_needs_and_length(lab):
+    opening = notebooks.notebook(lab, solutions=False).cells[0].source
+    for heading in ("**You will be able to**", "**You need**", "**Time:**"):
+        assert heading in opening
+
+
+@each_lab
+def test_a_labs_links_lead_to_the_manual(lab):
+    pages = re.findall(r"\]\((\.\./docs/[^)#]+)", lab.read_text(encoding="utf-8"))
+    assert pages
+    assert [page for page in pages if not (lab.parent / page).exists()] == []
+
+
+@each_lab
+def test_each_question_in_words_has_a_cell_to_mark_and_a_model_answer(lab):
+    cells = notebooks.notebook(lab, solutions=True).cells
+    questions = [k for k, cell in enumerate(cells) if cell.source.startswith("### Question")]
+    answers = [k for k, cell in enumerate(cells) if cell.id.startswith("words")]
+    assert answers == [k + 1 for k in questions] != []
+    assert all(cells[k].source.startswith("**Model answer.**") for k in answers)
+    assert not [exercise.question for exercise in exercises(lab) if "?" in exercise.question]
+
+
+@each_lab
+def test_students_can_edit_their_answers_and_nothing_else(lab):
+    for cell in notebooks.notebook(lab, solutions=False).cells:
+        assert cell.metadata["editable"] == ("YOUR" in cell.source), cell.source
 
 
 def test_the_course_plan_names_every_lab():

@@ -1,6 +1,7 @@
 """`mtcontrol labs`, and real nbgrader on what it writes."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,15 @@ def test_no_file_is_overwritten_and_a_missing_one_is_written_again(tmp_path, cap
     assert f"kept  {worked}\nwrote {lost}\n" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("address", ["https://example.org/docs", "https://example.org/docs/"])
+def test_the_links_lead_to_the_manual_where_the_instructor_keeps_it(address, tmp_path):
+    assert main(["labs", str(tmp_path), "--manual", address]) == 0
+    for path in tmp_path.iterdir():
+        text = path.read_text(encoding="utf-8")
+        assert re.search(r"\]\(https://example\.org/docs/\w", text)
+        assert "../docs" not in text
+
+
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
     (tmp_path / "notes").write_text("mine")
     assert main(["labs", str(tmp_path / "notes")]) == 1
@@ -55,14 +65,28 @@ def hand_in(folder, name, students):
         nbformat.read(folder / place / f"{name}.ipynb", 4)
         for place in ("handed-out", "handed-out", f"source/{name}", f"release/{name}")
     )
-    assert [cell.source for cell in blank.cells] == [cell.source for cell in released.cells]
+    for ours, theirs in zip(blank.cells, released.cells, strict=True):
+        assert ours.source == theirs.source
+        assert ours.metadata.editable == theirs.metadata.get("editable", True)
     for cell, worked in zip(solved.cells, source.cells, strict=True):
-        cell.source = worked.source
+        if cell.metadata.editable:
+            cell.source = worked.source
     for student in students:
         book = blank if student == "blank" else solved
         (folder / "submitted" / student / name).mkdir(parents=True)
         nbformat.write(book, folder / "submitted" / student / name / f"{name}.ipynb")
     return sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells)
+
+
+def mark_the_words(folder):
+    """Act as the instructor, who gives full marks to each answer in words that nbgrader shows."""
+    from nbgrader.api import Grade, Gradebook
+
+    with Gradebook(f"sqlite:///{folder / 'gradebook.db'}", "mtcontrol") as book:
+        for grade in book.db.query(Grade).filter(Grade.needs_manual_grade):
+            assert grade.name.startswith("words")
+            grade.manual_score, grade.needs_manual_grade = grade.max_score, False
+        book.db.commit()
 
 
 @pytest.mark.installed
@@ -80,6 +104,7 @@ def test_nbgrader_gives_the_solutions_full_marks_and_the_blanks_none(part, tmp_p
     assert min(full.values()) > 0
 
     log = run(tmp_path, "nbgrader", "autograde", "*")
+    mark_the_words(tmp_path)
     run(tmp_path, "nbgrader", "export")
     with (tmp_path / "grades.csv").open() as file:
         rows = list(csv.DictReader(file))
