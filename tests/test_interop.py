@@ -1,3 +1,5 @@
+import contextlib
+
 import control
 import numpy as np
 import pytest
@@ -89,6 +91,16 @@ def test_the_frozen_system_follows_the_learner_and_sees_one_direction():
     assert_allclose(np.sort(system.poles().real), [1 - 0.1 * x @ x, 1, 1])
     assert np.linalg.matrix_rank(control.obsv(system.A, system.C), tol=1e-9) == 1
     assert np.linalg.matrix_rank(control.ctrb(system.A, system.B), tol=1e-9) == 1
+
+
+def test_gram_refuses_the_frozen_system_for_its_poles_on_the_unit_circle():
+    frozen = mt.interop.frozen_system(mt.QuadraticLearner(0.1), [1.0, 0.0])
+    with pytest.raises(ValueError, match="unstable"):
+        control.gram(frozen, "o")
+    # With its poles moved inside, it is no more observable than before, yet passes that test.
+    damped = control.ss(0.5 * frozen.A, frozen.B, frozen.C, frozen.D, dt=True)
+    with contextlib.suppress(control.ControlSlycot):
+        control.gram(damped, "o")
 
 
 def test_a_score_is_not_taken_for_an_answer():

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jupytext
+import numpy as np
 import pytest
 from matplotlib import pyplot
 
@@ -21,6 +22,7 @@ from mtcontrol.course import notebooks
 from mtcontrol.course.marking import WrongAnswer
 
 HERE = Path(__file__).parent
+PLAN = HERE.parents[1] / "docs" / "course.md"
 FAILS_HIDDEN_TESTS = "The answer passes the check, and fails the hidden tests."
 each_lab = pytest.mark.parametrize("lab", notebooks.labs(), ids=lambda lab: lab.stem)
 
@@ -201,7 +203,17 @@ def test_students_can_edit_their_answers_and_nothing_else(lab):
         assert cell.metadata["editable"] == ("YOUR" in cell.source), cell.source
 
 
+def test_the_manuals_own_exercise_becomes_cells_to_answer_and_to_grade(tmp_path):
+    (cells,) = re.findall(r"```py\n(.*?)```", PLAN.read_text(encoding="utf-8"), re.S)
+    lab = tmp_path / "lab.py"
+    lab.write_text(f"# %%\nimport numpy as np\n\n{cells}", encoding="utf-8")
+    (exercise,), given = exercises(lab), {"np": np}
+    assert mark(exercise, exercise.solution, given) is None
+    assert mark(exercise, "greatest_stable_rate = lambda x: 1", given) == FAILS_HIDDEN_TESTS
+    assert notebooks.notebook(lab, solutions=False).cells[-1].source == "YOUR ANSWER HERE"
+
+
 def test_the_course_plan_names_every_lab():
-    plan = (HERE.parents[1] / "docs" / "course.md").read_text(encoding="utf-8")
+    plan = PLAN.read_text(encoding="utf-8")
     assert len(notebooks.labs()) >= 12
     assert [lab.stem for lab in notebooks.labs() if lab.stem not in plan] == []
