@@ -11,7 +11,7 @@
 # **You need** vectors and matrices, the mean and covariance of a normal distribution, and some
 # numpy. You need no control theory.
 #
-# **Time:** about 20 minutes, and 20 more for the notebook's exercises.
+# **Time:** about 20 minutes to read, if you take the formulas on trust at first.
 #
 # ## The problem
 #
@@ -38,7 +38,8 @@
 # examples.**
 #
 # > **The hat does not mark an estimate.** θ̂ stands for the learner's *true* weights, as it does in
-# > the paper that mtcontrol follows. The teacher's estimate of them will be called μ.
+# > the paper that mtcontrol follows (Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching
+# > under Learner Uncertainty*). The teacher's estimate of them will be called μ.
 #
 # The code below makes the pool. As the target it takes the weights that fit all 200 examples best.
 
@@ -55,10 +56,10 @@ rate = 0.05  # τ
 
 # %% [markdown]
 # In the picture, each line is a *boundary*: the points at which the output is 0. The target's
-# boundary separates the two kinds of beetle, but for a few. The learner's does not yet.
+# boundary separates the two kinds of beetle, except for a few. The learner's does not yet.
 
 # %%
-figure, ax = plt.subplots(figsize=(6.5, 4), layout="constrained")
+figure, ax = plt.subplots(figsize=(7, 4), layout="constrained")
 ax.plot(*X[Y > 0].T, "^", color="#D55E00", label="stings, y = +1")
 ax.plot(*X[Y < 0].T, "o", color="#0072B2", label="harmless, y = −1")
 ax.axline((0, 0), (target[1], -target[0]), color="black", label="the target's boundary")
@@ -81,30 +82,37 @@ plt.show()
 #
 # The teacher keeps a *belief* about θ̂, which is a normal distribution. Its mean μ is the teacher's
 # best estimate, and its covariance C says how unsure the teacher is. The first belief is the prior.
-# Each example then takes five steps: choose, learn, measure, predict and correct. The learner does
-# the second and the third, as described above. Here are the teacher's three.
+# For each example, the teacher *chooses* it, the learner learns and reports its score, and the
+# teacher then *predicts* and *corrects*. We explain choosing last, because it uses predicting.
 #
-# **Predict.** The learner's rule can be written as θ̂ ← Fθ̂ + τyx, with the matrix F = I − τxxᵀ. That
-# is linear in θ̂, so the teacher can work out what an example does to its belief:
-#
-# ```text
-# μ ← Fμ + τyx        C ← FCFᵀ
-# ```
-#
-# **Correct.** The teacher expects the score xᵀμ. The *innovation* s − xᵀμ is the amount by which
-# the real score differs from that, and S is the variance that the teacher expects of it. Bayes'
-# rule moves the mean by the *gain* K times the innovation, and shrinks the covariance:
+# **Predict.** The learner has just moved, so the belief must move with it. The learner's rule can
+# be written as θ̂ ← Fθ̂ + τyx, with the matrix F = I − τxxᵀ. If a random vector has the covariance C,
+# then F times that vector has the covariance FCFᵀ. So the belief becomes:
 #
 # ```text
-# S = xᵀCx + σ²       K = Cx / S
-# μ ← μ + K(s − xᵀμ)  C ← C − SKKᵀ
+# μ ← Fμ + τyx
+# C ← FCFᵀ
 # ```
 #
-# The gain is large if the teacher is unsure, and small if the score is noisy. These two steps
-# together are the *Kalman filter*.
+# **Correct.** The teacher now expects the score xᵀμ. The *innovation* s − xᵀμ is the amount by
+# which the real score differs from that. The teacher moves its estimate by the innovation times a
+# vector K, which is called the *gain*, and becomes surer:
+#
+# ```text
+# S = xᵀCx + σ²          a number: the variance of the innovation
+# K = Cx / S
+# μ ← μ + K(s − xᵀμ)
+# C ← C − SKKᵀ
+# ```
+#
+# Lab 2 of [the course](../docs/course.md) derives these formulas. To see their sense, take a single
+# weight and x = 1. Then K = C/(C + σ²), and the new μ is a weighted mean of the old μ and the
+# score. The score counts for much if the teacher is unsure, and for little if it is noisy.
+# Predicting and correcting together are the *Kalman filter*.
 #
 # **Choose.** The teacher cannot know the error, but it can average the squared error over its
-# belief. With tr C for the *trace* of C, which is the sum of its diagonal, that average is:
+# belief. That average has two parts: how far the estimate is from the target, and how far the
+# learner may be from the estimate. The second is tr C, the *trace* of C, or sum of its diagonal.
 #
 # ```text
 # expected squared error = ‖μ − θ‖² + tr C
@@ -116,7 +124,8 @@ plt.show()
 # Here is the whole loop.
 
 # %%
-steps, noise_variance = 40, 0.01  # σ²
+steps = 40
+noise_variance = 0.01  # σ²
 noise = rng.normal(0, noise_variance**0.5, size=steps)
 
 
@@ -143,8 +152,9 @@ for step in range(steps):
     shown.append(row)
 
 # %% [markdown]
-# Only the lines marked "learn" and "measure" use `weights`, so the teacher never sees them. Yet
-# after 40 examples the learner is close to the target, and the teacher knows where it is.
+# The teacher's lines use only `score`, and never `weights`. Yet after 40 examples the learner is
+# close to the target, and the teacher knows where it is. The learner's steps are small, so the same
+# beetle is often the best one several times running.
 
 # %%
 print("the target:            ", target.round(3))
@@ -173,7 +183,7 @@ print("the first rows shown:  ", shown[:8])
 import mtcontrol as mt
 
 problem = mt.Problem(
-    learner=mt.QuadraticLearner(rate),  # the LMS learner
+    learner=mt.QuadraticLearner(rate),  # the LMS learner, which descends a squared difference
     target=target,
     examples=mt.Pool(X, Y),
     prior=mt.Gaussian(np.zeros(2), np.eye(2)),
@@ -227,15 +237,17 @@ plt.show()
 
 # %% [markdown]
 # The error axis is logarithmic, so a straight line means that each example removes the same share
-# of the error. The band about each line shows the standard error of its mean.
+# of the error. The band about each line shows how uncertain that mean of 100 runs is.
 #
 # **Choosing helps, even without feedback.** Each example pulls all possible learners towards the
-# same output on that beetle, so a good sequence brings them together wherever they started.
+# same output on that beetle, which is why C ← FCFᵀ shrinks C without any score. A good sequence
+# therefore brings learners together, wherever they started.
 #
-# **Feedback helps further.** Two scores on different beetles nearly fix two weights. From then on
-# the teacher can choose for the one learner that it has, and it keeps up with the omniscient
-# teacher until the noise in the scores holds it back. Even the omniscient teacher stops short of
-# the target, when no example in the pool makes a step that is small enough.
+# **Feedback saves more examples.** Two scores, on beetles that lie in different directions, nearly
+# tell the teacher both weights. From then on it can choose for the one learner that it has. It
+# keeps up with the omniscient teacher until the noise in the scores holds it back, and given enough
+# examples, the teacher without feedback nearly catches up. Even the omniscient teacher stops a
+# little short of the target, because the pool has no example that leads exactly there.
 #
 # All of this relies on the teacher's knowing the learner's rule and rate. Much of mtcontrol is
 # about what to do when it does not.
@@ -249,7 +261,7 @@ plt.show()
 # | See the loop's equations in one place | [The loop](../docs/loop.md) |
 # | Find the teacher for your own problem | [Which teacher do I use?](../docs/teachers.md) |
 # | Estimate how real people learn | [Fitting a learner to a log](../docs/fitting.md) |
-# | Write your own observer or controller | [Writing your own blocks](../docs/extending.md) |
+# | Write your own observer or controller | [Extending mtcontrol](../docs/extending.md) |
 # | Look up a word or a symbol | [The glossary](../docs/glossary.md) |
 
 # %% [markdown]

@@ -12,8 +12,8 @@ def offsets_exist(proof):
     proof.textbook(
         "an orthonormal basis",
         "The range of `Π` has an orthonormal basis. An offset of `±√κ` along one of its axes, all "
-        "equally likely, has the moments of `Πu`, and `‖Πu‖² ≤ κ`. A fair label has `y² ≤ 1`. In "
-        "one dimension less than is given there is no offset, and `κ` puts no bound on `λ`",
+        "equally likely, has the moments of `Πu`, and `‖Πu‖² ≤ κ`. A label of ±1 has `y² ≤ 1`. "
+        "With only one free coordinate there is no such offset, and `κ` puts no bound on `λ`",
     )
 
 
@@ -34,8 +34,8 @@ def unpinned(proof):
 
 @claim(
     "R1 on a pinned ball",
-    f"""R1 holds on the pinned ball: {r1_rate.CONTRACTION}. The target has the offset `b`, and the
-    other weights `w`.""",
+    f"""R1 holds on the pinned ball: {r1_rate.CONTRACTION}. The target has the bias weight
+    `b`, and the other weights `w`.""",
     letters="""`m` vectors `w`, `u`, `v`; identity `m × m` matrix `Iₘ`; numbers `a`, `b`;
     nonnegative number `λ`""",
     where="""`m = tr Iₘ`, `κ = Pₓ − 1 − (1 + |b|)²/‖w‖²`, `Π = Iₘ − wwᵀ/‖w‖²`,

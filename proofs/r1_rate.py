@@ -15,9 +15,9 @@ EXCITATION = """`τPₓ < 2`; some admissible examples, with `n ≤ Pₓ` and `�
 
 @claim(
     "R1, an exponential rate",
-    f"""The greedy teacher without feedback has {CONTRACTION} at every step. So has a heuristic
-    search that is no worse than the best of the given examples. A positive `λ` is persistent
-    excitation: they span the space.""",
+    f"""The greedy teacher without feedback has {CONTRACTION} at every step. The same holds
+    for any search whose choice is no worse than the best of the examples that are given below. A
+    positive `λ` says that those examples span the space, which is persistent excitation.""",
     letters=LETTERS,
     where="`z ∼ (m, W − mmᵀ)`, `Q = C + eeᵀ`",
     given=EXCITATION,

@@ -5,8 +5,9 @@ from proofs.ledger import claim, main
 
 @claim(
     "R2, a floor",
-    """Every teacher without feedback has `m ≥ τδ/(2 + τ√Pₓ)`. The learner's own error obeys the
-    same bound across every example on every path, with or without feedback.""",
+    """Let `m` bound the believed error both before and after a step. Every teacher without
+    feedback has `m ≥ τδ/(2 + τ√Pₓ)`. The learner's own error obeys the same bound across every
+    example on every path, with or without feedback.""",
     letters="positive number `δ`; nonnegative number `m`",
     given="""pinned examples, all with `n ≤ Pₓ` and `δ ≤ |r|`; and a bound on the error before and
     after a step, `‖e‖ ≤ m` and `‖μ⁻ − θ‖ ≤ m`""",

@@ -9,8 +9,8 @@ INFLATION = "(1 + ΔᵀC₀⁻¹Δ)"
 @claim(
     "R4, any prior and any orthonormal map",
     f"""Without feedback, for any examples and on every path, `‖θ̂ᵢ − θ‖² ≤ {INFLATION}Mᵢ`. Here `Mᵢ`
-    comes from the teacher's own belief, and `Δ` is the learner's start, as the teacher sees it,
-    less the prior's mean.""",
+    comes from the teacher's own belief, and `Δ` is the learner's start, mapped back to the
+    teacher's coordinates, minus the prior's mean.""",
     letters="vectors `Δ`, `z`; matrices `B`, `L`",
     where="`C₀ = LLᵀ`, `C = BBᵀ`, `H = B(‖z‖²I − zzᵀ)`, `R = (1 + ‖z‖²)M − ‖e + Bz‖²`",
     given="`C₀ ≻ 0`",

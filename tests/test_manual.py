@@ -59,7 +59,7 @@ def test_the_tutorial_is_lab_0_with_what_it_prints(tmp_path):
 def test_the_particle_filter_of_the_guide_agrees_with_the_kalman_filter(tmp_path):
     names = {"__name__": __name__}
     first, *others = code_blocks(ROOT / "docs" / "extending.md")
-    exec("\n".join([first, *(block for block in others if "class Particle" in block)]), names)
+    exec("\n".join([first, *(block for block in others if "particles" in block)]), names)
     problem = replace(names["problem"], channel=mt.Channel(1.0, loss_probability=0.2))
     teacher = mt.Teacher(names["ParticleFilter"](), mt.controllers.Greedy())
     ours = mt.simulate(problem, teacher, steps=8, runs=5, rng=0)
