@@ -9,6 +9,9 @@ import numpy as np
 from mtcontrol.course.marking import array, check, close, function, number, require, several
 from mtcontrol.learners import QuadraticLearner
 
+# An answer that is within 1% of the truth has the truth between these multiples of itself.
+_BELOW, _ABOVE = 1 / 1.0101, 1 / 0.9899
+
 
 @check
 def is_the_edge_of_stability(greatest_gain: Any) -> None:
@@ -20,8 +23,8 @@ def is_the_edge_of_stability(greatest_gain: Any) -> None:
     answer = function("greatest_gain", greatest_gain)
     for delay in (0, 1, 2, 5, 12):
         gain = number("the gain", answer(delay))
-        require(radius(0.985 * gain, delay) < 1, f"with D = {delay} your gain is not stable")
-        require(radius(1.015 * gain, delay) > 1, f"with D = {delay} a greater gain is stable too")
+        require(radius(_BELOW * gain, delay) < 1, f"with D = {delay} your gain is not stable")
+        require(radius(_ABOVE * gain, delay) > 1, f"with D = {delay} a greater gain is stable too")
 
 
 @check
@@ -44,14 +47,16 @@ def predicts_across_the_delay(smith: Any) -> None:
 
 @check
 def is_best_for_the_worst(robust_rate: Any) -> None:
-    """Rates beside the answer are tried on both ends of the range."""
+    """Rates just below and above the answer are tried on both ends of the range."""
     answer = function("robust_rate", robust_rate)
     for low, high in [(0.1, 0.2), (0.01, 0.5)]:
         rate = number("the rate", answer(low, high))
         require(rate > 0, "the rate must be positive")
-        poles = 1 - np.array([[low], [high]]) / (rate * np.array([1, 0.98, 1.02]))
-        own, *beside = np.abs(poles).max(axis=0)
-        require(own < 1, f"of the learners from {low} to {high}, one does not converge")
+        ends = np.array([low, high])
+        converge = np.abs(1 - ends / (_ABOVE * rate)).max() < 1
+        require(converge, f"of the learners from {low} to {high}, one does not converge")
+        # Below the best rate the fast end is the worse one, and above it the slow end.
+        worse_ends = [np.abs(1 - ends / (factor * rate)).argmax() for factor in (_BELOW, _ABOVE)]
         require(
-            own <= min(beside), f"from {low} to {high}, another rate serves the worst one better"
+            worse_ends == [1, 0], f"from {low} to {high}, another rate serves the worst one better"
         )

@@ -73,7 +73,8 @@ def finds_the_planted_faults(test_correction: Any) -> None:
 def is_a_counterexample(harmful: Any) -> None:
     """The greedy teacher takes its first step."""
     require(isinstance(harmful, mt.Problem), "harmful must be a Problem")
-    require(isinstance(harmful.learner, mt.QuadraticLearner), "the learner must be quadratic")
-    require(harmful.learner.rate * harmful.examples.max_squared_norm <= 2, "τ‖x‖² exceeds 2")
+    learner = harmful.learner
+    require(isinstance(learner, mt.QuadraticLearner), "the learner must be an mt.QuadraticLearner")
+    require(learner.rate * harmful.examples.max_squared_norm <= 2 + 1e-9, "τ‖x‖² exceeds 2")
     errors = mt.simulate(harmful, mt.teachers.smtl(), 1, rng=0).expected_squared_error
     require(errors[0, 1] > errors[0, 0] + 1e-9, "the first example does not raise the error")

@@ -30,28 +30,29 @@ def minimises_the_cost(lqr_gains: Any) -> None:
     answer, rng = function("lqr_gains", lqr_gains), np.random.default_rng(0)
     for steps, r in [(1, 0.3), (2, 1.0), (6, 0.05)]:
         F, B = rng.normal(size=(steps, 3, 3)) / 2, rng.normal(size=(steps, 3))
-        K = array("the gains", answer(F, B, r), (steps, 3))
+        L = array("the gains", answer(F, B, r), (steps, 3))
         for start in np.eye(3):
             error, inputs = start, []
             for k in range(steps):
-                inputs.append(-K[k] @ error)
+                inputs.append(-L[k] @ error)
                 error = F[k] @ error + B[k] * inputs[-1]
             best = close(inputs, _best_inputs(F, B, r, start))
-            require(best, f"with N = {steps}, other inputs than your u = −Ke cost less")
+            require(best, f"with N = {steps}, other inputs cost less than those of your gains")
 
 
 @check
 def steps_state_and_estimate(closed_loop: Any) -> None:
     """A learner and its observer take the step."""
-    rng = np.random.default_rng(0)
-    F, (B, K, L, x) = rng.normal(size=(3, 3)), rng.normal(size=(4, 3))
-    matrix = array("the matrix", function("closed_loop", closed_loop)(F, B, K, L, x), (6, 6))
-    for error, mean in rng.normal(size=(6, 2, 3)):
-        after, predicted = (F @ each - B * (K @ mean) for each in (error, mean))
-        corrected = predicted + L * (x @ after - x @ predicted)
-        stepped = matrix @ np.concatenate([error, error - mean])
-        require(close(stepped[:3], after), "the upper rows do not give the next e")
-        require(close(stepped[3:], after - corrected), "the lower rows do not give the next e − μ")
+    answer, rng = function("closed_loop", closed_loop), np.random.default_rng(0)
+    for d in (3, 2):
+        F, (B, L, K, x) = rng.normal(size=(d, d)), rng.normal(size=(4, d))
+        matrix = array("the matrix", answer(F, B, L, K, x), (2 * d, 2 * d))
+        for error, mean in rng.normal(size=(2 * d, 2, d)):
+            after, predicted = (F @ each - B * (L @ mean) for each in (error, mean))
+            corrected = predicted + K * (x @ after - x @ predicted)
+            upper, lower = np.split(matrix @ np.concatenate([error, error - mean]), 2)
+            require(close(upper, after), "the upper rows do not give the next e")
+            require(close(lower, after - corrected), "the lower rows do not give the next e − μ")
 
 
 @check

@@ -14,20 +14,30 @@ def lqr_gains(F, B, r):
     return [b @ A / (r + b @ b) for A, b in zip(F, B, strict=True)]
 
 
-# %% exercise=2
-def closed_loop(F, B, K, L, x):
-    def step(z):
-        e, mean = z[:3], z[:3] - z[3:]
-        after = F @ e - B * (K @ mean)
-        miss = F @ z[3:]
-        return np.r_[after, miss - L * (x @ miss)]
+# %% exercise=1 hidden=true
+def lqr_gains(F, B, r):
+    def look_ten_steps_ahead(k):
+        P = identity = np.eye(B.shape[1])
+        for A, b in zip(F[k : k + 10][::-1], B[k : k + 10][::-1], strict=True):
+            L = b @ P @ A / (r + b @ P @ b)
+            P = identity + A.T @ P @ (A - np.outer(b, L))
+        return L
 
-    return np.column_stack([step(z) for z in np.eye(6)])
+    return [look_ten_steps_ahead(k) for k in range(len(B))]
+
+
+# %% exercise=2
+def closed_loop(F, B, L, K, x):
+    def step(z):
+        e, miss = np.split(z, 2)
+        return np.r_[F @ e - B * (L @ (e - miss)), F @ miss - K * (x @ F @ miss)]
+
+    return np.column_stack([step(z) for z in np.eye(2 * len(x))])
 
 
 # %% exercise=2 wrong="lower rows"
-def closed_loop(F, B, K, L, x):
-    return np.block([[F - np.outer(B, K), np.outer(B, K)], [0 * F, F - np.outer(L, x)]])
+def closed_loop(F, B, L, K, x):
+    return np.block([[F - np.outer(B, L), np.outer(B, L)], [0 * F, F - np.outer(K, x)]])
 
 
 # %% exercise=3
@@ -38,3 +48,9 @@ def price_of_doubt(F, B, r, C):
 # %% exercise=3 wrong="more than"
 def price_of_doubt(F, B, r, C):
     return np.trace(F @ C @ F.T)
+
+
+# %% exercise=3 hidden=true
+def price_of_doubt(F, B, r, C):
+    a = B @ F
+    return sum(a[i] * C[i, j] * a[j] for i in range(3) for j in range(3)) / (r + B @ B)

@@ -1,9 +1,21 @@
 # %% exercise=1
 def greatest_gain(delay):
-    gain = 2.2
-    while np.abs(np.roots(np.polyadd([1, -1] + [0] * delay, [gain]))).max() >= 1:
-        gain *= 0.995
-    return gain
+    stable, unstable = 0, 3
+    while unstable - stable > 0.005 * unstable:
+        gain = (stable + unstable) / 2
+        poles = np.roots(np.polyadd([1, -1] + [0] * delay, [gain]))
+        stable, unstable = (gain, unstable) if np.abs(poles).max() < 1 else (stable, gain)
+    return stable
+
+
+# %% exercise=1 wrong="a greater gain is stable too"
+def greatest_gain(delay):
+    return 0.987 * 2 * np.sin(np.pi / (4 * delay + 2))
+
+
+# %% exercise=1 hidden=true
+def greatest_gain(delay):
+    return np.floor(2000 * np.sin(np.pi / (4 * delay + 2))) / 1000
 
 
 # %% exercise=1 wrong="with D = 2 your gain"
@@ -36,3 +48,19 @@ def robust_rate(low, high):
 # %% exercise=3 wrong="serves the worst one better"
 def robust_rate(low, high):
     return np.sqrt(low * high)
+
+
+# %% exercise=3 wrong="serves the worst one better"
+def robust_rate(low, high):
+    return 1.013 * (low + high) / 2
+
+
+# %% exercise=3 wrong="does not converge"
+def robust_rate(low, high):
+    return low / 2
+
+
+# %% exercise=3 hidden=true
+def robust_rate(low, high):
+    rates = np.linspace(0.001, 1, 1000)
+    return rates[np.maximum(abs(1 - low / rates), abs(1 - high / rates)).argmin()]

@@ -8,6 +8,12 @@ def best_label(rates, weights, goal):
     return np.mean(weights + (goal - weights) / rates)
 
 
+# %% exercise=1 hidden=true
+def best_label(rates, weights, goal):
+    labels = np.linspace(-5, 5, 20_001)[:, None]
+    return labels[np.sum((weights - rates * (weights - labels) - goal) ** 2, axis=1).argmin()]
+
+
 # %% exercise=2
 def exact_labels(rates, weights, goal):
     poles = 1 - rates
@@ -19,6 +25,13 @@ def exact_labels(rates, weights, goal):
     poles, steps = 1 - rates, len(rates)
     matrix = rates[:, None] * np.vander(poles, steps, increasing=True)
     return np.linalg.solve(matrix, goal - poles**steps * weights)
+
+
+# %% exercise=2 hidden=true
+def exact_labels(rates, weights, goal):
+    poles, steps = 1 - rates, len(rates)
+    inverse = np.linalg.pinv(rates[:, None] * np.vander(poles, steps), rcond=1e-3)
+    return inverse @ (goal - poles**steps * weights)
 
 
 # %% exercise=3

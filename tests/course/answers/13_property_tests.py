@@ -14,7 +14,24 @@ mended = Hasty()
 mended = mt.controllers.Greedy()
 
 
+# %% exercise=1 hidden=true
+class NeverLengthens:
+    def choose(self, belief, context):
+        error = context.target - belief.mean
+        return mt.Example(context.space.project(error / max(np.linalg.norm(error), 1)), 1)
+
+
+mended = NeverLengthens()
+
+
 # %% exercise=2
+def test_correction(correct):
+    mean, C = correct([1, -1], [[2, 1], [1, 2]], [1, 0], 6, 3)
+    np.testing.assert_allclose(mean, [3, 0], atol=1e-12)
+    np.testing.assert_allclose(C, [[1.2, 0.6], [0.6, 1.8]])
+
+
+# %% exercise=2 hidden=true
 def test_correction(correct):
     mean, C = correct([0, 0], [[2, 1], [1, 2]], [1, 0], 5, 3)
     np.testing.assert_allclose(mean, [2, 1])
@@ -39,3 +56,13 @@ harmful = mt.Problem(
 
 # %% exercise=3 wrong="does not raise"
 harmful = mt.Problem(mt.QuadraticLearner(0.5), [0.5], mt.Ball(1, 1), mt.Gaussian([0.5], [[0]]))
+
+# %% exercise=3
+# τ‖x‖² is 2, but for round-off.
+harmful = mt.Problem(mt.QuadraticLearner(1), [0], mt.Pool([[2**0.5]]), mt.Gaussian([0], [[0]]))
+
+# %% exercise=3 wrong="exceeds 2"
+import pytest
+
+with pytest.warns(mt.StabilityWarning):
+    harmful = mt.Problem(mt.QuadraticLearner(1), [0], mt.Pool([[1.5]]), mt.Gaussian([0], [[0]]))
