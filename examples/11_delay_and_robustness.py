@@ -164,15 +164,16 @@ plt.show()
 # ### Question 1
 #
 # Compare $D = 10$ with $D = 0$ in each panel. Why does the delay cost only a late start on the
-# left, but leave a larger error to the end on the right?
+# left, but cause slow swings of the error on the right?
 
 # %% [markdown] points=1
 # **Model answer.** In both panels the delayed teacher has no score for its first ten examples, so
 # it starts late. With the true rate its predictions are exact. Once the scores have told it where
 # the learner was, it also knows where the learner is, and it catches up. With the wrong rate every
 # predicted step is wrong. Process noise lets the scores correct the old mistakes, but no score has
-# yet arrived for the last ten steps. The teacher therefore always acts on a mean that has ten wrong
-# predictions in it.
+# yet arrived for the last ten steps. The learner moves twice as far as this teacher predicts, so it
+# overshoots, and the teacher hears of that ten steps late. It then pushes back too hard, much as in
+# the first figure of this lab.
 
 # %% [markdown]
 # ## Designing for the worst case

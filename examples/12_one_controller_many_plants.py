@@ -164,7 +164,7 @@ assert np.allclose(five_weights, 0.5, atol=1e-4)
 # and the labels grow like $1/(\tau_2 - \tau_1)$. The two members respond almost alike, so it takes
 # huge labels of opposite signs to close the gap between them. For example, take the weights 1 and
 # $-1$, the target 0, and $\tau_1 = 0.5$. The first label is about $-8$ for $\tau_2 = 0.6$, about
-# $-98$ for $0.51$, and about $-998$ for $0.501$.
+# $-97$ for $0.51$, and about $-997$ for $0.501$.
 
 # %% [markdown]
 # ## Exercise 3

@@ -215,8 +215,8 @@ with np.testing.assert_raises(failures):
 #
 # Hypothesis can search for a counterexample directly. `find(strategy, condition)` returns a simple
 # value from the strategy for which the function `condition` returns true. The next cell uses it to
-# find a problem whose target is longer than 1, and prints the two values that the property is
-# about.
+# find a problem whose target is longer than 1. It then prints the expected squared error before and
+# after the teacher's first example.
 
 # %%
 some_problem = find(testing.problems(), lambda p: np.linalg.norm(p.target) > 1, settings=quickly)
