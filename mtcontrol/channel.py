@@ -24,9 +24,10 @@ _LONGEST_DELAY = 10_000
 
 @dataclass(frozen=True)
 class NoisyRotation:
-    """The imperfect map of the SMTL paper's §4.2.1: the last two coordinates turn by φ + z.
+    """A noisy map, which rotates the last two coordinates of each example by the angle φ + z.
 
-    The angle φ is fixed for a run, and defines its map G. The error z is new for each example.
+    The angle φ is fixed for a run, and defines that run's map G. The noise z is drawn anew for each
+    example. This is the imperfect map of the SMTL paper's §4.2.1.
 
     Parameters
     ----------
@@ -64,9 +65,10 @@ class Disturbance(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """The true link between teacher and learner. By default it is perfect.
+    """What lies between the teacher and the learner. It can add noise, and delay or lose feedback.
 
-    The learner sees Gx for the example x, and sends back the score s = θ̂₊ᵀGx + w.
+    The learner sees Gx for the example x, and sends back the score s = θ̂₊ᵀGx + w. By default the
+    channel is perfect: the map G is the identity, and there is no noise, delay or loss.
 
     Parameters
     ----------
@@ -78,20 +80,23 @@ class Channel:
         The covariance of noise that is added to the learner's weights with each example, in the
         learner's space. A number stands for that multiple of the identity.
     map : (d, d) array_like, optional
-        An orthonormal G from the teacher's space to the learner's, unknown to the teacher.
+        An orthonormal matrix G from the teacher's space to the learner's. The teacher does not know
+        it.
     rotation : NoisyRotation, optional
         A rotation with noise, applied after ``map``.
     example_noise : float or (d, d) array_like
         The covariance of noise that is added to each example, before any map or rotation. A number
-        is the variance of each coordinate but the pinned 1 of a box or a ball. On a paired pool
-        it is added to the translation.
+        is the variance of each coordinate, except the bias of a box or a ball. On a paired pool the
+        noise is added to the translation.
     flip_probability : float
-        The chance that an answer comes back as another label than the learner gave.
+        The chance that an answer comes back as a different label from the one that the learner
+        gave.
     delay : int
-        A score or an answer arrives after so many more examples have been shown, up to 10,000.
+        How many more examples are shown before a score or an answer arrives; at most 10,000.
     temperature : float
-        Above 0, an answer is drawn from softmax(o/temperature) for the learner's outputs o. With
-        two labels it is +1 with the chance σ(o/temperature). At 0 it is the likeliest label.
+        How randomly the learner answers. Above 0, an answer is drawn from softmax(o/temperature),
+        where o holds the learner's outputs. With two labels, it is +1 with the chance
+        1/(1 + exp(−o/temperature)). At 0 the learner gives the label that it favours.
     """
 
     noise_variance: float = 0.0

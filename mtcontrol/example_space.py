@@ -27,9 +27,9 @@ _SHORTCUTS = ("maximise", "_search", "holds", "plan_search", "margin_points")
 class Space(ABC):
     """The set of examples that a teacher may show.
 
-    A space of your own has ``dim``, ``max_squared_norm`` and ``admit``, and for the built-in
-    controllers ``sample`` or ``maximise``. One with a nearest point is shorter as a
-    :class:`Region`.
+    A space of your own needs ``dim``, ``max_squared_norm`` and ``admit``. The built-in controllers
+    also need ``sample`` or ``maximise``. If you can compute the nearest point of your space, it is
+    less work to subclass :class:`Region`.
 
     Attributes
     ----------
@@ -37,9 +37,12 @@ class Space(ABC):
         The length d of an example.
     labels : Labels
         The labels that an example may have.
-    has_rows, fixed_rows, repeats : bool
-        Whether every example comes from a numbered row; whether it is always that row, unchanged;
-        and whether a row may be taught more than once.
+    has_rows : bool
+        Whether every example comes from a numbered row.
+    fixed_rows : bool
+        Whether every example is such a row, unchanged.
+    repeats : bool
+        Whether a row may be taught more than once.
     """
 
     dim: int
@@ -65,11 +68,14 @@ class Space(ABC):
     @property
     @abstractmethod
     def max_squared_norm(self) -> float:
-        """The largest ‖x‖² in the space: the paper's Pₓ."""
+        """Pₓ, the largest ‖x‖² in the space."""
 
     @abstractmethod
     def admit(self, example: Example) -> Example:
-        """The example, with its row where it has one; a ValueError if it is not in the space."""
+        """Check an example, and return it with its row's index if it has one.
+
+        It raises a ValueError if the example is not in the space.
+        """
 
     def holds(self, examples: Examples) -> bool:
         """Whether every run's example is surely in the space, so that ``admit`` need not see it."""
@@ -84,9 +90,9 @@ class Space(ABC):
         return self.sample(rng), NO_ROW
 
     def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
-        """The best example that the space's search finds.
+        """Search the space for the example with the greatest value of ``objective``.
 
-        By default it is the best of 1,000 samples, which are the same at every call.
+        By default the result is the best of 1,000 samples, which are the same at every call.
 
         Parameters
         ----------
@@ -120,7 +126,7 @@ class Space(ABC):
 
     @property
     def translated(self) -> Space:
-        """The space as the learner sees it, which is another only for a paired pool."""
+        """The space as the learner sees it, which differs only for a paired pool."""
         return self
 
     @property
@@ -140,9 +146,10 @@ class Space(ABC):
 
 
 class Region(Space):
-    """A space with a nearest point. It needs only ``dim``, ``max_squared_norm`` and ``project``.
+    """The base class of spaces onto which a point can be projected, such as a box or a ball.
 
-    With ``bias``, the first coordinate is pinned to 1 and the rest are free.
+    A subclass needs only ``dim``, ``max_squared_norm`` and ``project``. With ``bias``, the first
+    coordinate is always 1. The others are *free*: the teacher can choose them.
     """
 
     bias: bool = False
@@ -158,12 +165,12 @@ class Region(Space):
         """The nearest points of the region, for points of shape (..., d)."""
 
     def contains(self, x: Array) -> Array:
-        """Whether points of shape (..., d) are in the region, to round-off; shape (...)."""
+        """Whether points of shape (..., d) are in the region, up to round-off; shape (...)."""
         x = checks.vectors("x", x, self.dim)
         return np.abs(self.project(x.copy()) - x).max(axis=-1) <= SLACK * self.max_squared_norm**0.5
 
     def admit(self, example: Example) -> Example:
-        """The example; a ValueError if it is not in the region."""
+        """Return the example, or raise a ValueError if it is not in the region."""
         if not self.contains(example.x):
             raise ValueError(f"the example x = {example.x} is outside {self}")
         return self._labelled(example)
@@ -176,7 +183,10 @@ class Region(Space):
         return x[..., int(self.bias) :]
 
     def embed(self, free: Array, *, pinned: float = 1.0) -> Array:
-        """Put ``pinned`` before the free coordinates: 1 for a point, 0 for a direction."""
+        """Build whole vectors from their free coordinates.
+
+        If the region has a bias, ``pinned`` is put first: 1 for a point, or 0 for a direction.
+        """
         if not self.bias:
             return free
         return np.concatenate([np.full((*free.shape[:-1], 1), pinned), free], axis=-1)

@@ -21,15 +21,15 @@ class Distance:
 
         error = √(eᵀMe),    e = θ̂ − θ
 
-    A greedy teacher lowers its expected square. With several classes the squares of the rows of
-    e add up.
+    A greedy teacher lowers the expected square of this error. With several classes e has a row for
+    each, and their squared errors are added.
 
     Parameters
     ----------
     metric : (d, d) array_like, optional
-        M, symmetric and positive semidefinite, in the teacher's space. The default is the identity,
-        for which the greedy choice has closed forms. The second moment of some data, XᵀX/N, makes
-        the error the root mean square difference between the learner's and the target's outputs.
+        The matrix M, symmetric and positive semidefinite, in the teacher's space. The default is
+        the identity, for which the greedy choice has closed forms. With M = XᵀX/N for some data X,
+        the error is the root mean square difference between the learner's and the target's outputs.
 
     Examples
     --------
@@ -58,7 +58,7 @@ class Distance:
         return self
 
     def offset(self, weights: Array, target: Array) -> Array:
-        """The e that the other methods take."""
+        """The difference e = ``weights`` − ``target``, which the other methods take."""
         return weights - target
 
     def error(self, e: Array) -> Array:
@@ -73,13 +73,13 @@ class Distance:
 
             eᵀMe − (e + Δ)ᵀM(e + Δ) = −(2e + Δ)ᵀMΔ
 
-        The right side keeps its digits where the change is small.
+        It computes the right side, which loses less to round-off when the change is small.
         """
         weighted = change if self.metric is None else change @ self.metric
         return -dot((2 * e + change).reshape(len(e), -1), weighted.reshape(len(e), -1))
 
     def spread(self, covariance: Array) -> Array:
-        """tr MC, which uncertain weights with the covariance C add to the expected square."""
+        """tr MC, the part of the expected squared error that comes from the covariance C."""
         weighted = covariance if self.metric is None else covariance @ self.metric
         return weighted.trace(axis1=-2, axis2=-1)
 
@@ -97,9 +97,9 @@ class Loss:
 
         error = Σ ℓ(output on xᵢ, yᵢ) / N
 
-    A greedy teacher lowers that. It tries each example's step on all N rows, so a sample of a large
-    data set is much quicker. For a :class:`~mtcontrol.learners.Network` on a pool it takes the
-    first order of the step instead.
+    A greedy teacher lowers this loss. It evaluates each example's step on all N rows, so it is much
+    quicker if you pass a sample of a large data set. For a :class:`~mtcontrol.learners.Network` on
+    a pool, it uses a first-order approximation of the step's effect instead.
 
     Parameters
     ----------

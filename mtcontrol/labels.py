@@ -22,7 +22,7 @@ class Labels(ABC):
     Attributes
     ----------
     kind : {"binary", "real", "classes"}
-        The name by which a loss says that it takes them.
+        The name of this kind of labels. A loss lists the kinds that it accepts.
     """
 
     kind: ClassVar[str]
@@ -35,7 +35,7 @@ class Labels(ABC):
     @property
     @abstractmethod
     def options(self) -> tuple[float, ...]:
-        """All the labels, in the order that decides a tie; of a range, its two ends."""
+        """All the labels, in the order that decides a tie. For a range, its two ends."""
 
     @abstractmethod
     def predict(self, outputs: Array) -> Array:
@@ -140,7 +140,7 @@ class Classes(Labels):
 
     @property
     def options(self) -> tuple[float, ...]:
-        """The classes, rising."""
+        """The classes, in increasing order."""
         return tuple(map(float, range(self.count)))
 
     def predict(self, outputs: Array) -> Array:

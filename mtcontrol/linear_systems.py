@@ -49,7 +49,7 @@ class Recursion(NamedTuple):
     constant: bool = False
 
     def of_runs(self, runs: int) -> Recursion:
-        """The recursion with a leading axis of runs."""
+        """The same recursion with a leading axis of runs."""
         A, b = np.asarray(self.A, dtype=float), np.asarray(self.b, dtype=float)
         A, b = (
             (for_each_run(A, runs) if A.ndim == 2 else A),
@@ -76,7 +76,10 @@ class Recursion(NamedTuple):
         return (first @ z.reshape(len(z), first.shape[-1], -1))[:, 0]
 
     def on_example(self, x: Array) -> LinearSystem:
-        """The system for the quadratic loss, whose g is x(xᵀw − y), at x of shape (..., d)."""
+        """The learner's linear system on the examples ``x``, of shape (..., d).
+
+        The loss is the quadratic one, whose gradient is g = x(xᵀw − y).
+        """
         A, b = np.asarray(self.A), np.asarray(self.b)
         along = b[..., :, None] * x[..., None, :]
         along = along.reshape(*along.shape[:-2], -1)

@@ -32,23 +32,27 @@ class Log:
     x : (trials, d) array_like
         The features of each example. They are used as they are, so a bias needs a column of ones.
     y : (trials,) array_like
-        The labels: −1 and +1, False and True for those, or the classes 0 … k − 1. With scores they
-        may be any numbers. NaN marks a probe, on which the subject was told no label.
+        The labels: −1 and +1, False and True in their place, or the classes 0 … k − 1. With scores
+        they may be any numbers. NaN marks a probe, on which the subject was told no label.
     answers : (trials,) array_like, optional
         The label that the subject gave before it was told y, and NaN for a missed trial.
     scores : (trials,) array_like, optional
-        In place of the answers: its noisy output on x after it has learned, and NaN for none.
+        In place of the answers: the subject's noisy output on x after it has learned, or NaN if
+        there is none.
     subject : (trials,) array_like, optional
         A name or a number for the subject of each trial. By default there is one subject.
     session : (trials,) array_like, optional
-        A name or a number for the session of each trial. A new session begins wherever that differs
-        from the one of the same subject's previous trial.
+        A name or a number for the session of each trial. A new session begins wherever this changes
+        from one trial of a subject to its next.
     labels : Labels, optional
         The set of labels; see :mod:`mtcontrol.labels`. By default it is −1 and +1 where those fit,
-        and otherwise the classes up to the highest that occurs. So 0 and 1 are two classes with a
-        row of weights each, whose rate is about half of that for ±1.
-    features, classes : sequences of str, optional
-        A name for each column of x, and for each label from the lowest to the highest.
+        and otherwise the classes up to the highest that occurs. So the labels 0 and 1 count as two
+        classes, each with its own row of weights. Their rate is then about half of what it would be
+        with the labels ±1.
+    features : sequence of str, optional
+        A name for each column of x.
+    classes : sequence of str, optional
+        A name for each label, from the lowest to the highest.
     notes : sequence of str
         What a reader of a fit should know of the log, such as how its file was read.
 
@@ -118,7 +122,7 @@ class Log:
 
     @cached_property
     def subjects(self) -> dict[Any, Array]:
-        """The rows of each subject, by its name. The subjects are in the order of their first."""
+        """The rows of each subject, by its name, in the order of the subjects' first trials."""
         rows: dict[Any, list[int]] = {}
         for row, name in enumerate(self.subject.tolist()):
             rows.setdefault(name, []).append(row)

@@ -22,12 +22,16 @@ from mtcontrol.signals import Gaussian, isotropic_normal
 
 
 class StabilityWarning(UserWarning, RuntimeWarning):
-    """The learner can diverge, or it has."""
+    """A warning that the learner's weights can diverge, or have diverged."""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Who is taught what, from which examples, and through which channel.
+    """A teaching problem: a learner, its target, the examples that may be shown, and a channel.
+
+    The *teacher's space* and the *learner's space* are the coordinates in which each sees examples
+    and weights. They are the same, unless the channel has a map G from the first to the second, or
+    the examples are a :class:`~mtcontrol.spaces.PairedPool`.
 
     To vary one part, use ``dataclasses.replace(problem, channel=...)``.
 
@@ -36,18 +40,18 @@ class Problem:
     learner : Learner
         The true learner, or a :class:`Classroom` of them.
     target : (d,) array_like or None
-        The weights θ to be taught, in the teacher's space; (classes, d) with several classes. A
-        goal that is a loss needs none.
+        The weights θ to be taught, in the teacher's space. With several classes their shape is
+        (classes, d). The target may be None if the goal is a loss.
     examples : Space
         What the teacher may show, and with which labels: a box, a ball, a pool or your own.
     prior : Gaussian, optional
-        The distribution of the learner's start, in the teacher's space. The default is N(0, I),
-        and a narrower one for a network.
+        The distribution of the learner's starting weights, in the teacher's space. The default is
+        N(0, I), or a narrower normal distribution for a network.
     channel : Channel, optional
         The default is a perfect channel.
     learner_target : (d,) array_like, optional
-        What the error is measured from, in the learner's space. The default is Gθ; a paired pool
-        has no G, and needs it.
+        The weights from which the error is measured, in the learner's space. The default is Gθ. A
+        paired pool has no map G, so with one you must give them.
     goal : Distance or mtcontrol.goals.Loss, optional
         How the error is measured; see :mod:`mtcontrol.goals`. The default is ‖θ̂ − θ‖.
 
@@ -103,17 +107,17 @@ class Problem:
 
     @property
     def learner_dim(self) -> int:
-        """The dimension of the learner's space, which only a paired pool can make differ."""
+        """The dimension of the learner's space. Only with a paired pool can it differ from d."""
         return self.examples.translated.dim
 
     @property
     def learner_shape(self) -> tuple[int, ...]:
-        """The shape of one run's weights: (d,), (classes, d) or (members, d)."""
+        """The shape of one run's weights, which is (d,), (classes, d) or (members, d)."""
         return DeclaredLearner(self.learner).weights_shape(self.learner_dim, self.examples.labels)
 
     @property
     def target_shape(self) -> tuple[int, ...]:
-        """The shape of one learner's weights in the teacher's space, which a target has too."""
+        """The shape of the target, and of one learner's weights in the teacher's space."""
         return DeclaredLearner(self.learner).target_shape(self.dim, self.examples.labels)
 
     def _default_prior(self) -> Gaussian:

@@ -10,14 +10,14 @@ from mtcontrol.signals import Belief, Context, Example, Examples
 
 @runtime_checkable
 class Learner(Protocol):
-    """A rule that updates a model on one example. Arrays have a leading axis of runs.
+    """The interface of a learner, which updates its weights on one example at a time.
 
-    The state is a dataclass or a named tuple with a field ``weights``, and with any others. The
-    learner may also have any of these:
+    Arrays have a leading axis of runs. The state is a dataclass or a named tuple with a field
+    ``weights``, and it may have other fields. The learner may also have any of these:
 
     - ``batched = False``: it is written for one run, and no array has that axis.
-    - ``dynamics(state, x)``: it is linear, and this returns F and B, or F, B and c, of
-      z₊ = Fz + By + c.
+    - ``dynamics(state, x)``: it is linear, so that its state vector z follows z₊ = Fz + By + c.
+      This method returns F and B, or F, B and c.
     - ``compute_output(weights, x)``: its output on an example, where that is not wᵀx. With it,
       ``count_weights(dim)`` gives its number of weights, where that is not the examples' length.
 
@@ -35,15 +35,16 @@ class Learner(Protocol):
 
 @runtime_checkable
 class Observer(Protocol):
-    """An estimator of the learner. Every array has a leading axis of runs.
+    """The interface of an observer, the part of a teacher that estimates the learner's weights.
 
-    One that says ``batched = False`` is written for one run: it gets an :class:`~mtcontrol.Example`
-    and that run's measurement, and no array has that axis.
+    Every array has a leading axis of runs. An observer with ``batched = False`` is written for one
+    run: it gets an :class:`~mtcontrol.Example` and that run's measurement, and no array has that
+    axis.
 
     Attributes
     ----------
     measures : str or Sensor
-        All that the observer is handed after each example, with NaN where it was lost:
+        What the observer is given after each example. A lost measurement is NaN.
 
         - ``"nothing"``: None.
         - ``"score"``: the learner's noisy output on the example after its update, (runs,).
@@ -58,7 +59,7 @@ class Observer(Protocol):
         """The sensor, or its name."""
 
     def init(self, measurement: Any, context: Context) -> Belief:
-        """The first belief; a ValueError, with the reason, if the observer does not fit.
+        """The first belief. Raise a ValueError with the reason if the problem is unsuitable.
 
         Outputs and weights are measured before the first example too. Otherwise ``measurement``
         is None, and ``len(context.run)`` gives the number of runs.
@@ -72,7 +73,11 @@ class Observer(Protocol):
 
 @runtime_checkable
 class Controller(Protocol):
-    """Any object with a ``choose`` method. For a memory, see :class:`StatefulController`."""
+    """The interface of a controller, the part of a teacher that chooses the next example.
+
+    Any object with a ``choose`` method will do. For a controller that remembers earlier steps, see
+    :class:`StatefulController`.
+    """
 
     def choose(self, belief: Belief, context: Context) -> Example:
         """The next example for one run. It must lie in ``context.space``."""
@@ -80,15 +85,15 @@ class Controller(Protocol):
 
 @runtime_checkable
 class StatefulController(Protocol):
-    """A controller with ``step``, and usually ``init``, as the built-in ones are.
+    """The interface of a controller with a memory, which the built-in controllers follow.
 
-    Its memory is its own: numbers and arrays, nested in dataclasses, tuples, lists or dictionaries.
-    It may also have any of these:
+    It has a method ``step``, and usually ``init``. Its memory may be any numbers and arrays, nested
+    in dataclasses, tuples, lists or dictionaries. The controller may also have any of these:
 
     - ``batched = True``: it chooses for all runs at once. Every array then has a leading axis of
       runs, and it returns :class:`~mtcontrol.Examples`.
     - ``source(space)``: where its examples come from, given the problem's space.
-    - ``feedback_while_teaching = False``: the observer gets the scores of probes alone.
+    - ``feedback_while_teaching = False``: the observer gets only the scores of probes.
     - ``max_steps``: how many examples it has to show.
     """
 

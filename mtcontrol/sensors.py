@@ -13,14 +13,18 @@ __all__ = ["Sensor"]
 
 @runtime_checkable
 class Sensor(Protocol):
-    """Any object with ``measure``. The channel loses and delays its measurements like scores."""
+    """The interface of a sensor, which says what feedback the teacher gets.
+
+    Any object with a ``measure`` method will do. The channel loses and delays its measurements, as
+    it does scores.
+    """
 
     def measure(self, before: Array, after: Array, x: Array, noise: Array) -> Array:
         """What comes back from one example: a number or an array for each run.
 
-        ``before`` and ``after`` are the learner's weights around its update, and ``x`` is the
-        example as it saw it, all in its own space. ``noise`` is the channel's draw from N(0, σ²),
-        one for each output, for the sensor to add where it belongs.
+        ``before`` and ``after`` are the learner's weights before and after its update, and ``x`` is
+        the example as the learner saw it. All three are in the learner's space. ``noise`` is the
+        channel's draw from N(0, σ²), one for each output, for the sensor to add where it belongs.
         """
 
 

@@ -73,7 +73,8 @@ class Example:
     index : int, optional
         The row of the pool that ``x`` comes from.
     probe : bool
-        A probe only asks: it counts as a step, and leaves the learner as it was.
+        Whether this is a probe. The teacher gets feedback on a probe, and the learner learns
+        nothing from it. It counts as a step.
     """
 
     x: Array
@@ -107,7 +108,7 @@ class Examples(PerRun):
     y : (runs,) array
         The labels, and NaN for a probe.
     index : (runs,) int array, optional
-        The pool's rows. It is −1 where there is no pool.
+        Each example's row in the pool, or −1 if there is no pool.
     """
 
     x: Array
@@ -164,8 +165,9 @@ class Gaussian:
     ----------
     mean : (d,) array_like
     covariance : (d, d) array_like
-        Symmetric and positive semidefinite. It may be singular, or zero for a known start. With
-        several classes, it is the distribution of each row of the weights, independently.
+        Symmetric and positive semidefinite. It may be singular, or zero if the starting weights are
+        known. With several classes, each row of the weights is drawn independently from this
+        distribution.
     """
 
     mean: Array
@@ -215,16 +217,18 @@ def isotropic_normal(dim: int, variance: float = 1.0) -> Gaussian:
 
 @dataclass(frozen=True, eq=False)
 class LearnerState(PerRun):
-    """The state of the published learners. Another learner's may have any fields.
+    """The state of a quadratic, logistic, momentum or attentive learner.
+
+    The state of any other learner may have other fields.
 
     Attributes
     ----------
     weights : (..., d) array
-        The classifier: θ̂ in the SMTL paper, w in the AMT paper.
+        The learner's weights: θ̂ in the SMTL paper, w in the AMT paper.
     velocity : (..., d) array or None
-        The concept momentum v, for learners that have one.
+        The velocity v of a learner with momentum, which the papers call the concept momentum.
     information : (..., d) array or None
-        The accumulated information I, for learners with attention.
+        The information I of a learner with attention: its accumulated squared gradients.
     """
 
     weights: Array
@@ -238,8 +242,8 @@ class LearnerState(PerRun):
 class Belief(PerRun):
     """What an observer knows of the learner, in the teacher's space.
 
-    The shapes are those of one run, as a controller and a lesson see them. Inside an observer
-    every array has a leading axis of runs. What an observer does not estimate is None.
+    The shapes are those of one run, as a controller and a lesson see them. Inside an observer every
+    array has a leading axis of runs. A field is None if the observer does not estimate it.
 
     Attributes
     ----------
@@ -249,27 +253,34 @@ class Belief(PerRun):
         Its covariance C; with several classes, one for each row.
     certain : bool
         Whether the teacher takes μ to be exact, so that C is zero.
-    velocity, information : (d,) arrays
-        The estimate of a published learner's memory; see :class:`LearnerState`.
+    velocity : (d,) array
+        The estimated velocity of a learner with momentum; see :class:`LearnerState`.
+    information : (d,) array
+        The estimated information of a learner with attention.
     memory
         Any other learner's estimated state, without its weights; see :attr:`learner_state`.
     state_covariance : (n, n) array
-        The covariance of the weights and the memory together, where the memory is uncertain too;
-        or of all rows of the weights, where those of several classes depend on each other.
-    outputs, output_variances : (N,) arrays
-        The estimate μᵀx of the learner's output on each row of a pool, and its variance xᵀCx.
-    innovation, innovation_variance : float
-        The last feedback less its prediction, and the variance S that was predicted for it.
-        NaN where no feedback was used.
+        The joint covariance of the weights and the memory, if the memory is uncertain too. If the
+        weights of several classes depend on each other, it covers all their rows.
+    outputs : (N,) array
+        The estimate μᵀx of the learner's output on each row of a pool.
+    output_variances : (N,) array
+        The variance xᵀCx of each of those estimates.
+    innovation : float
+        The last feedback minus its prediction, or NaN if no feedback was used.
+    innovation_variance : float
+        The variance S that was predicted for the innovation, or NaN likewise.
     answer_probabilities : (labels,) array
         The chance that was predicted for each answer to the last example, from the lowest label to
         the highest. It is NaN before the first example.
-    rate, process_noise : float
-        The estimate of a least-squares learner's τ, and of the q in Σ_v = qI. ``Greedy`` and
-        ``Planner`` use them in place of the assumed ones.
+    rate : float
+        The estimated rate τ of a learner with the quadratic loss.
+    process_noise : float
+        The estimate of q in Σ_v = qI. ``Greedy`` and ``Planner`` use this and ``rate`` in place of
+        the assumed values.
     members : tuple of Belief
         For a classroom, the belief about each member. The mean, the covariance, the innovation and
-        the estimates are then theirs, on an axis of members.
+        the estimates then have an axis of members.
     mixture
         Where the rate is not known, a belief for each of several ``rates``, with their
         ``probabilities``. ``Greedy`` then averages over those ``beliefs``.
@@ -313,7 +324,7 @@ class Belief(PerRun):
         return with_parts(self.memory, {"weights": self.mean})
 
     def with_memory(self, state: Any) -> Self:
-        """This belief, with all of a learner's state but its weights."""
+        """A copy of this belief with the memory of ``state``, which is all but its weights."""
         if type(state) is LearnerState:
             return self.replaced(velocity=state.velocity, information=state.information)
         return self.replaced(memory=with_parts(state, {"weights": None}))
@@ -321,10 +332,11 @@ class Belief(PerRun):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Context:
-    """The teacher's assumptions and its place in the lesson. It holds nothing of the true learner.
+    """What the loop tells a teacher's blocks: the teacher's assumptions, and the current step.
 
-    A controller gets the context of one run. In a block that works on all runs at once, ``run``
-    and ``available`` have a leading axis of runs, and ``select(k).rng`` is run k's generator.
+    It holds nothing of the true learner. A controller gets the context of one run. In a block that
+    works on all runs at once, ``run`` and ``available`` have a leading axis of runs, and
+    ``select(k).rng`` is run k's generator.
 
     Attributes
     ----------
@@ -337,25 +349,33 @@ class Context:
     goal
         What is to be lowered; see :mod:`mtcontrol.goals`.
     prior : Gaussian
-        The assumed distribution of the learner's start.
+        The assumed distribution of the learner's starting weights.
     noise_variance : float
         The assumed variance σ² of the feedback's noise.
-    example_noise, angle_variance, flip_probability, temperature
-        The assumed levels of the channel's other noises. The variance of a rotation's angle is
-        None behind a map, which hides the plane that it turns.
+    example_noise : float or (d, d) array
+        The assumed covariance of the noise on each example.
+    angle_variance : float or None
+        The assumed variance of a noisy rotation's angle. It is None if the channel also has a map,
+        which hides from the teacher which plane is rotated.
+    flip_probability : float
+        The assumed chance that the channel changes an answer.
+    temperature : float
+        The assumed temperature of the answers.
     drift : float or (d, d) array
-        The process noise of a channel that has a temperature, as that of a fit has. A teacher is
-        not told the process noise of any other channel, and this is then 0.
+        The channel's process noise, if the channel has a temperature, as the channel of a fitted
+        learner does. Otherwise the teacher is not told the process noise, and this is 0.
     step : int
         How many examples have been shown, probes included.
-    seed, run : int
-        The simulation's seed and this run's index.
+    seed : int
+        The simulation's seed.
+    run : int
+        This run's index.
     available : (N,) bool array or None
         The rows that may still be shown, where the pool forbids repeats. For a learner with
         mini-batches they are those that are not yet in its batch.
     observer
-        The teacher's own observer, for a controller that looks ahead: it says what will be
-        measured, and how a belief moves.
+        The teacher's own observer, for a controller that looks ahead: the observer says what will
+        be measured, and how the belief will change.
     members : tuple of Context
         For a classroom, the context of each member alone. Otherwise it is empty.
     """
@@ -391,7 +411,7 @@ class Context:
 
     @property
     def members(self) -> tuple[Context, ...]:
-        """Each member's assumptions, at this place in the lesson."""
+        """The context of each member of a classroom, at the current step."""
         place = self.step, self.run, self.available, self.stream
         return tuple(each.at(*place) for each in self.of_members)
 
@@ -402,7 +422,10 @@ class Context:
 
     @property
     def rng(self) -> np.random.Generator:
-        """A generator for this run and this call of a block, whose draws disturb no other."""
+        """A random generator for this run and this call of a block.
+
+        Drawing from it changes no other random numbers in the simulation.
+        """
         if np.ndim(self.run):
             raise ValueError("several runs have no single rng; use context.select(k).rng")
         if (run := int(self.run)) not in self._generators:
@@ -412,7 +435,7 @@ class Context:
         return self._generators[run]
 
     def select(self, runs: int | Array | None) -> Self:
-        """Index the axis of runs: an integer drops it, and None adds it."""
+        """The context of some of the runs. An integer drops the axis of runs, and None adds it."""
         available = None if self.available is None else self.available[runs]
         selected = self.at(self.step, np.asarray(self.run)[runs], available, self.stream)
         # Each selection by a controller starts its stream afresh, which seeded results rely on.

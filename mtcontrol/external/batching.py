@@ -36,20 +36,24 @@ def batches(
 
     The teacher sees only the model's predictions. From how they change after each batch, it
     estimates how the model responds to a row, and picks the rows that should lower the model's
-    cross-entropy most. The first batch is random. It saves updates and examples, and costs time.
+    cross-entropy most. The first batch is random. Choosing the batches saves updates and examples,
+    but costs computing time.
 
     Parameters
     ----------
     X : (N, ...) array_like, DataFrame or scipy.sparse matrix
-        The examples. Of more than 2,000 rows it looks at a sample, which it renews as it goes.
+        The examples. If there are more than 2,000, the teacher looks at a sample, which it renews
+        as it goes.
     y : (N,) array_like
         Their classes, under any names.
     predict : callable
         ``predict(X)`` gives the model's probabilities on some rows, with a column for each class in
         sorted order, as scikit-learn's ``predict_proba`` does. It is called after each batch, so
-        train on one before you ask for the next.
-    size, count : int
-        The number of rows in a batch, which are all different, and the number of batches.
+        train on one batch before you ask for the next.
+    size : int
+        The number of rows in a batch, which are all different.
+    count : int
+        The number of batches.
     rng : int or numpy.random.Generator, optional
 
     Examples

@@ -33,8 +33,8 @@ class RuleComparison:
     *Drift alone* is the fitted model with the rate 0, whose weights only wander. The *fixed
     regression* has one set of weights for all trials and subjects: it is a logistic regression for
     answers, and least squares for scores. With several subjects there is also *drift from a shared
-    start*, in which they begin with the same knowledge, give or take their own. Printing the
-    comparison gives a table and a verdict.
+    start*, in which their starting weights are scattered about one shared, fitted mean. Printing
+    the comparison gives a table and a verdict.
 
     Attributes
     ----------
@@ -52,9 +52,10 @@ class RuleComparison:
         return {name: float(losses.mean()) for name, losses in self.losses.items()}
 
     def advantage(self, name: str, over: str = DRIFT) -> tuple[float, float]:
-        """How much lower one model's log loss is than another's, and the 95% margin of that.
+        """How much lower one model's log loss is than another's, with a 95% margin of error.
 
-        Neighbouring trials are alike, so the margin is from the spread among 20 blocks of them.
+        Neighbouring trials are alike, so the margin of error is computed from the spread among 20
+        blocks of trials.
         """
         from scipy.stats import t
 
@@ -71,7 +72,7 @@ class RuleComparison:
         return min(rules, key=self.log_loss.__getitem__, default=None)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Draw each model's advantage over drift alone, with its margin."""
+        """Draw each model's advantage over drift alone, with its margin of error."""
         return fitting.advantages({name: self.advantage(name) for name in self.losses}, ax)
 
     def __repr__(self) -> str:

@@ -52,21 +52,25 @@ def fit(
         P(answer = +1) = lapse/2 + (1 − lapse)·σ(wᵀx)
         w₊ = (1 − forgetting)·w + rate·g·x + N(0, diag drift²)
 
-    Each subject starts at w ~ N(0, prior_std²·I), and a new session adds N(0, diag session_drift²).
-    All subjects share the parameters. With several classes the softmax takes the place of σ. With
+    Here w holds the subject's weights, σ is the logistic function, and g depends on ``rule``. Each
+    subject starts at w ~ N(0, prior_std²·I), and a new session adds N(0, diag session_drift²). All
+    subjects share the parameters. With several classes the softmax takes the place of σ. With
     scores, g = y − wᵀx, and the score is w₊ᵀx + N(0, noise_variance).
 
-    What all subjects knew beforehand can pass for a rate above 0. :meth:`Fit.compare` tests that.
+    Knowledge that all subjects had beforehand can be mistaken for a rate above 0.
+    :meth:`Fit.compare` tests for that.
 
     Parameters
     ----------
     log : Log
     estimate : list of str, optional
-        Any of ``"rate"``, ``"forgetting"``, ``"drift"``, ``"session_drift"`` and ``"prior_std"``,
-        with ``"lapse"`` for answers and ``"noise_variance"`` for scores. The default is the rate,
-        the drift and any noise variance, without those that are given a value.
+        The parameters to estimate: any of ``"rate"``, ``"forgetting"``, ``"drift"``,
+        ``"session_drift"`` and ``"prior_std"``, with ``"lapse"`` for answers and
+        ``"noise_variance"`` for scores. The default is the rate, the drift and any noise variance,
+        without those that are given a value.
     rule : {"gradient", "reinforce", "mistakes"}
-        What g is for answers; see :class:`~mtcontrol.learners.TrialLearner`.
+        The learning rule, which sets g for a log of answers; see
+        :class:`~mtcontrol.learners.TrialLearner`.
     progress : bool, optional
         As for :func:`simulate`.
     **fixed
@@ -144,15 +148,15 @@ class Fit:
     def log_loss(self, log: Log) -> float:
         """The mean of −log P(response | the subject's earlier trials in ``log``), in nats.
 
-        ``log`` must have the units of the fitted one. As ``read_log`` standardises each table by
-        itself, read one table and split its log.
+        The features of ``log`` must be in the same units as those of the fitted log. ``read_log``
+        standardises each table by itself, so read one table and split its log.
         """
         return float(-self._likelihood_of(log).terms(self._found.parameters).mean())
 
     def calibration(self, log: Log | None = None) -> Calibration | Consistency:
         """Test the predicted responses against the given ones, by default on the fitted log.
 
-        For answers that is :func:`~mtcontrol.analysis.calibration`, and for scores it is
+        The test for answers is :func:`~mtcontrol.analysis.calibration`, and the test for scores is
         :func:`~mtcontrol.analysis.nis`.
         """
         likelihood = self._likelihood_of(self.log if log is None else log)
@@ -173,8 +177,8 @@ class Fit:
         Parameters
         ----------
         held_out : {"trials", "subjects"}, optional
-            The later half of each subject's trials, or every second subject. The default is the
-            subjects where there are four or more.
+            What is kept back for testing: the later half of each subject's trials, or every second
+            subject. The default is ``"subjects"`` if there are four or more.
         """
         if checks.one_of("held_out", held_out, ("trials", "subjects", None)) is None:
             held_out = "subjects" if len(self.log.subjects) >= _MANY_SUBJECTS else "trials"

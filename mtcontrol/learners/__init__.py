@@ -1,4 +1,4 @@
-"""Learners: the plant of the loop."""
+"""Learners: the systems that are taught, which control theory calls the plant."""
 
 from mtcontrol.learners.classroom import Classroom
 from mtcontrol.learners.gradient import GradientLearner

@@ -184,7 +184,7 @@ class _SparseCoordinates:
 
 @dataclass(frozen=True)
 class Attention(RatedOptimiser):
-    """The update of AMT (Liu, Hou and Tang 2020), (10) to (12), for any loss. ::
+    """The update of attentive machine teaching (AMT), for any loss. ::
 
         v₊ = γv + g,    I₊ = βI + g⊙g,    α = Z/√I₊,    w₊ = w − η·α⊙v₊
 
@@ -193,7 +193,7 @@ class Attention(RatedOptimiser):
     rate : float or callable
         η, as for :class:`SGD`.
     momentum, memory, normalisation
-        γ, β and Z, as for :class:`~mtcontrol.learners.AttentiveLearner`.
+        As for :class:`~mtcontrol.learners.AttentiveLearner`, which explains the symbols.
     """
 
     _: KW_ONLY
@@ -215,17 +215,17 @@ class Attention(RatedOptimiser):
             checks.set_fields(self, normalisation=constant)
 
     def init(self, weights: Array) -> Moments:
-        """At rest, and without information."""
+        """The first state, in which the velocity v and the information I are 0."""
         return Moments(np.zeros_like(weights), np.zeros_like(weights), self._first_count(weights))
 
     def update(self, gradient: Array, state: Moments, weights: Array) -> tuple[Array, Moments]:
-        """−η·α⊙v₊, and the next state."""
+        """The change −η·α⊙v₊ in the weights, and the next state."""
         after = self._decayed(state).plus(gradient)
         change = -self.rate_at(state) * self._attention(after) * after.velocity
         return change, Moments(after.velocity, after.information, next_count(state))
 
     def attention(self, state: Moments) -> Array:
-        """The α of the step that led to ``state``."""
+        """The attention α of the step that led to ``state``."""
         return self._attention(Coordinates(state.velocity, state.information))
 
     def _error_decreases(self, state: Moments, slopes: Array, error: Array, X: Any) -> Array:

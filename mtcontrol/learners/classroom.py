@@ -30,11 +30,12 @@ class ClassState(PerRun):
 
 @dataclass(frozen=True, repr=False)
 class Classroom:
-    """Learners who all get one sequence of examples, as the ``learner`` of a problem.
+    """Several learners who all see the same examples. Pass it as the ``learner`` of a problem.
 
-    They share the target, (d,), and each has a row of the weights: ``initial`` is (members, d) or
-    (runs, members, d). The error is the root mean square over the members. The teacher runs its
-    observer on each of them, and ``Greedy`` lowers the sum of their squared errors.
+    These *members* share one target, of shape (d,). Each has its own row of the weights, so
+    ``initial`` has the shape (members, d) or (runs, members, d). The error is the root mean square
+    over the members. The teacher runs its observer on each of them, and ``Greedy`` lowers the sum
+    of their squared errors.
 
     Parameters
     ----------
@@ -81,7 +82,7 @@ class Classroom:
         return tuple(self.learners)
 
     def init(self, weights: ArrayLike) -> ClassState:
-        """The state at ``weights``, shape (runs, members, d)."""
+        """The state that starts from ``weights``, shape (runs, members, d)."""
         weights = checks.array("weights", weights, ("runs", len(self.learners), "d"))
         states = []
         for place, learner in enumerate(self.learners):

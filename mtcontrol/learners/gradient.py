@@ -37,7 +37,7 @@ class GradientRule:
     _batch_size = 1
 
     def init(self, weights: ArrayLike) -> Any:
-        """The state at ``weights``, shape (..., d), or (..., classes, d)."""
+        """The state that starts from ``weights``, shape (..., d), or (..., classes, d)."""
         weights, descent = checks.vectors("weights", weights), self._descent
         if descent.has_class_rows and weights.ndim < 2:
             raise ValueError(f"weights must have shape (..., classes, d), got {weights.shape}")
@@ -56,7 +56,10 @@ class GradientRule:
         return descent.step(state, x, y)
 
     def dynamics(self, state: Any, x: Array) -> tuple[Array, ...] | None:
-        """F and B of z₊ = Fz + By at the examples ``x``; None unless the learner is linear."""
+        """The matrices F and B of z₊ = Fz + By for the examples ``x``, or None if not linear.
+
+        The state vector z holds the weights, and then any memory.
+        """
         descent = self._descent
         if not descent.is_least_squares:
             return None

@@ -15,45 +15,50 @@ LABEL_SLACK = 1e-3
 
 @runtime_checkable
 class Loss(Protocol):
-    """Any object with a ``slope``. The gradient in the weights is that slope times x.
+    """The interface of a loss ℓ(o, y), which says how wrong the output o is for the label y.
 
-    It may also have ``value(outputs, y)``, which the surrogate teacher needs, and ``labels``, the
-    kinds that it takes: by default ``("binary", "real")``. With ``("classes",)`` the outputs have a
-    last axis of classes. ``quadratic = True`` declares that the slope is o − y.
+    Any object with a method ``slope`` will do. The gradient with respect to the weights is that
+    slope times x. A loss may also have ``value(outputs, y)``, which the surrogate teacher needs.
+    Its ``labels`` may list the kinds of label that it accepts: by default ``("binary", "real")``.
+    With ``("classes",)`` the outputs have a last axis of classes. ``quadratic = True`` declares
+    that the slope is o − y.
     """
 
     def slope(self, outputs: Array, y: Array) -> Array:
-        """∂ℓ/∂o, of the outputs' shape."""
+        """The derivative ∂ℓ/∂o, in the shape of the outputs."""
 
 
 @dataclass(frozen=True)
 class Quadratic:
-    """ℓ = ½(o − y)², for binary or real labels. With SGD it makes the learner a linear system."""
+    """The quadratic loss ℓ = ½(o − y)², for binary or real labels.
+
+    With stochastic gradient descent it makes the learner a linear system.
+    """
 
     labels: ClassVar[tuple[str, ...]] = ("binary", "real")
     quadratic: ClassVar[bool] = True
 
     def value(self, outputs: Array, y: Array) -> Array:
-        """ℓ."""
+        """The loss ℓ of each output."""
         return (outputs - y) ** 2 / 2
 
     def slope(self, outputs: Array, y: Array) -> Array:
-        """o − y."""
+        """The derivative ∂ℓ/∂o = o − y."""
         return outputs - y
 
 
 @dataclass(frozen=True)
 class Logistic:
-    """ℓ = log(1 + exp(−y·o)), for binary labels."""
+    """The logistic loss ℓ = log(1 + exp(−y·o)), for binary labels."""
 
     labels: ClassVar[tuple[str, ...]] = ("binary",)
 
     def value(self, outputs: Array, y: Array) -> Array:
-        """ℓ, without overflow."""
+        """The loss ℓ of each output, computed without overflow."""
         return np.logaddexp(0.0, -y * outputs)
 
     def slope(self, outputs: Array, y: Array) -> Array:
-        """−y·p, where p = 1/(1 + exp(y·o)) is the chance of a wrong answer."""
+        """∂ℓ/∂o = −y·p, where p = 1/(1 + exp(y·o)) is the chance of a wrong answer."""
         # Beyond y·o = 709 the exponential is infinite, and p is then 0, as it should be.
         with np.errstate(over="ignore"):
             return y / (-1 - np.exp(y * outputs))
@@ -61,16 +66,16 @@ class Logistic:
 
 @dataclass(frozen=True)
 class Hinge:
-    """ℓ = max(0, 1 − y·o), for binary labels."""
+    """The hinge loss ℓ = max(0, 1 − y·o), for binary labels."""
 
     labels: ClassVar[tuple[str, ...]] = ("binary",)
 
     def value(self, outputs: Array, y: Array) -> Array:
-        """ℓ."""
+        """The loss ℓ of each output."""
         return np.maximum(0.0, 1 - y * outputs)
 
     def slope(self, outputs: Array, y: Array) -> Array:
-        """−y where y·o < 1, and 0 from the kink on."""
+        """∂ℓ/∂o, which is −y where y·o < 1, and 0 elsewhere."""
         return np.where(y * outputs < 1, -y, 0.0)
 
 
@@ -86,12 +91,12 @@ class Softmax:
     labels: ClassVar[tuple[str, ...]] = ("classes",)
 
     def value(self, outputs: Array, y: Array) -> Array:
-        """ℓ, shape (...), for outputs of shape (..., classes)."""
+        """The loss ℓ, shape (...), for outputs of shape (..., classes)."""
         below = outputs - outputs.max(axis=-1, keepdims=True)
         return np.log(np.exp(below).sum(axis=-1)) - np.vecdot(below, one_hot(y, below.shape[-1]))
 
     def slope(self, outputs: Array, y: Array) -> Array:
-        """The probability of each class, less 1 at the class y."""
+        """∂ℓ/∂o, which is the probability of each class, minus 1 at the class y."""
         odds = np.exp(outputs - outputs.max(axis=-1, keepdims=True))
         return odds / odds.sum(axis=-1, keepdims=True) - one_hot(y, outputs.shape[-1])
 

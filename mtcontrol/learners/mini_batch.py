@@ -33,15 +33,17 @@ class MiniBatch(GradientRule):
     """A gradient learner that updates once for every ``size`` examples, on their mean gradient.
 
     A step of the loop is still one example, so the weights stand still until a batch is full. The
-    built-in controllers show no row of a pool twice in a batch. ``Greedy`` scores each example by
+    built-in controllers show no row of a pool twice in a batch. ``Greedy`` judges each example by
     the *pending update*: the one that the batch so far and this example would bring.
 
     Parameters
     ----------
-    learner : GradientLearner, Network or a published learner
-        For a step of your own, give one of the first two your own loss or optimiser.
+    learner : GradientLearner, Network, or a quadratic, logistic, momentum or attentive learner
+        To use a step of your own, give a ``GradientLearner`` or a ``Network`` your own loss or
+        optimiser.
     size : int
-        The number of examples in a batch. A probe does not count, and a schedule counts batches.
+        The number of examples in a batch. A probe does not count, and a schedule of rates advances
+        once for each batch.
 
     Examples
     --------

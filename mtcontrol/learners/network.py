@@ -98,9 +98,9 @@ class Layers:
 class Network(GradientRule):
     """A tanh network that takes one step of an optimiser on the loss of each example.
 
-    Every layer has its own biases, so the examples need no column of ones. Many weights give the
-    same function, so the usual goal is a :class:`~mtcontrol.goals.Loss`. Its default prior is
-    N(0, I/n), where n is the mean number of inputs of a layer.
+    Every layer has its own biases, so the examples need no column of ones. Many different weights
+    give the same function, so the usual goal is a :class:`~mtcontrol.goals.Loss`. Its default prior
+    is N(0, I/n), where n is the mean number of inputs of a layer.
 
     Parameters
     ----------

@@ -18,11 +18,12 @@ Rate = float | Callable[[int], float]
 
 @runtime_checkable
 class Optimiser(Protocol):
-    """``init`` and ``update``, on arrays of shape (..., size) that hold all of the weights.
+    """The interface of an optimiser, which turns the gradient of a loss into a step.
 
-    Its state is its own: None, or arrays with the same leading axes, nested in dataclasses. One
-    that is written for a single vector says ``batched = False``. One that is linear may declare so
-    by ``recursion(state)``; see :class:`Recursion`.
+    Its methods ``init`` and ``update`` work on arrays of shape (..., size) that hold all of the
+    weights. Its state is None, or arrays with the same leading axes, nested in dataclasses. An
+    optimiser that is written for a single vector sets ``batched = False``. A linear one may declare
+    its matrices by ``recursion(state)``; see :class:`Recursion`.
     """
 
     def init(self, weights: Array) -> Any:
@@ -80,12 +81,12 @@ class SGD(RatedOptimiser):
     Parameters
     ----------
     rate : float or callable
-        η > 0, or a function that gives η ≥ 0 from the number of examples learned so far: 0 for the
-        first. A probe does not count.
+        The learning rate η > 0, or a *schedule*: a function that gives η ≥ 0 from the number of
+        examples learned so far, which is 0 at the first example. A probe does not count.
     momentum : float
-        The share γ of the velocity that lasts a step, in [0, 1). v starts at 0.
+        The share γ of the velocity v that is kept at each step, in [0, 1). v starts at 0.
     weight_decay : float
-        λ ≥ 0.
+        The factor λ ≥ 0, which shrinks the weights at each step.
 
     Examples
     --------
@@ -112,7 +113,7 @@ class SGD(RatedOptimiser):
         return self.weight_decay > 0
 
     def init(self, weights: Array) -> Moments | None:
-        """A velocity where there is momentum, and a count where there is a schedule."""
+        """The first state: a velocity if there is momentum, and a count if there is a schedule."""
         if not (self.momentum or callable(self.rate)):
             return None
         velocity = np.zeros_like(weights) if self.momentum else None
@@ -121,7 +122,7 @@ class SGD(RatedOptimiser):
     def update(
         self, gradient: Array, state: Moments | None, weights: Array
     ) -> tuple[Array, Moments | None]:
-        """−ηv₊, and the next state."""
+        """The change −ηv₊ in the weights, and the next state."""
         v = gradient + self.weight_decay * weights if self.weight_decay else gradient
         if self.momentum:
             v = self.momentum * remembered(state, "velocity") + v
@@ -176,7 +177,7 @@ class Adam(RatedOptimiser):
         )
 
     def init(self, weights: Array) -> Moments:
-        """m = s = 0, before any step."""
+        """The first state, in which m = s = 0."""
         count = np.zeros(weights.shape[:-1], dtype=int)
         return Moments(np.zeros_like(weights), np.zeros_like(weights), count)
 

@@ -43,7 +43,7 @@ class _Published(GradientRule):
         checks.set_fields(self, **{name: checked[name] for name in self._parameters})
 
     def init(self, weights: ArrayLike) -> LearnerState:
-        """The state at ``weights``, shape (..., d). Any memory starts at 0."""
+        """The state that starts from ``weights``, shape (..., d). Any memory starts at 0."""
         weights = checks.vectors("weights", weights)
         return LearnerState(weights, **{name: np.zeros_like(weights) for name in self._remembers})
 
@@ -56,16 +56,18 @@ class _Published(GradientRule):
 
 @dataclass(frozen=True)
 class QuadraticLearner(_Published):
-    """The learner of the SMTL paper, (2.1): one gradient step on ½(θ̂ᵀx − y)² an example. ::
+    """The LMS (least mean squares) learner: a gradient step on ½(θ̂ᵀx − y)² for each example. ::
 
         θ̂₊ = θ̂ − τ(θ̂ᵀx − y)x = Fθ̂ + By,    F = I − τxxᵀ,    B = τx
 
-    The example sets the dynamics, and the label is the input.
+    This is a linear system: the example sets its matrices, and the label is its input. It is the
+    learner of the SMTL paper, equation (2.1).
 
     Parameters
     ----------
     rate : float
-        The learning rate τ > 0. A step is Lyapunov stable while τ‖x‖² ≤ 2.
+        The learning rate τ > 0. While τ‖x‖² ≤ 2, a step is Lyapunov stable: it moves no two
+        learners apart.
 
     Examples
     --------
@@ -91,15 +93,17 @@ class QuadraticLearner(_Published):
         return self.rate * checks.vectors("x", x)
 
     def dynamics(self, state: LearnerState, x: Array) -> tuple[Array, ...]:
-        """F and B."""
+        """The matrices F and B of θ̂₊ = Fθ̂ + By, for the examples ``x``."""
         return self.transition(x), self.input_gain(x)
 
 
 @dataclass(frozen=True)
 class LogisticLearner(_Published):
-    """The learner of IMT (Liu et al. 2017): one gradient step on log(1 + exp(−y·wᵀx)). ::
+    """A learner that takes one gradient step on log(1 + exp(−y·wᵀx)) for each example. ::
 
         g = −y·x / (1 + exp(y·wᵀx)),    w₊ = w − ηg
+
+    This is the learner of iterative machine teaching, or IMT (Liu et al. 2017).
 
     Parameters
     ----------
@@ -117,18 +121,19 @@ class LogisticLearner(_Published):
 
 @dataclass(frozen=True)
 class MomentumLearner(LogisticLearner):
-    """The learner of JEDI (Zhou, Nelakurthi and He 2018), who remembers earlier examples. ::
+    """A logistic learner with momentum, by which it remembers earlier examples. ::
 
         v₊ = γv + g,    w₊ = w − ηv₊
 
-    g is the gradient of the logistic loss, and v starts at 0.
+    g is the gradient of the logistic loss, and the velocity v starts at 0. This is the learner of
+    the teaching method JEDI (Zhou, Nelakurthi and He 2018).
 
     Parameters
     ----------
     rate : float
         The learning rate η > 0.
     momentum : float
-        The share γ of the velocity that lasts a step, in [0, 1). At 0 this is
+        The share γ of the velocity that is kept at each step, in [0, 1). At 0 this is
         :class:`LogisticLearner`.
     """
 
@@ -145,24 +150,26 @@ class MomentumLearner(LogisticLearner):
 
 @dataclass(frozen=True)
 class AttentiveLearner(MomentumLearner):
-    """The learner of AMT (Liu, Hou and Tang 2020), (10) to (12). ::
+    """A logistic learner with momentum, which attends most to the features it has seen least. ::
 
         v₊ = γv + g,    I₊ = βI + g⊙g,    α = Z/√I₊,    w₊ = w − η·α⊙v₊
 
-    g is the gradient of the logistic loss, and v and I start at 0. A coordinate with I₊ = 0 does
-    not move, and has no part in Z.
+    g is the gradient of the logistic loss, α is the attention, and ⊙ multiplies entry by entry. The
+    velocity v and the information I start at 0. A coordinate with I₊ = 0 does not move, and has no
+    part in Z. This is the learner of attentive machine teaching, or AMT (Liu, Hou and Tang 2020),
+    equations (10) to (12).
 
     Parameters
     ----------
     rate : float
         The learning rate η > 0.
     momentum : float
-        The share γ of the velocity that lasts a step, in [0, 1).
+        The share γ of the velocity that is kept at each step, in [0, 1).
     memory : float
-        The share β of the information that lasts a step, in [0, 1]. At 1 nothing is forgotten;
-        with γ = 0 too, that is the paper's first learner, (8).
+        The share β of the information that is kept at each step, in [0, 1]. At 1 nothing is
+        forgotten; with γ = 0 too, that is the paper's first learner, equation (8).
     normalisation : {"length", "mean", "min", "information"} or float
-        Z, which the paper leaves undefined:
+        How to set the factor Z, which the paper leaves undefined:
 
         - ``"length"``: ‖α⊙v₊‖ = ‖v₊‖. Attention turns the step and does not lengthen it, so η
           means what it does for :class:`MomentumLearner`, and the two can be compared.
@@ -187,5 +194,5 @@ class AttentiveLearner(MomentumLearner):
     _remembers = ("velocity", "information")
 
     def attention(self, state: LearnerState) -> Array:
-        """The α of the step that led to ``state``, shape (..., d)."""
+        """The attention α of the step that led to ``state``, shape (..., d)."""
         return self.optimiser.attention(self._memory(state))

@@ -29,13 +29,13 @@ class TrialLearner:
         mistakes      y if a ≠ y, else 0           e_y − e_a
 
     Here σ is the logistic function, and e_y is 1 at the class y and 0 elsewhere. In a simulation
-    the :class:`Channel` draws the answer. Where it loses one, the trial counts as missed, and the
-    last two rules learn nothing from it.
+    the :class:`Channel` draws the answer. If the channel loses an answer, the trial counts as
+    missed, and the last two rules learn nothing from it.
 
     Parameters
     ----------
     rate : float
-        At least 0.
+        The learning rate, which is at least 0.
     forgetting : float
         The share of the weights that is lost on each trial, from 0 to 1.
     rule : {"gradient", "reinforce", "mistakes"}
@@ -43,7 +43,7 @@ class TrialLearner:
 
     See Also
     --------
-    mtcontrol.fit : Estimates the numbers from a log.
+    mtcontrol.fit : Estimates these parameters from a log.
 
     Examples
     --------
@@ -76,7 +76,7 @@ class TrialLearner:
         return (self.labels.kind,)
 
     def init(self, weights: ArrayLike) -> GradientState:
-        """The state at ``weights``, shape (..., d), or (..., classes, d)."""
+        """The state that starts from ``weights``, shape (..., d), or (..., classes, d)."""
         return GradientState(checks.vectors("weights", weights))
 
     def step(self, state: GradientState, x: ArrayLike, y: ArrayLike) -> GradientState:

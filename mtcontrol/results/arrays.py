@@ -66,12 +66,12 @@ class ResultArrays:
 
     @property
     def runs(self) -> int:
-        """The number of learners."""
+        """The number of runs."""
         return len(self.states)
 
     @property
     def steps(self) -> int:
-        """The number of steps asked for; :attr:`lengths` has those taken."""
+        """The number of steps that were asked for. :attr:`lengths` has each run's own number."""
         return int(self.labels.shape[1])
 
     @property
@@ -81,7 +81,7 @@ class ResultArrays:
 
     @property
     def target_shape(self) -> tuple[int, ...]:
-        """The shape of one learner's weights in the teacher's space, which a target has too."""
+        """The shape of the target, and of one learner's weights in the teacher's space."""
         return self.states.shape[2:] if self.target is None else self.target.shape
 
     @property
@@ -127,7 +127,10 @@ class ResultArrays:
 
     @cached_property
     def covariance_norm(self) -> Array:
-        """‖C‖₂, shape (runs, steps + 1). It needs the full covariances."""
+        """‖C‖₂, the largest eigenvalue of the belief's covariance; shape (runs, steps + 1).
+
+        The result must have kept its covariances.
+        """
         self._require_belief()
         if not self.covariance_trace.any():
             return self.covariance_trace
@@ -136,7 +139,7 @@ class ResultArrays:
 
     @property
     def squared_bias(self) -> Array:
-        """‖μ − θ‖², the error that the teacher knows of; shape (runs, steps + 1)."""
+        """‖μ − θ‖², the squared distance of the estimate from the target; (runs, steps + 1)."""
         self._require_belief()
         e = self.means - self.with_distance().target
         squares = e * (e if self.metric is None else e @ self.metric)
@@ -146,7 +149,8 @@ class ResultArrays:
     def expected_squared_error(self) -> Array:
         """M = ‖μ − θ‖² + tr C, the squared error that the teacher expects; (runs, steps + 1).
 
-        Where the goal has a metric, both terms are in it, and the second needs the covariances.
+        If the goal has a metric, both terms are measured in that metric, and the result must have
+        kept its covariances.
         """
         if self.metric is None or not np.any(self.covariance_trace):
             return self.squared_bias + self.covariance_trace
@@ -155,10 +159,12 @@ class ResultArrays:
 
     @property
     def terms(self) -> Terms:
-        """Lemma 3.1's three terms for each example, as (runs, steps) arrays; NaN for a probe.
+        """The exploration, exploitation and regularisation terms of each example.
 
-        They are the teacher's own, at its belief and at the rate τ that it assumed: it expected
-        the squared error to fall by τ times their ``total``.
+        Each is a (runs, steps) array, with NaN for a probe; see
+        :class:`~mtcontrol.controllers.Terms`. They are computed from the teacher's belief and the
+        rate τ that it assumed, so the teacher expected the squared error to fall by τ times their
+        ``total``.
         """
         self.of_one_learner()._require_belief()
         require_euclidean("Lemma 3.1", self.with_distance()._goal)
@@ -181,7 +187,10 @@ class ResultArrays:
 
     @property
     def teacher_states(self) -> Array:
-        """Gᵀθ̂, the weights in the teacher's space, where ``means`` is; (runs, steps + 1, d)."""
+        """Gᵀθ̂, the true weights in the teacher's space, to compare with ``means``.
+
+        The shape is (runs, steps + 1, d).
+        """
         if self.with_states().translated:
             raise ValueError("a paired pool has no map from the learner's space to the teacher's")
         if self.maps is None:
@@ -189,7 +198,7 @@ class ResultArrays:
         return self.states @ (self.maps if self.states.ndim == 3 else self.maps[:, None])
 
     def log(self) -> Log:
-        """The trials as a :class:`Log`, in which each run, or member of one, is a subject.
+        """The trials as a :class:`Log`, in which each run, or classroom member, is a subject.
 
         It has the answers, if the teacher measured them or the channel has a temperature, and
         otherwise the scores that the teacher received.
@@ -201,7 +210,10 @@ class ResultArrays:
         return log_of_runs(self.examples, self.labels, kind, responses, self.lengths, labels)
 
     def examples_to(self, tolerance: float) -> Array:
-        """The steps until the error is first at most ``tolerance``, (runs,); infinity if never."""
+        """The number of steps until each run's error is first at most ``tolerance``.
+
+        The shape is (runs,). A run that never gets there has the value infinity.
+        """
         error = self.with_states().error
         return first_step(error <= checks.number("tolerance", tolerance, at_least=0))
 
@@ -219,12 +231,12 @@ class ResultArrays:
         ----------
         X : (N, d) array_like or scipy.sparse matrix
         y : (N,) array_like
-            The classes, where the learner has several. Otherwise ±1, also for a learner that was
-            taught real labels; a point on the boundary counts as classified +1.
+            The true classes, if the learner has several. Otherwise the labels are ±1, even if the
+            learner was taught real labels, and a point on the boundary counts as classified +1.
         balanced : bool
             Whether to give the mean of the classes' accuracies.
         space : {"learner", "teacher"}
-            The space that ``X`` is in. Points in the teacher's are mapped by each run's G.
+            The space that ``X`` is in. Points in the teacher's space are mapped by each run's G.
         """
         in_teachers = checks.one_of("space", space, ("learner", "teacher")) == "teacher"
         rotation = self.with_states().settings["problem"]["channel"]["rotation"]
@@ -259,7 +271,7 @@ class ResultArrays:
 
     @property
     def has_states(self) -> bool:
-        """Whether the true weights are known, which they are not in the replay of a log."""
+        """Whether the true weights are known. They are unknown in the replay of a log."""
         return self.settings.get("initial") != "unknown"
 
     def with_states(self) -> Self:

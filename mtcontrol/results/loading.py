@@ -20,7 +20,7 @@ def load(path: PathLike) -> Any:
     Raises
     ------
     ValueError
-        If the file is truncated, damaged, not of mtcontrol's, or of a newer format.
+        If the file is truncated, damaged, not written by mtcontrol, or of a newer format.
     """
     header, entries = RESULTS.read(path)
     try:

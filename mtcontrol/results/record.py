@@ -30,13 +30,13 @@ class Record(ABC):
     def _named(self) -> Mapping[str, ResultArrays]: ...
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Draw the mean error with its standard-error band. :mod:`mtcontrol.plots` has more."""
+        """Draw the mean error with its standard-error band; see also :mod:`mtcontrol.plots`."""
         errors = {name: result.with_states().error for name, result in self._named().items()}
         label = style.error_label(self._named().values())
         return curves(errors, label, log=True, ax=ax)
 
     def to_frame(self, *, vectors: bool = False) -> DataFrame:
-        """A tidy table, with a row for each teacher, run and step that was taken.
+        """A pandas table with a row for each teacher, run and step that was taken.
 
         A row holds the state after ``step`` examples, and the example that led to it. With
         ``vectors`` it has a column for each coordinate of the state, the mean and the example.
@@ -50,7 +50,10 @@ class Record(ABC):
         write_columns(path, result_columns(self._named(), vectors))
 
     def save(self, path: PathLike) -> None:
-        """Write one ``.npz`` file, whole or not at all, that :func:`mtcontrol.load` reads back."""
+        """Write one ``.npz`` file, which :func:`mtcontrol.load` reads back.
+
+        The file is written completely or not at all.
+        """
         kind = "comparison" if isinstance(self, Mapping) else "result"
         save(kind, list(self._named().values()), path)
 

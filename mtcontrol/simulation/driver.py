@@ -30,7 +30,7 @@ def simulate(
     keep_covariances: bool | None = None,
     progress: bool | None = None,
 ) -> Result:
-    """Teach simulated learners.
+    """Run a teacher on one or more simulated learners, and record what happens.
 
     Parameters
     ----------
@@ -39,17 +39,19 @@ def simulate(
     steps : int
         How many examples to show, probes included.
     runs : int, optional
-        How many learners. The default is one, or one for each row of ``initial``.
+        How many learners to teach, each in a run of its own. The default is one, or one for each
+        row of ``initial``.
     rng : int or numpy.random.Generator, optional
-        The seed. A run's draws depend on it and on the run's index alone, not on how many runs or
-        steps there are.
+        The seed. A run's random draws depend only on the seed and on the run's index, and not on
+        how many runs or steps there are.
     initial : (runs, d) or (d,) array_like, optional
         The starting weights in the learner's space, in place of draws from the prior. With several
         classes each start is (classes, d).
     tolerance : float, optional
-        Stop each run once ‖θ̂ − θ‖ is at most this.
+        Stop each run once its error, by default ‖θ̂ − θ‖, is at most this.
     keep_covariances : bool, optional
-        Whether to record every d × d covariance. By default they are kept up to 100 MB.
+        Whether to record the belief's d × d covariance at every step. By default the covariances
+        are kept if they take at most 100 MB.
     progress : bool, optional
         Whether to show a progress bar. By default one appears after two seconds, in a terminal or
         a notebook.
@@ -61,7 +63,7 @@ def simulate(
     Warns
     -----
     StabilityWarning
-        If a run diverges. It is stopped when it has grown a millionfold.
+        If a run diverges. Such a run is stopped once it has grown about a millionfold.
 
     See Also
     --------
@@ -99,8 +101,8 @@ def compare(
     ----------
     problem : Problem
     teachers : mapping
-        From a name to a teacher, or to a pair (problem, teacher) that varies the channel or the
-        learner. All are checked before any is run.
+        The teachers, by name. To give one of them another channel or learner, pass a pair (problem,
+        teacher) in its place. All are checked before any is run.
     steps, runs, rng, initial, tolerance, keep_covariances, progress
         As for :func:`simulate`.
 

@@ -49,15 +49,16 @@ class FixedSequence(BuiltInController):
 def minimum_time(
     problem: Problem, initial: ArrayLike, tolerance: float, *, max_steps: int = 1000, rng: Seed = 0
 ) -> Result:
-    """The shortest sequence found that takes a known learner to ‖θ̂ − θ‖ ≤ ``tolerance``.
+    """Search for the fewest examples that take a known learner to ‖θ̂ − θ‖ ≤ ``tolerance``.
 
-    The search is local, so the length is an upper bound on the true minimum. It is never above the
-    greedy omniscient teacher's.
+    The search is local, so the number that it finds is an upper bound on the true minimum. It is
+    never more than the greedy omniscient teacher needs.
 
     Parameters
     ----------
     problem : Problem
-        With what :class:`~mtcontrol.controllers.Planner` needs, and no noise on the updates.
+        It must meet the needs of :class:`~mtcontrol.controllers.Planner`. Its channel must have no
+        process noise, and no noise on the examples or on a rotation's angle.
     initial : (d,) array_like
         The starting weights, in the learner's space.
     tolerance : float
@@ -70,7 +71,8 @@ def minimum_time(
     Returns
     -------
     Result
-        One run, whose ``steps`` is the length of the sequence: 0 if the learner starts there.
+        One run, whose ``steps`` is the length of the sequence: 0 if the learner starts within the
+        tolerance.
 
     Raises
     ------

@@ -50,33 +50,34 @@ def replay(
     *,
     keep_covariances: bool | None = None,
 ) -> Result:
-    """What another observer would have believed, given a result's examples and feedback.
+    """Run another observer on a result's examples and feedback, to see what it would believe.
 
-    The loop is open: the examples, the learners and their errors stay those of the result.
+    No new examples are chosen: the examples, the learners and their errors stay those of the
+    result.
 
     Parameters
     ----------
     result : Result or Log
-        A result may have been loaded from a file. Of a log, each subject becomes a run, and its
+        A result may have been loaded from a file. In a log, each subject becomes a run, and its
         sessions follow each other without a break. A log does not hold the true weights, so the
         ``states`` and the ``error`` of its replay are NaN.
     problem : Problem
         The result's problem. The observer assumes its learner, prior, noise levels and delay, so
         change those to replay under other assumptions.
     observer : Observer
-        It may measure nothing, the weights, the outputs, what the result's teacher measured, or
-        the answers where the channel had a temperature.
+        It may measure nothing, the weights, the outputs, or whatever the result's teacher measured.
+        If the channel had a temperature, it may also measure the answers.
     keep_covariances : bool, optional
         As for :func:`simulate`.
 
     Returns
     -------
     Result
-        With this observer's means, covariances, innovations and estimates.
+        A result with this observer's means, covariances, innovations and estimates.
 
     See Also
     --------
-    mtcontrol.analysis.nis : Which observer's innovations fit its model.
+    mtcontrol.analysis.nis : Tests whether an observer's innovations fit its model.
 
     Examples
     --------

@@ -26,11 +26,11 @@ class Ball(Region):
     Parameters
     ----------
     radius : float
-        The bound on ‖x‖, the pinned 1 included, so that radius² is the paper's Pₓ.
+        The bound on ‖x‖, including any bias. So radius² is Pₓ, the largest ‖x‖² in the space.
     dim : int
-        The length d of an example, the pinned 1 included.
+        The length d of an example, including any bias.
     bias : bool
-        Whether the first coordinate is pinned to 1.
+        Whether the first coordinate is a bias, which is always 1. The others are *free*.
     labels : Labels
         The labels that an example may have; by default −1 and +1.
     """
@@ -54,7 +54,7 @@ class Ball(Region):
 
     @property
     def max_squared_norm(self) -> float:
-        """Pₓ = radius²."""
+        """Pₓ, the largest ‖x‖² in the ball, which is radius²."""
         return self.radius**2
 
     @property
@@ -80,7 +80,7 @@ class Ball(Region):
     def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
         """The best example; see :meth:`Space.maximise`.
 
-        For a least-squares learner's objective it is global.
+        For the greedy objective of a learner with the quadratic loss, the maximum is global.
         """
         if self.free_dim == 1 and self.free_radius > 0:
             return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)

@@ -29,9 +29,9 @@ class Box(Region):
     low, high : float or (free_dim,) array_like
         The limits of the free coordinates: one for all, or one for each.
     dim : int
-        The length d of an example, the pinned 1 included.
+        The length d of an example, including any bias.
     bias : bool
-        Whether the first coordinate is pinned to 1.
+        Whether the first coordinate is a bias, which is always 1. The others are *free*.
     labels : Labels
         The labels that an example may have; by default −1 and +1.
     """
@@ -61,14 +61,14 @@ class Box(Region):
 
     @cached_property
     def limits(self) -> tuple[Array, Array]:
-        """The lowest and the highest corner, each of shape (d,), the pinned 1 included."""
+        """The lowest and the highest corner, each of shape (d,), including any bias."""
         ones = np.ones(self.free_dim)
         low, high = self.embed(self.low * ones), self.embed(self.high * ones)
         return checks.read_only(low), checks.read_only(high)
 
     @cached_property
     def max_squared_norm(self) -> float:
-        """Pₓ, which the farthest corner attains."""
+        """Pₓ, the largest ‖x‖² in the box, which is that of the farthest corner."""
         return float(np.square(self.limits).max(axis=0).sum())
 
     def project(self, x: Array) -> Array:
@@ -84,7 +84,8 @@ class Box(Region):
     def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
         """The best example; see :meth:`Space.maximise`.
 
-        For a least-squares learner's objective it is global, with up to two free coordinates.
+        For the greedy objective of a learner with the quadratic loss, the maximum is global if the
+        box has at most two free coordinates.
         """
         if not isinstance(objective, Objective) or (T := objective.quartic) is None:
             return super().maximise(objective)

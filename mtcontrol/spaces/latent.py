@@ -20,11 +20,11 @@ from mtcontrol.signals import Example, Examples
 
 @dataclass(frozen=True, eq=False)
 class LatentSpace(Space):
-    """The image of a box or a ball under a decoder, which keeps examples meaningful.
+    """The examples that a decoder makes from *codes*, which are the points of a box or a ball.
 
-    The decoder may be any deterministic function, such as a variational autoencoder's; no
-    gradient is needed. The greedy teacher scores a fixed set of codes and improves the best by a
-    pattern search, which is a heuristic.
+    A decoder keeps the examples meaningful. It may be any deterministic function, such as the
+    decoder of a variational autoencoder; no gradient is needed. The greedy teacher evaluates a
+    fixed set of codes and improves the best by a pattern search, which is a heuristic.
 
     Parameters
     ----------
@@ -67,7 +67,7 @@ class LatentSpace(Space):
 
     @cached_property
     def max_squared_norm(self) -> float:
-        """An estimate of Pₓ from below: the largest ‖x‖² among the sampled examples."""
+        """The largest ‖x‖² among the sampled examples, which estimates Pₓ from below."""
         return float(np.square(self.sampled_examples).sum(axis=1).max())
 
     def decode(self, codes: Array) -> Array:
@@ -81,7 +81,7 @@ class LatentSpace(Space):
         return self.decode(self.codes.sample(rng))
 
     def admit(self, example: Example) -> Example:
-        """The example. Only its length is checked, as a decoder cannot be inverted."""
+        """Return the example. Only the shape of x is checked, as a decoder cannot be inverted."""
         checks.array("x", example.x, (self.dim,))
         return self._labelled(example)
 

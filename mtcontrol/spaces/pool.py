@@ -30,14 +30,14 @@ _VERY_SPARSE = 0.1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool(Space):
-    """A finite set of examples.
+    """A fixed set of examples, given as the rows of a matrix.
 
     Parameters
     ----------
     X : (N, d) array_like or scipy.sparse matrix
-        The examples, as given: a bias is a column of ones.
+        The examples. They are used as they are, so a bias needs a column of ones.
     y : (N,) array_like, optional
-        The label that each row must be shown with. Without it, the teacher picks the best.
+        The label that each row must be shown with. Without it, the teacher chooses the label too.
     repeats : bool
         Whether a row may be taught more than once. A probe does not use a row up.
     labels : Labels
@@ -74,7 +74,7 @@ class Pool(Space):
 
     @cached_property
     def max_squared_norm(self) -> float:
-        """Pₓ, which the longest row attains."""
+        """Pₓ, the largest ‖x‖² among the rows."""
         return float(self.squared_norms.max())
 
     def rows(self, index: int | Array) -> Array:
@@ -105,7 +105,10 @@ class Pool(Space):
         return self.admit(Example(self.rows(index), label, index=index))
 
     def admit(self, example: Example) -> Example:
-        """The example, with its row; a ValueError if the pool lacks it or has another label."""
+        """Check an example, and return it with its row's index.
+
+        It raises a ValueError if the pool lacks the example, or gives it another label.
+        """
         x = checks.array("x", example.x, (self.dim,))
         index = self._find(example) if example.index is None else self._checked_row(example.index)
         if np.linalg.norm(self._nearest_use(index, x) - x) > SLACK * self.max_squared_norm**0.5:
@@ -183,8 +186,8 @@ class RescalablePool(Pool):
     X, y, repeats, labels
         As for :class:`Pool`.
     scales : (float, float)
-        The least and the greatest scale s. A negative scale turns the row round and keeps its
-        label, so the default allows none.
+        The least and the greatest scale s. A negative scale reverses the row but keeps its label,
+        so the default allows none.
     """
 
     _: KW_ONLY
@@ -201,7 +204,7 @@ class RescalablePool(Pool):
 
     @cached_property
     def max_squared_norm(self) -> float:
-        """Pₓ, which the longest row attains at the largest scale."""
+        """Pₓ, the largest ‖x‖², which is that of the longest row at the largest scale."""
         return float(self.squared_norms.max() * np.square(self.scales).max())
 
     def _find(self, example: Example) -> int:
