@@ -15,7 +15,7 @@ class BuiltInController(ABC):
     batched: ClassVar[bool] = True
 
     def choose(self, belief: Belief | Gaussian, context: Context) -> Example:
-        """The next example for one run, from this belief and no memory of earlier steps."""
+        """The next example for one run, chosen from this belief with no memory of past steps."""
         beliefs, contexts = with_run_axis(belief, context)
         examples, _ = self.step(beliefs, self.init(beliefs, contexts), contexts)
         return examples.of_run(0)

@@ -18,13 +18,16 @@ from mtcontrol.states import filled, for_each_run
 
 @dataclass(frozen=True, eq=False)
 class Candidates(PerRun):
-    """Every row of a pool at its best, as arrays of shape (N,), or (runs, N) inside the loop.
+    """How good each row of a pool is as the next example, with its best label and scale.
+
+    The arrays have the shape (N,), or (runs, N) inside the loop.
 
     Attributes
     ----------
     scores : array
-        How good the row is: the expected squared error falls by the rate times this, or by this
-        for a learner without a rate. It is −∞ for a row that may not be shown again.
+        The row's expected improvement, which is not the score that a learner reports. The expected
+        squared error falls by the rate times this number, or by the number itself for a learner
+        without a rate. It is −∞ for a row that may not be shown again.
     labels : array
         The label with that score: the pool's, or the best one where the pool has none.
     scales : array
@@ -39,7 +42,7 @@ class Candidates(PerRun):
     def of(
         scores: Array, labels: Array, context: Context, scales: Array | None = None
     ) -> Candidates:
-        """Candidates for several runs, with the rows that are used up struck out."""
+        """Candidates for several runs, with the score −∞ for rows that are used up."""
         if context.available is not None:
             scores = np.where(context.available, scores, -np.inf)
         if np.shape(labels) != scores.shape:

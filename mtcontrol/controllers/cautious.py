@@ -25,18 +25,19 @@ _NODES = 15
 
 @dataclass(frozen=True, kw_only=True)
 class Cautious(Greedy):
-    """Greedy on the expected squared error over all that the teacher is unsure of.
+    """A greedy controller that allows for noisy examples, and for doubt about the weights.
 
-    ``Greedy`` takes the example as it is shown, and a nonlinear learner as it is at the belief's
-    mean. This controller averages over the disturbance of the LMS learner's example, exactly,
-    and over the belief about a nonlinear learner with one output. Elsewhere the two are the same.
+    ``Greedy`` assumes that the learner sees each example exactly, and that a nonlinear learner is
+    at the belief's mean. For the LMS learner, this controller averages the squared error exactly
+    over the noise on the example. For a nonlinear learner with one output, it averages over the
+    belief. In all other cases the two controllers are the same.
 
     Parameters
     ----------
     repeats : bool, optional
         False shows each row of a pool at most once, and True leaves that to the pool. The default
-        is False for a paired pool: a translation is off in the same way each time that it is
-        shown, so that repeats add their errors up.
+        is False for a paired pool: a translation is wrong in the same way each time that it is
+        shown, so the errors of repeats add up.
     cost : callable, optional
         As for :class:`Greedy`.
     """
@@ -57,7 +58,7 @@ class Cautious(Greedy):
         return replace(space, repeats=False)
 
     def init(self, belief: Belief, context: Context) -> None:
-        """Refuse what does not fit. This controller has no memory."""
+        """Refuse an unsuitable problem. This controller has no memory."""
         super().init(belief, context)
         for own in context.members or (context,):
             if own.model.rate is not None and own.disturbed:

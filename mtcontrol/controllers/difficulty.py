@@ -27,9 +27,10 @@ class ByDifficulty(BuiltInController):
     Parameters
     ----------
     order : {"easiest", "hardest", "drawn by loss", "uncertain"}
-        The row with the lowest loss; the one with the highest; a random one, with a chance in
-        proportion to its loss; or the one with the least gap between its two likeliest labels. The
-        easiest row would stay the easiest, so that order shows all rows before it repeats any.
+        ``"easiest"`` takes the row with the lowest loss, and ``"hardest"`` the row with the
+        highest. ``"drawn by loss"`` draws a row with a chance in proportion to its loss.
+        ``"uncertain"`` takes the row with the least gap between its two likeliest labels. The
+        easiest row would stay the easiest, so ``"easiest"`` shows all rows before it repeats any.
     """
 
     order: Literal["easiest", "hardest", "drawn by loss", "uncertain"]
@@ -38,7 +39,7 @@ class ByDifficulty(BuiltInController):
         checks.one_of("order", self.order, _ORDERS)
 
     def init(self, belief: Belief, context: Context) -> Array | None:
-        """Refuse what does not fit. The easiest order remembers which rows it has shown."""
+        """Refuse an unsuitable problem. For ``"easiest"``, the memory lists the rows shown."""
         who, pool, loss = "controller ByDifficulty", context.space, context.model.loss
         require_one_learner(who, context)
         require_weights(who, belief)

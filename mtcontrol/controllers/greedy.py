@@ -26,28 +26,31 @@ from mtcontrol.states import leaves
 
 @dataclass(frozen=True)
 class Greedy(BuiltInController):
-    """Shows the example that most lowers the expected squared error in one step, (3.1). ::
+    """Shows the example that most lowers the expected squared error in one step. ::
 
         (x, y) = argmax T,    E‖θ̂₊ − θ‖² = E‖θ̂ − θ‖² − τT
 
-    Where the goal is a loss, it lowers that in place of the squared error. For a learner with
+    T is the *expected improvement*, and the rule is equation (3.1) of the SMTL paper. If the goal
+    is a loss, the controller lowers that loss in place of the squared error. For a learner with
     mini-batches the step is the pending update: the batch so far with this example.
 
-    The expectation is exact for a linear learner. Any other is taught as if the belief's mean were
-    exact, which on the logistic learners is IMT, JEDI and AMT's Algorithm 1. A rate that the
-    observer estimates is taken as exact too. For a classroom the members' errors are summed.
+    The expectation is exact for a linear learner. Any other learner is taught as if the belief's
+    mean were exact. On the logistic, the momentum and the attentive learner, that gives iterative
+    machine teaching (IMT), JEDI, and Algorithm 1 of attentive machine teaching (AMT). A rate that
+    the observer estimates is taken as exact too. For a classroom the members' errors are summed.
 
-    The choice is deterministic, and of examples that tie it is the first row and the first label.
-    It is the global maximum on a pool. For the quadratic loss with SGD, binary labels and a goal
-    without a metric it is so on a ball too, and on a box with up to two free coordinates. Elsewhere
-    it is the best of several ascents.
+    The choice is deterministic, and a tie goes to the first row and the first label. On a pool it
+    is the global maximum. For the quadratic loss with ``SGD``, binary labels and a goal without a
+    metric, it is also the global maximum on a ball, and on a box with up to two free coordinates.
+    Elsewhere it is the best of several local searches.
 
     Parameters
     ----------
     cost : callable, optional
-        ``cost(x, y)`` gives a number for one example, of shape (d,), with its label. It is taken
-        off the example's improvement, and so is in units of the squared error, or of the loss. With
-        a cost, the choice off a pool is the best of several ascents.
+        ``cost(x, y)`` gives a number for one example, of shape (d,), with its label. That number is
+        subtracted from the example's improvement, and so is in units of the squared error, or of
+        the loss. With a cost, the choice in any space but a pool is the best of several local
+        searches.
 
     Warns
     -----
@@ -56,7 +59,7 @@ class Greedy(BuiltInController):
 
     See Also
     --------
-    Planner : Looks as far as a horizon.
+    Planner : Looks several examples ahead.
 
     Examples
     --------
@@ -94,7 +97,7 @@ class Greedy(BuiltInController):
         return improvement.best_examples(x, space.labels), memory
 
     def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
-        """The score of every row of a pool, with the label and the scale that earn it."""
+        """The expected improvement of every row of a pool, with its best label and scale."""
         beliefs, contexts = with_run_axis(belief, context)
         self.init(beliefs, contexts)
         if not context.space.has_rows:
@@ -104,7 +107,7 @@ class Greedy(BuiltInController):
         return self._net_improvement(beliefs, contexts).candidates(contexts).select(0)
 
     def terms(self, belief: Belief | Gaussian, context: Context, example: Example) -> Terms:
-        """Lemma 3.1's exploration, exploitation and regularisation for one example."""
+        """The exploration, exploitation and regularisation of one example; see :class:`Terms`."""
         beliefs, _ = with_run_axis(belief, context)
         require_weights("controller Greedy", beliefs)
         require_euclidean("Lemma 3.1", context.goal)

@@ -28,7 +28,10 @@ from mtcontrol.signals import Belief, Context, Examples
 
 
 class Terms(NamedTuple):
-    """The three terms of T in Lemma 3.1 of the SMTL paper, with n = ‖x‖². Their sum is T.
+    """The three terms whose sum is an example's expected improvement T.
+
+    The example lowers the expected squared error by τT. The formulas are Lemma 3.1 of the SMTL
+    paper, with n = ‖x‖².
 
     Attributes
     ----------
@@ -46,7 +49,7 @@ class Terms(NamedTuple):
 
     @property
     def total(self) -> Any:
-        """T itself."""
+        """T, the sum of the three terms."""
         return self.exploration + self.exploitation + self.regularisation
 
 

@@ -17,28 +17,31 @@ from mtcontrol.signals import Belief, Context, Example, Examples
 
 
 class SaturationWarning(UserWarning):
-    """The regulator has asked for a label outside the range, and got the nearest one within."""
+    """``LQR`` wanted a label outside the allowed range, and used the nearest one within it."""
 
 
 @dataclass(frozen=True, eq=False)
 class LQR(BuiltInController):
-    """Chooses real labels for a given sequence of examples, by finite-horizon LQR tracking. ::
+    """A linear-quadratic regulator (LQR), which chooses real labels for given examples. ::
 
         minimise  Σₖ₌₁ᴺ (θ̂ₖ − θ)ᵀQ(θ̂ₖ − θ) + r·yₖ₋₁²,    with Q_N in place of Q at the last step
 
-    The examples fix the learner's F and B, so that the best label is yₖ = jₖ − Kₖzₖ. It is applied
-    to the belief's mean. With ``Kalman`` that is LQG, and optimal by the separation principle.
+    This is tracking over a finite horizon. The examples fix the learner's F and B, so the best
+    label is yₖ = jₖ − Kₖzₖ, where z is the learner's state; see :meth:`gains`. The controller puts
+    the belief's mean in place of z. With the observer ``Kalman``, that is linear-quadratic-Gaussian
+    (LQG) control, which is optimal by the separation principle.
 
     Parameters
     ----------
     examples : (N, d) array_like, or (N,) rows of the pool
-        The sequence. Its space must have :class:`~mtcontrol.labels.Real` labels.
+        The examples to show, in order. The example space must have :class:`~mtcontrol.labels.Real`
+        labels.
     error_weight : float or (d, d) array_like
-        Q. A number stands for that multiple of the identity.
+        The weight Q on the error. A number stands for that multiple of the identity.
     label_weight : float
-        r ≥ 0.
+        The weight r ≥ 0 on the squared label.
     final_weight : float or (d, d) array_like, optional
-        Q_N. The default is Q.
+        The weight Q_N on the last error. The default is Q.
 
     Warns
     -----
@@ -110,7 +113,7 @@ class LQR(BuiltInController):
         return K, j
 
     def init(self, belief: Belief, context: Context) -> None:
-        """Compute the gains, or refuse what does not fit. This controller has no memory."""
+        """Compute the gains, or refuse an unsuitable problem. This controller has no memory."""
         require_one_learner("controller LQR", context)
         if belief.mean is None:
             raise ValueError(

@@ -41,18 +41,18 @@ class _Memory(PerRun):
 
 @dataclass(frozen=True)
 class Planner(BuiltInController):
-    """Chooses a whole sequence, for the least expected squared error at its end. ::
+    """Plans a whole sequence of examples, for the least expected squared error at its end. ::
 
         minimise  M = ‖μ − θ‖² + tr C  after ``horizon`` examples
 
     With ``FullState`` or ``OpenLoop`` it plans once, and its M at the horizon is never above the
-    greedy teacher's. With ``Kalman`` it is a model-predictive controller: it teaches greedily,
-    which explores, while the belief is wide, and then revises its plan as feedback arrives. Past
-    the horizon it is greedy.
+    greedy teacher's. With ``Kalman`` it is a model-predictive controller: while the belief is wide
+    it teaches greedily, which explores. It then plans, and revises its plan as feedback arrives.
+    Past the horizon it is greedy.
 
-    The plan is the best of several local optima, and the same for the same seed. It needs the
-    LMS learner, binary labels, and a box, a ball or a pool. Before the horizon the
-    error can be far above greedy's.
+    The plan is the best of several local optima, and the same for the same seed. It needs the LMS
+    learner, binary labels, and a box, a ball or a pool. Before the horizon the error can be far
+    above the greedy teacher's.
 
     Parameters
     ----------
@@ -61,7 +61,7 @@ class Planner(BuiltInController):
 
     See Also
     --------
-    mtcontrol.minimum_time : The fewest examples to a tolerance.
+    mtcontrol.minimum_time : Searches for the fewest examples that reach a given error.
     LQR : Plans the labels alone, exactly.
     """
 

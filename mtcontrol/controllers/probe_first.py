@@ -28,12 +28,15 @@ class _Phase(PerRun):
 
 @dataclass(frozen=True)
 class ProbeFirst(BuiltInController):
-    """LfO's controller, the baseline of the SMTL paper's Figure 6.
+    """Probes the learner until its weights are known well enough, and then teaches greedily.
 
-    While ‖C‖₂ > δ it asks the x that most reduces ‖C‖₂, with ties broken by the fall in trace; the
-    learner answers and does not update. Then it teaches greedily as if μ were exact, and takes no
-    more feedback. The probe is the best row of a pool, and the end of a local search elsewhere.
-    Of probes that still tie it is the first row, or the first that the search meets.
+    This is the controller of learning for omniscience (LfO), the baseline of the SMTL paper's
+    Figure 6. While the uncertainty ‖C‖₂ is above δ, it shows the probe x that most reduces ‖C‖₂.
+    The learner reports a score, and does not learn. Once ‖C‖₂ ≤ δ, the controller teaches greedily
+    as if μ were exact, and takes no more feedback.
+
+    On a pool the probe is the best row, and elsewhere it comes from a local search. A tie goes to
+    the probe that lowers tr C most, and then to the first row, or the first that the search meets.
 
     Parameters
     ----------

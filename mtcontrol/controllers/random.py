@@ -17,7 +17,7 @@ from mtcontrol.states import for_each_run
 
 @dataclass(frozen=True, eq=False)
 class Random(BuiltInController):
-    """Draws examples uniformly, which makes the learner plain stochastic gradient descent.
+    """Draws examples uniformly, as ordinary stochastic gradient descent does.
 
     An example has its pool's label where there is one, and otherwise the one that the target gives
     it: sign θᵀx for binary labels.
@@ -38,7 +38,7 @@ class Random(BuiltInController):
             checks.instance("data", self.data, Pool, "a Pool or a pair (X, y)")
 
     def source(self, space: Space) -> Space:
-        """The data set with the labels of the problem's space, or else that space."""
+        """Where examples come from: ``data`` with the space's set of labels, or else ``space``."""
         if self.data is None:
             return space
         if self.data.dim != space.dim:
@@ -54,7 +54,7 @@ class Random(BuiltInController):
         return replace(self.data, labels=space.labels)
 
     def init(self, belief: Belief, context: Context) -> None:
-        """Refuse examples that nothing gives a label. This controller has no memory."""
+        """Refuse unlabelled examples if there is no target. This controller has no memory."""
         require_labels("controller Random", self.data or context.space, context)
 
     def step(self, belief: Belief, memory: None, context: Context) -> tuple[Examples, None]:

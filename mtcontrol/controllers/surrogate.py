@@ -19,16 +19,18 @@ from mtcontrol.signals import Belief, Context, Examples, Gaussian
 
 @dataclass(frozen=True, kw_only=True)
 class Surrogate(BuiltInController):
-    """Chooses from the learner's outputs wᵀx on a pool, measured or estimated.
+    """Chooses a row of a pool from the learner's outputs wᵀx, without needing its weights.
 
-    A step w₊ = w − ηd lowers ‖w − w*‖² by η times 2⟨w − w*, d⟩ − η‖d‖². This controller puts the
-    gap between the learner's loss and the target's in place of the inner product::
+    The outputs may be measured or estimated. With w* for the target, a step w₊ = w − ηd lowers
+    ‖w − w*‖² by η times 2⟨w − w*, d⟩ − η‖d‖². This controller puts the gap between the learner's
+    loss and the target's in place of the inner product::
 
         (x, y) = argmax 2[ℓ(wᵀx, y) − ℓ(w*ᵀx, y)] − η‖d‖²
 
-    For a :class:`~mtcontrol.LogisticLearner` d is the gradient, and by convexity the score is a
-    lower bound on the true one. With momentum or attention it is no bound, only a heuristic. It
-    serves any gradient learner whose loss is for binary labels alone and has a ``value``.
+    For a :class:`~mtcontrol.LogisticLearner` d is the gradient, and by convexity this objective is
+    a lower bound on the true one. With momentum or attention it is no bound, only a heuristic. The
+    controller works for any gradient learner whose loss is for binary labels alone and has a
+    ``value``.
 
     Parameters
     ----------
@@ -36,7 +38,7 @@ class Surrogate(BuiltInController):
         The α of the AMT paper's Algorithm 2, in [0, 1]. After t examples, the next is drawn at
         random with probability αᵗ, so the first always is. At 0 none is.
     explore_until : int, optional
-        Its T: the last t at which an example may be drawn at random.
+        The T of that algorithm: the last t at which an example may be drawn at random.
     """
 
     exploration: float = 0.0
@@ -50,13 +52,13 @@ class Surrogate(BuiltInController):
             checks.set_fields(self, explore_until=last)
 
     def candidates(self, belief: Belief | Gaussian, context: Context) -> Candidates:
-        """The surrogate score of every row of the pool, with the label that earns it."""
+        """The value of the objective for every row of the pool, with that row's best label."""
         beliefs, contexts = with_run_axis(belief, context)
         self.init(beliefs, contexts)
         return _score(beliefs, contexts).select(0)
 
     def init(self, belief: Belief, context: Context) -> None:
-        """Refuse what does not fit. This controller has no memory."""
+        """Refuse an unsuitable problem. This controller has no memory."""
         require_euclidean("controller Surrogate", context.goal)
         require_one_learner("controller Surrogate", context)
         pool, model = context.space, context.model
@@ -72,7 +74,7 @@ class Surrogate(BuiltInController):
             checks.array("the belief's outputs", belief.outputs[0], (len(pool),))
 
     def step(self, belief: Belief, memory: Any, context: Context) -> tuple[Examples, Any]:
-        """The row with the best score for each run, or a random one while it explores."""
+        """The best row for each run, or a random row when the controller explores."""
         examples = _score(belief, context).best(context.space)
         exploring = self._exploring(context)
         if exploring.any():

@@ -43,38 +43,43 @@ class AdaptiveBelief(Belief):
 
 @dataclass(frozen=True, kw_only=True)
 class Adaptive:
-    """Estimates a learner's rate and noise levels from the innovations of its scores. ::
+    """Estimates a learner's rate and noise levels, along with its weights, from its scores. ::
 
         θ̂₊ = θ̂ − τ((θ̂ᵀx − y)x + λθ̂)
 
-    That is the quadratic loss with ``SGD`` at a constant rate and without momentum. The weight
-    decay λ is the assumed learner's, and is 0 for the LMS learner.
+    The learner must take that step, which comes from the quadratic loss with ``SGD`` at a constant
+    rate and without momentum. The weight decay λ is the assumed learner's, and is 0 for the LMS
+    learner.
 
-    It is a bank of filters, one for each cell of a grid over the ranges, weighted by how well they
-    predicted the scores. Each is an extended Kalman filter with τ in its state, so that the rate is
-    found more finely than the grid. A step costs O(d²) for each filter. One range has a few for
-    each factor of ten, and several ranges have the product of those counts.
+    You give a range for each unknown value. The observer runs a bank of filters, one for each cell
+    of a grid over the ranges, and weighs them by how well they predicted the scores. Each is an
+    extended Kalman filter with τ in its state, so that the rate is found more finely than the grid.
+    A step costs O(d²) for each filter. One range needs a few filters for each factor of ten that it
+    spans. With several ranges, their numbers of filters multiply.
 
-    For each range its ``estimates`` have the value under that name, kept within the range, and a
-    standard deviation, such as ``"rate_std"``. ``"contradicted"`` is 1 from a warning onwards.
+    For each range, the belief's ``estimates`` hold the estimated value under the parameter's name,
+    such as ``"rate"``, and its standard deviation, such as ``"rate_std"``. The value is kept within
+    the range. The entry ``"contradicted"`` is 1 once the scores have contradicted a range.
 
     Parameters
     ----------
     rate : (low, high) or float, optional
-        The range of τ, above 0; or its value. The default is that of the assumed learner.
+        The range of the rate τ, above 0, or its value if that is known. The default is the assumed
+        learner's rate.
     noise_variance : (low, high) or float, optional
-        The same for σ². The range may start at 0. It then has no filter between 0 and
-        high × 10⁻⁷: a value in that gap is reported as one of those two, with a standard
-        deviation that covers the gap. Lower the top of the range to resolve it.
+        The range or the value of σ². A range may start at 0, but no filter then lies between 0 and
+        high × 10⁻⁷. A value in that gap is reported as one of the gap's two ends, with a standard
+        deviation that covers the gap. To resolve such a value, lower ``high``.
     process_noise : (low, high) or float
-        The same for the q of Σ_v = qI.
+        The range or the value of q in Σ_v = qI. It is treated like ``noise_variance``.
 
     Warns
     -----
     RangeWarning
         If the scores put a value outside its range.
     RoundOffWarning
-        If a score is discounted as round-off, which takes a prior whose variances differ vastly.
+        If a score is given less weight because of round-off. That happens only if the prior's
+        variances differ vastly.
 
     See Also
     --------
@@ -109,7 +114,7 @@ class Adaptive:
         return context
 
     def init(self, measurement: None, context: Context) -> Belief:
-        """Every filter at the prior, with its own slice of the rate's range."""
+        """Start every filter at the prior, with its own slice of the rate's range."""
         cells, runs, d = self._grid(context), len(context.run), context.space.dim
         self._check_fit(count := len(cells.prior), context)
         z, P = np.empty((count, d + 1)), np.zeros((count, d + 1, d + 1))

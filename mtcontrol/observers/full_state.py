@@ -16,20 +16,20 @@ from mtcontrol.states import with_parts
 class FullState:
     """Reads the learner's weights exactly: μ = θ̂ and C = 0.
 
-    Any other memory, such as momentum, is kept by stepping the assumed learner along. So are the
-    weights, at a step for which a lesson is told none.
+    The observer follows any memory, such as momentum, by simulating the assumed learner. It
+    predicts the weights in the same way at any step at which a lesson is not told them.
     """
 
     measures: ClassVar[str] = "weights"
 
     def init(self, measurement: Array, context: Context) -> Belief:
-        """The belief at the starting weights, shape (runs, d)."""
+        """The first belief, from the measured starting weights, of shape (runs, d)."""
         return Belief.exactly(context.model.init(measurement))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
-        """The belief at the new weights, shape (runs, d)."""
+        """The next belief, from the newly measured weights, of shape (runs, d)."""
         predicted = context.model.learn(context.believed_state(belief), examples.x, examples.y)
         weights = np.where(np.isnan(measurement), predicted.weights, measurement)
         return Belief.exactly(with_parts(predicted, {"weights": weights}))

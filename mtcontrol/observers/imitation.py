@@ -21,7 +21,7 @@ class Imitation:
         v₊ = v − η_v(vᵀx − s)x
 
     This is the least-mean-squares filter. The copy starts at the prior's mean, and is taken to be
-    exact. Where a score is lost, it takes the assumed learner's step.
+    exact. If a score is lost, the copy takes the assumed learner's step.
 
     Parameters
     ----------
@@ -56,7 +56,7 @@ class Imitation:
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
-        """The copy after these scores, shape (runs,)."""
+        """The copy after it is fitted to these scores, which have the shape (runs,)."""
         gain = dual(examples.x) if self.rate is None else self.rate * examples.x
         miss = (belief.mean * examples.x).sum(axis=-1) - measurement
         copy, lost = belief.mean - miss[:, None] * gain, np.isnan(measurement)

@@ -200,9 +200,11 @@ def _check_shapes(estimate: Estimate, h: Array, y: Array, scores: Array) -> None
 
 @dataclass(frozen=True, eq=False)
 class OpenLoop(GaussianObserver):
-    """SMTL's observer: it predicts from the learner's dynamics, and measures nothing. ::
+    """Predicts the learner's weights from its dynamics, and measures nothing. ::
 
         μ₊ = Fμ + By,    C₊ = FCFᵀ + Σ_v
+
+    This is the observer of :func:`~mtcontrol.teachers.smtl`.
 
     Parameters
     ----------
@@ -215,36 +217,39 @@ class OpenLoop(GaussianObserver):
 
 @dataclass(frozen=True, eq=False)
 class Kalman(GaussianObserver):
-    """SMTL-F's observer: a Kalman filter on the score s = θ̂₊ᵀx + w. ::
+    """A Kalman filter, which estimates the learner's weights from the score s = θ̂₊ᵀx + w. ::
 
         predict   μ⁻ = Fμ + By              C⁻ = FCFᵀ + Σ_v
         correct   S  = xᵀC⁻x + σ²           K  = C⁻x / S
                   μ₊ = μ⁻ + K(s − xᵀμ⁻)     C₊ = C⁻ − KSKᵀ
 
-    It serves any learner that declares linear dynamics, and then estimates its memory too. Where
-    the score is lost, or S is mere round-off, the correction is skipped. A probe skips the
-    prediction. The prior and σ², which may be 0, are the teacher's assumptions.
+    This is the observer of :func:`~mtcontrol.teachers.smtl_f`. It works for any learner that
+    declares linear dynamics, and estimates that learner's memory too. The correction is skipped if
+    the score is lost, or if S is so small that it is only round-off. A probe skips the prediction.
+    The prior and σ², which may be 0, are the teacher's assumptions.
 
     Parameters
     ----------
     process_noise : float or (d, d) array_like
-        The assumed Σ_v. A number stands for that multiple of the identity.
+        The assumed covariance Σ_v of the process noise. A number stands for that multiple of the
+        identity.
     method : {"auto", "textbook", "filterpy", "rank-one"}
-        ``"textbook"`` runs the equations as they stand, and ``"filterpy"`` filterpy's
-        ``KalmanFilter``, at O(d³) a step; both score a pool afresh at O(Nd²). ``"rank-one"`` is
-        compiled, costs O(d²), and keeps a pool's scores up to date at O(Nd). It is for the LMS
-        learner, and is ``"textbook"`` for any other. ``"auto"`` is ``"textbook"`` up to d = 8, and
-        ``"rank-one"`` above that.
+        How the equations are computed. ``"textbook"`` runs them as written above, and
+        ``"filterpy"`` uses filterpy's ``KalmanFilter``. Both cost O(d³) a step, and O(Nd²) to
+        evaluate the rows of a pool. ``"rank-one"`` is compiled, and costs O(d²) a step, and O(Nd)
+        to keep the rows' values up to date. It needs the LMS learner, and falls back on
+        ``"textbook"`` for any other. ``"auto"`` is ``"textbook"`` up to d = 8, and ``"rank-one"``
+        above that.
 
     Warns
     -----
     RoundOffWarning
-        If a score is skipped as round-off although it was not the predicted one.
+        If a score is skipped as round-off although it differed from its prediction.
 
     See Also
     --------
     FilterPy : Your own filterpy filter in its place.
-    mtcontrol.analysis.nis : Whether its innovations fit its model.
+    mtcontrol.analysis.nis : Tests whether its innovations fit its model.
 
     Examples
     --------

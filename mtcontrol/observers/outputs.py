@@ -15,20 +15,20 @@ from mtcontrol.signals import Belief, Context, Examples
 class Outputs:
     """Reads the learner's output wᵀx on every row of the pool, and never its weights.
 
-    The outputs give each example's gradient, so the observer also keeps the assumed learner's
-    memory. At a step for which a lesson is told nothing, it predicts the outputs.
+    The outputs determine each example's gradient, so the observer can also follow the assumed
+    learner's memory. At any step at which a lesson is not told the outputs, it predicts them.
     """
 
     measures: ClassVar[str] = "outputs"
 
     def init(self, measurement: Array, context: Context) -> Belief:
-        """The belief at the starting outputs, shape (runs, N)."""
+        """The first belief, from the measured starting outputs, of shape (runs, N)."""
         return Belief(outputs=measurement).with_memory(fresh_learners(self, context))
 
     def step(
         self, belief: Belief, examples: Examples, measurement: Array, context: Context
     ) -> Belief:
-        """The belief at the new outputs, shape (runs, N)."""
+        """The next belief, from the newly measured outputs, of shape (runs, N)."""
         (move, state), lost = follow(belief, examples, context), np.isnan(measurement)
         if lost.any():
             _require_following(self, context)

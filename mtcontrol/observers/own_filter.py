@@ -30,25 +30,25 @@ class FilterBelief(Belief):
 
 @dataclass(frozen=True, eq=False)
 class FilterPy:
-    """Runs a filterpy filter of your own on the score: linear, extended or unscented.
+    """Runs your own linear, extended or unscented filterpy filter on the scores.
 
     The filter's ``x``, ``P``, ``Q`` and ``R`` are its assumptions, so set all four: filterpy's
-    defaults are identities. They are all that is carried from step to step. ``x`` starts with the
-    learner's weights, then has its memory, and then anything else that you estimate.
+    defaults are identities. Only these four are carried from step to step. ``x`` holds the
+    learner's weights, then its memory, and then anything else that you estimate.
 
-    By default the filter is wired to the assumed learner. A linear one gets its declared F and B,
-    an extended one its step and a Jacobian by central differences, and an unscented one its step.
-    An unscented filter with its own ``fx(z, dt, example)`` or ``hx(z, example)`` keeps them. A
-    probe skips the prediction, and a lost score the update.
+    By default the filter predicts with the assumed learner. A linear filter gets that learner's F
+    and B. An extended filter gets its step, and a Jacobian by central differences. An unscented
+    filter gets its step. An unscented filter with its own ``fx(z, dt, example)`` or
+    ``hx(z, example)`` keeps them. A probe skips the prediction, and a lost score skips the update.
 
     An extended filter with its own ``predict_x`` needs ``predict=``, which says what its F and its
     input are. A cubature filter needs ``predict=`` and ``update=``. An ensemble filter is refused,
-    as ``x`` and ``P`` do not carry it.
+    because ``x`` and ``P`` do not hold its ensemble.
 
     Parameters
     ----------
     filter : KalmanFilter, ExtendedKalmanFilter or UnscentedKalmanFilter
-        With ``dim_z=1``. Each run works on a copy.
+        It must have ``dim_z=1``. Each run works on a copy.
     predict : callable, optional
         ``predict(kf, example)``, in place of the default prediction.
     update : callable, optional

@@ -31,25 +31,28 @@ _TINY = 1e-200
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Probit:
-    """An assumed-density filter on the learner's answer, which comes before its update.
+    """Estimates the learner's weights from its answers, by an assumed-density filter.
 
-    It corrects by the moments of the posterior, and then predicts those of the update. For a
-    ``TrialLearner`` both halves are the very code by which :func:`~mtcontrol.fit` finds its
-    likelihood. Any other learner is predicted by stepping copies of it, which are spread along the
-    directions on which its gradient depends. A linear optimiser's memory, such as momentum, is then
-    in the covariance, and any other memory is followed at its mean.
+    Such a filter approximates its belief by a Gaussian at each step. An answer comes before the
+    learner's update, so the filter first corrects, to the mean and covariance of the posterior, and
+    then predicts the update.
+
+    For a ``TrialLearner``, both steps use the code by which :func:`~mtcontrol.fit` computes its
+    likelihood. For any other learner, the filter predicts by stepping copies of it, which are
+    spread along the directions on which its gradient depends. The covariance then includes the
+    memory of a linear optimiser, such as momentum. Of any other memory, only the mean is followed.
 
     Parameters
     ----------
     flip_probability : float, optional
-        The chance of a wrong answer, from 0 to 1. The default is the channel's.
+        The chance that the channel changes an answer, from 0 to 1. The default is the channel's.
     softness : float
-        The variance of normal noise on each output behind an answer, for a learner who is unsure
-        near its boundary.
+        The variance of normal noise on each output from which an answer is taken, for a learner who
+        is unsure near its boundary.
     process_noise : float or (d, d) array_like, optional
-        As for :class:`Kalman`. Some keeps the filter listening when the model is rough, as that of
-        a person is. The default is that of a channel with a temperature, such as a fit's, and
-        otherwise 0.
+        As for :class:`Kalman`. A little process noise keeps the filter responsive to answers when
+        its model is rough, as a model of a person is. The default is the channel's if that has a
+        temperature, as the channel of a fitted learner does, and otherwise 0.
     temperature : float, optional
         As for :class:`~mtcontrol.Channel`, whose value is the default.
     """
@@ -72,7 +75,7 @@ class Probit:
                 checks.set_fields(self, **{name: clean})
 
     def revised_context(self, context: Context) -> Context:
-        """The context with those levels of noise that this observer was given."""
+        """The context, with any noise levels that this observer was given in place of its own."""
         own: dict[str, Any] = {
             "flip_probability": self.flip_probability,
             "temperature": self.temperature,

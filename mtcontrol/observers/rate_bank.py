@@ -41,10 +41,10 @@ class RateBank:
     Parameters
     ----------
     observer : Probit
-        The filter.
+        The filter that is run for each rate.
     rate : (low, high) or float
-        The range of the rate, above 0; or its value. Neighbours on the grid differ by a factor of 2
-        at most, and a step costs as much as one of each filter.
+        The range of the rate, above 0, or its value if that is known. Neighbouring rates on the
+        grid differ by a factor of 2 at most. A step costs one step of each filter.
     """
 
     observer: Probit
@@ -61,7 +61,7 @@ class RateBank:
         return self.observer.revised_context(context).at_rate(self._rates[len(self._rates) // 2])
 
     def init(self, measurement: None, context: Context) -> Belief:
-        """Every filter at the prior, and all of them equally likely."""
+        """The first belief, in which every filter is at the prior and all are equally likely."""
         beliefs = tuple(self.observer.init(None, context.at_rate(rate)) for rate in self._rates)
         rates = np.tile(self._rates, (len(context.run), 1))
         mixture = RateMixture(beliefs, rates, np.full(rates.shape, 1 / len(beliefs)))

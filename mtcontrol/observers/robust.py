@@ -20,12 +20,13 @@ from mtcontrol.states import for_each_run
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Robust:
-    """A Gaussian-sum filter over what the learner may have seen.
+    """Estimates the weights of a learner who sees a noisy version of each example.
 
-    The disturbance is not noise that is added to the weights: it is biased, depends on the example,
-    and enters the score too. So the Kalman step is taken for each angle of a grid, with additive
-    noise integrated out. The outcomes are weighted by the likelihood of the score, and merged by
-    their moments. It needs the LMS learner. Without a disturbance it is :class:`Kalman`.
+    Noise on an example does not act like noise that is added to the weights. Its effect is biased,
+    depends on the example, and enters the score too. So this is a Gaussian-sum filter. It takes the
+    Kalman step for each rotation angle on a grid, averaged over any additive noise. It weighs the
+    outcomes by the likelihood of the score, and merges them into one Gaussian with the same mean
+    and covariance. It needs the LMS learner. If the examples have no noise, it is :class:`Kalman`.
 
     Parameters
     ----------
@@ -39,11 +40,12 @@ class Robust:
     Warns
     -----
     RoundOffWarning
-        If a score is discounted as round-off, which takes a prior whose variances differ vastly.
+        If a score is given less weight because of round-off. That happens only if the prior's
+        variances differ vastly.
 
     See Also
     --------
-    mtcontrol.controllers.Cautious : Chooses with the same disturbance in mind.
+    mtcontrol.controllers.Cautious : Allows for the same noise when it chooses examples.
     """
 
     angle_variance: float | None = None
@@ -62,7 +64,7 @@ class Robust:
             checks.set_fields(self, example_noise=noise)
 
     def revised_context(self, context: Context) -> Context:
-        """The context with this observer's levels, which the controller then shares."""
+        """The context with this observer's noise levels, which the controller then shares."""
         if self.angle_variance is not None:
             context = replace(context, angle_variance=self.angle_variance)
         if self.example_noise is not None:

@@ -1,4 +1,8 @@
-"""Teachers: an observer and a controller, and ready choices of the two."""
+"""Teachers: each is an observer and a controller together. The functions make the usual pairs.
+
+Where a function takes ``**assumptions``, those are the keywords ``learner``, ``prior`` and
+``noise_variance`` of :class:`Teacher`.
+"""
 
 from mtcontrol.teachers.baselines import drawn_by_loss, easiest_first, hardest_first, uncertainty
 from mtcontrol.teachers.black_box import black_box_amt, black_box_jedi, imitation, surrogate

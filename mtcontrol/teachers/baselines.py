@@ -13,20 +13,23 @@ from mtcontrol.teachers.teacher import Assumptions, Teacher
 
 
 def easiest_first(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """A curriculum: of the rows not yet shown, the one on which the learner's loss is lowest."""
+    """A teacher that shows the row with the lowest loss, among the rows not yet shown."""
     return Teacher(FullState(), ByDifficulty("easiest"), **assumptions)
 
 
 def hardest_first(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """Hard-example mining: the row on which the learner's loss is highest."""
+    """A teacher that shows the row on which the learner's loss is highest: hard-example mining."""
     return Teacher(FullState(), ByDifficulty("hardest"), **assumptions)
 
 
 def drawn_by_loss(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """A random row, with a chance in proportion to the learner's loss on it."""
+    """A teacher that draws a row with a chance in proportion to the learner's loss on it."""
     return Teacher(FullState(), ByDifficulty("drawn by loss"), **assumptions)
 
 
 def uncertainty(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """Uncertainty sampling: the row on which the learner's two likeliest labels are closest."""
+    """A teacher that shows the row on which the learner's two likeliest labels are closest.
+
+    This is known as uncertainty sampling.
+    """
     return Teacher(FullState(), ByDifficulty("uncertain"), **assumptions)

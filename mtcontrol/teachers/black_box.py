@@ -13,12 +13,17 @@ from mtcontrol.teachers.teacher import Assumptions, Teacher
 
 
 def surrogate(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """IMT's surrogate teacher, who reads the learner's outputs on the pool."""
+    """A teacher that reads the learner's outputs on the pool, and not its weights.
+
+    This is the surrogate teacher of iterative machine teaching (IMT).
+    """
     return Teacher(observers.Outputs(), Surrogate(), **assumptions)
 
 
 def imitation(*, rate: float | None = None, **assumptions: Unpack[Assumptions]) -> Teacher:
-    """IMT's imitation teacher: greedy on a copy of the learner that is fitted to its scores.
+    """A greedy teacher that fits a copy of the learner to its scores, and chooses for that copy.
+
+    This is the imitation teacher of iterative machine teaching (IMT).
 
     Parameters
     ----------
@@ -29,7 +34,9 @@ def imitation(*, rate: float | None = None, **assumptions: Unpack[Assumptions]) 
 
 
 def black_box_jedi(*, neighbours: int = 10, **assumptions: Unpack[Assumptions]) -> Teacher:
-    """Black-box JEDI, who spreads the learner's answers over the pool by a harmonic function.
+    """A teacher that sees only answers, and spreads them over the pool by a harmonic function.
+
+    This is the black-box form of the method JEDI; see :class:`~mtcontrol.observers.Harmonic`.
 
     Parameters
     ----------
@@ -46,14 +53,17 @@ def black_box_amt(
     explore_until: int | None = 50,
     **assumptions: Unpack[Assumptions],
 ) -> Teacher:
-    """Black-box AMT, Algorithm 2, who trains a graph network on the learner's answers.
+    """A teacher that sees only answers, and trains a graph network to predict them.
+
+    This is black-box attentive machine teaching (AMT), Algorithm 2 of the AMT paper.
 
     Parameters
     ----------
     neighbours : int
         How many nearest rows each row is linked to.
     exploration : float
-        After t examples, the next is drawn at random with this probability to the power t.
+        After t examples, the next is drawn at random with the probability ``exploration`` to the
+        power t.
     explore_until : int or None
         The last t at which that can happen.
     """

@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 
 
 class Lesson:
-    """One teacher and one learner that lives elsewhere: ``ask``, show the example, then ``tell``.
+    """A teacher at work on one learner, which you step yourself by ``ask`` and ``tell``.
 
-    A lesson comes from :meth:`Teacher.start`. A call that raises leaves it as it was.
+    Call ``ask``, show the example to your learner, and pass its feedback to ``tell``. A lesson
+    comes from :meth:`Teacher.start`. A call that raises an error leaves the lesson as it was.
 
     See Also
     --------
@@ -65,25 +66,26 @@ class Lesson:
 
     @property
     def step(self) -> int:
-        """How many examples have been asked and told."""
+        """How many rounds of ``ask`` and ``tell`` have been completed."""
         return self._state.step
 
     @property
     def belief(self) -> Belief:
-        """What the teacher believes now: ``mean``, (d,), ``covariance``, (d, d), and more."""
+        """The teacher's current belief, with a (d,) ``mean``, a (d, d) ``covariance`` and more."""
         return self._state.belief.map(checks.read_only).select(0)
 
     @property
     def context(self) -> Context:
-        """What the controller is told now."""
+        """The context that the controller gets at the current step."""
         return self._compensator.context(self._state).select(0)
 
     @property
     def expects(self) -> str:
-        """What ``tell`` wants: "nothing", "score", "answer", "outputs" or "weights".
+        """The kind of feedback that ``tell`` needs now.
 
-        See :class:`~mtcontrol.observers.Observer` for their meaning. A sensor of your own goes by
-        the name of its class. LfO wants nothing once it has stopped probing, and no teacher wants
+        It is "nothing", "score", "answer", "outputs" or "weights"; see
+        :class:`~mtcontrol.observers.Observer`. A sensor of your own goes by the name of its class.
+        The teacher :func:`lfo` expects nothing once it has stopped probing, and no teacher expects
         anything before the channel's delay has passed.
         """
         teacher = self._compensator
@@ -99,20 +101,22 @@ class Lesson:
         return self._asked
 
     def tell(self, feedback: ArrayLike | None = None, *, shown: Example | None = None) -> None:
-        """Report on the example that was asked for, and move on.
+        """Give the teacher the feedback on the last example, so that it updates its belief.
 
         Parameters
         ----------
         feedback : float, array_like or None
-            What :attr:`expects` names; None, NaN or masked where it was lost. With two labels, an
-            answer may be True for the higher and False for the lower. Weights are in the learner's
-            space. A classroom gives one for each member. Behind a ``delay`` of k it is what arrives
-            now: None for the first k examples, and then the feedback on the example k before this
-            one. A teacher that expects nothing ignores it, but where the channel has a temperature
-            it is an answer for the :meth:`log`.
+            The feedback of the kind that :attr:`expects` names, or None, NaN or a masked value if
+            it was lost. With two labels, an answer may be True for the higher and False for the
+            lower. Weights are in the learner's space. For a classroom, give one value for each
+            member. If the channel has a ``delay`` of k, pass what arrives now: None for the first k
+            examples, and then the feedback on the example k steps before this one. A teacher that
+            expects nothing ignores the feedback, but if the channel has a temperature, the
+            :meth:`log` records it as an answer.
         shown : Example, optional
             The example that the learner saw, if that was not the one asked for. It must be in the
-            problem's space. The observer follows it, and a controller with a plan keeps to that.
+            problem's space. The observer uses this example, but a controller that has a plan keeps
+            to its plan.
         """
         if self._asked is None:
             hint = "; give what arrives after the last one to final_belief()"
@@ -146,13 +150,13 @@ class Lesson:
     def final_belief(self, feedback: Iterable[ArrayLike | None]) -> Belief:
         """The belief once the feedback that a ``delay`` still holds back has arrived.
 
-        The lesson stays as it is, so that it can go on all the same.
+        The lesson stays as it is, so you can still go on with it.
 
         Parameters
         ----------
         feedback : sequence
-            What ``tell`` takes, for each of the last k examples that were told of, the oldest
-            first; for all of them if there were fewer than the delay k.
+            The feedback, as for ``tell``, on each of the last k examples, the oldest first. Here k
+            is the delay, or the number of steps so far if that is less.
         """
         teacher = self._compensator
         late = list(checks.instance("feedback", feedback, Iterable, "a list"))
@@ -168,11 +172,14 @@ class Lesson:
         return state.belief.map(checks.read_only).select(0)
 
     def terms(self) -> Terms:
-        """Lemma 3.1's exploration, exploitation and regularisation for the next example."""
+        """The exploration, exploitation and regularisation terms of the next example.
+
+        See :class:`~mtcontrol.controllers.Terms` for their formulas.
+        """
         return Greedy().terms(self.belief, self.context, self._next()[0].of_run(0))
 
     def candidates(self) -> Candidates:
-        """The score of every row of the pool now, with the label and the scale that earn it."""
+        """How good each row of the pool is as the next example, with its best label and scale."""
         candidates = self._compensator.controller.candidates or Greedy().candidates
         return candidates(self.belief, self.context)
 
@@ -191,9 +198,10 @@ class Lesson:
         return observer.kalman_filter(self._state.belief, self._next()[0], context)
 
     def save(self, path: PathLike) -> None:
-        """Write one ``.npz`` file, whole or not at all, for :meth:`Teacher.resume`.
+        """Write the lesson to one ``.npz`` file, which :meth:`Teacher.resume` reads back.
 
-        An example that was asked for and not yet told of is kept, and ``tell`` may follow at once.
+        The file is written completely or not at all. If you save between ``ask`` and ``tell``, the
+        example is kept, and the resumed lesson can go straight on with ``tell``.
         """
         header = {
             "seed": self._compensator.assumed.seed,

@@ -14,7 +14,7 @@ from mtcontrol.teachers.teacher import Assumptions, Teacher
 
 
 def random(data: Any = None, **assumptions: Unpack[Assumptions]) -> Teacher:
-    """No teaching at all: stochastic gradient descent on random examples.
+    """A teacher that shows random examples, as ordinary stochastic gradient descent does.
 
     Parameters
     ----------
@@ -25,30 +25,42 @@ def random(data: Any = None, **assumptions: Unpack[Assumptions]) -> Teacher:
 
 
 def omniscient(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """Greedy on the learner's true weights.
+    """A greedy teacher that can see the learner's true weights.
 
-    On a plain, a momentum and an attentive logistic learner this is IMT, JEDI and AMT.
+    On a ``LogisticLearner`` this is iterative machine teaching (IMT), on a ``MomentumLearner`` it
+    is JEDI, and on an ``AttentiveLearner`` it is attentive machine teaching (AMT).
     """
     return Teacher(FullState(), Greedy(), **assumptions)
 
 
 def smtl(**assumptions: Unpack[Assumptions]) -> Teacher:
-    """SMTL, Algorithm 3.1: greedy on a belief that is predicted without feedback."""
+    """A greedy teacher without feedback, which only predicts the learner's weights.
+
+    This is simultaneous machine teaching and learning (SMTL), Algorithm 3.1 of the SMTL paper.
+    """
     return Teacher(OpenLoop(), Greedy(), **assumptions)
 
 
 def smtl_f(process_noise: float | Array = 0.0, **assumptions: Unpack[Assumptions]) -> Teacher:
-    """SMTL-F, Algorithm 3.2: greedy on the belief of a Kalman filter.
+    """A greedy teacher that estimates the learner's weights from scores, by a Kalman filter.
+
+    This is simultaneous machine teaching and learning with feedback (SMTL-F), Algorithm 3.2 of the
+    SMTL paper.
 
     Parameters
     ----------
     process_noise : float or (d, d) array_like
-        The Σ_v of §4.2.1, which keeps the filter correcting when its model is wrong. A number
-        stands for that multiple of the identity.
+        The assumed covariance Σ_v of the process noise, as in the paper's §4.2.1. It keeps the
+        filter correcting when its model is wrong. A number stands for that multiple of the
+        identity.
     """
     return Teacher(Kalman(process_noise), Greedy(), **assumptions)
 
 
 def lfo(threshold: float, **assumptions: Unpack[Assumptions]) -> Teacher:
-    """Learning for omniscience: probe until ‖C‖₂ ≤ ``threshold``, then teach without feedback."""
+    """A teacher that probes until ‖C‖₂ ≤ ``threshold``, and then teaches without feedback.
+
+    This is learning for omniscience (LfO). ‖C‖₂ is the largest eigenvalue of the belief's
+    covariance.
+    """
     return Teacher(Kalman(), ProbeFirst(threshold), **assumptions)

@@ -35,13 +35,14 @@ class Teacher:
     Parameters
     ----------
     observer : Observer or None
-        How the teacher keeps track of the learner. None keeps no track.
+        How the teacher keeps track of the learner. With None, it keeps no belief.
     controller : Controller or StatefulController
         How it chooses the next example.
     learner : Learner, optional
-        The learner that it assumes. The default, as for the next two, is the problem's.
+        The learner that it assumes. The default is the problem's, as it is for ``prior`` and
+        ``noise_variance``.
     prior : Gaussian, optional
-        The distribution that it assumes for the learner's start.
+        The distribution that it assumes for the learner's starting weights.
     noise_variance : float, optional
         The variance σ² that it assumes for the noise on a score.
 
@@ -82,7 +83,7 @@ class Teacher:
     def start(
         self, problem: Problem, *, initial: ArrayLike | None = None, rng: Seed = None
     ) -> Lesson:
-        """Begin to teach, step by step, a learner that lives elsewhere.
+        """Start a :class:`Lesson`, in which you supply the learner and step the teacher.
 
         Parameters
         ----------
@@ -111,7 +112,7 @@ class Teacher:
         Raises
         ------
         ValueError
-            If a setting differs by more than round-off, which the message names with both values.
+            If a setting differs by more than round-off; the message names it and gives both values.
             Also if the saved state does not fit the problem, or if the file is damaged.
         """
         checks.instance("problem", problem, Problem, "a Problem")

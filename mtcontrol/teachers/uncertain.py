@@ -20,15 +20,16 @@ def adaptive(
     learner: Learner | None = None,
     prior: Gaussian | None = None,
 ) -> Teacher:
-    """SMTL-F that knows only a range for the rate or for a noise, and estimates it as it teaches.
+    """A teacher like :func:`smtl_f` that also estimates the learner's rate or a noise level.
 
-    The learner has the quadratic loss and ``SGD`` at a constant rate, without momentum. It may have
-    weight decay, which the teacher must know.
+    The teacher needs only a range for each unknown value. The learner must have the quadratic loss
+    and ``SGD`` at a constant rate, without momentum. It may have weight decay, which the teacher
+    must know.
 
     Parameters
     ----------
     rate, noise_variance, process_noise : (low, high) or float
-        As for :class:`~mtcontrol.observers.Adaptive`. At least one is a range.
+        As for :class:`~mtcontrol.observers.Adaptive`. At least one must be a range.
     learner, prior
         As for :class:`Teacher`.
 
@@ -51,14 +52,17 @@ def robust(
     repeats: bool | None = None,
     **assumptions: Unpack[Assumptions],
 ) -> Teacher:
-    """SMTL-F that filters and chooses with the disturbance of the examples in mind.
+    """A teacher like :func:`smtl_f` that allows for noise on the examples that the learner sees.
 
     Parameters
     ----------
-    angle_variance, example_noise, process_noise
-        As for :class:`~mtcontrol.observers.Robust`. The first two default to the channel's.
+    angle_variance, example_noise
+        As for :class:`~mtcontrol.observers.Robust`. The default is the channel's.
+    process_noise
+        As for :class:`~mtcontrol.observers.Robust`.
     repeats
-        As for :class:`~mtcontrol.controllers.Cautious`: by default a paired pool has none.
+        As for :class:`~mtcontrol.controllers.Cautious`. By default no row of a paired pool is
+        repeated.
     **assumptions
         Those of :class:`Teacher`.
     """
@@ -77,7 +81,7 @@ def bayesian(
     temperature: float | None = None,
     **assumptions: Unpack[Assumptions],
 ) -> Teacher:
-    """Teaches any gradient learner from its answers alone, on a Gaussian belief.
+    """A teacher that sees only answers, and keeps a Gaussian belief about any gradient learner.
 
     Parameters
     ----------

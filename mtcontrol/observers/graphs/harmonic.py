@@ -18,14 +18,15 @@ _RELATIVE_RESIDUAL = 1e-6
 class Harmonic(AnswerObserver):
     """Estimates the learner's answers by the harmonic function on a nearest-neighbour graph.
 
-    The method is Zhu, Ghahramani and Lafferty's (2003). Each row that has been answered gets a
-    twin, which has the row's links and holds the latest answer a = ±1. The row itself stays free,
-    so that it can be asked again. The expected answer f on every row is the weighted mean over its
-    neighbours, twins included. With the similarities Â and their row sums D::
+    The method is Zhu, Ghahramani and Lafferty's (2003). Each row that has been answered gets a copy
+    in the graph, which has the row's links and is fixed at the latest answer a = ±1. The row itself
+    is not fixed, so that it can be asked again. The expected answer f on every row is the weighted
+    mean over its neighbours, those copies included. With the similarities Â and their row sums D::
 
         (D − Â + diag(Â·abs(a)))f = Â·a
 
-    Conjugate gradients solve this, starting from the last f. Where no answer reaches, f is 0.
+    Conjugate gradients solve this, starting from the last f. On rows that no path links to an
+    answer, f is 0.
 
     Parameters
     ----------
