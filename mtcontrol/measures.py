@@ -18,18 +18,18 @@ Measure = Callable[[Result], Array]
 
 
 def error(step: int | None = None) -> Measure:
-    """‖θ̂ − θ‖ after so many examples; by default after the last."""
+    """A measure: the error after ``step`` examples, or by default after the last."""
     return _at_step("error", step, lambda result, at: result.with_states().error[:, at])
 
 
 def examples_to(tolerance: float) -> Measure:
-    """The examples until ‖θ̂ − θ‖ ≤ ``tolerance``; infinity for a run that never arrives."""
+    """A measure: the number of examples until the error is at most ``tolerance``, or infinity."""
     tolerance = checks.number("tolerance", tolerance, at_least=0)
     return _named(f"examples to {tolerance:g}", lambda result: result.examples_to(tolerance))
 
 
 def accuracy(X: Any, y: ArrayLike, *, step: int | None = None, **options: Any) -> Measure:
-    """The share of a test set that is right, after so many examples; by default after the last.
+    """A measure: the accuracy on a test set after ``step`` examples, by default after the last.
 
     The options, ``balanced`` and ``space``, are those of :meth:`mtcontrol.Result.accuracy`.
     """

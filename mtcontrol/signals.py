@@ -226,7 +226,7 @@ class LearnerState(PerRun):
     weights : (..., d) array
         The learner's weights: θ̂ in the SMTL paper, w in the AMT paper.
     velocity : (..., d) array or None
-        The velocity v of a learner with momentum, which the papers call the concept momentum.
+        The velocity v of a learner with momentum, also called the concept momentum.
     information : (..., d) array or None
         The information I of a learner with attention: its accumulated squared gradients.
     """

@@ -1,8 +1,10 @@
 """Studying the loop: guarantees before a simulation, and diagnostics after it.
 
-Each function computes first. What it returns prints as a summary, and most have ``.plot(ax=)``.
-A diagnostic needs nothing but a :class:`~mtcontrol.Result`, which may have been loaded from a file.
-The Gramians, NIS and whiteness also take your own matrices and innovations.
+The functions compute, and draw nothing. What they return prints as a summary, and usually has a
+method ``plot(ax=)``. A diagnostic needs nothing but a :class:`~mtcontrol.Result`, which may have
+been loaded from a file. The Gramians also take your own matrices, and :func:`nis` and
+:func:`whiteness` take your own innovations. A *right model* means that the teacher's assumptions
+about the learner and the noise are true.
 """
 
 from mtcontrol.analysis.answers import Calibration, calibration

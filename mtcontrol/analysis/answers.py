@@ -23,17 +23,20 @@ _LEAST_VARIANCE, _MOST_GROUPS = 5, 10
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Calibration:
-    """Answers in groups, by the chance that was predicted for their being right.
+    """The outcome of :func:`calibration`: the predicted and observed shares of right answers.
 
-    Under a right model, the share of right answers in each group differs from the predicted share
-    by chance alone. So this sum, which is Hosmer and Lemeshow's test, follows a χ² distribution::
+    The answers are grouped by their predicted chance of being right. Under a right model, the share
+    of right answers in each group differs from the predicted share by chance alone. So this sum,
+    which is Hosmer and Lemeshow's test, follows a χ² distribution::
 
         statistic = Σ ((observed − predicted) / error)²
 
     Attributes
     ----------
-    predicted, observed : (groups,) arrays
-        The mean predicted chance of a right answer, and the share of right answers.
+    predicted : (groups,) array
+        The mean predicted chance of a right answer in each group.
+    observed : (groups,) array
+        The share of right answers in each group.
     errors : (groups,) array
         The standard error of that share under a right model.
     counts : (groups,) int array
@@ -88,13 +91,15 @@ def calibration(result: Result, *, confidence: float = 0.95) -> Calibration:
     """Test the answers that a teacher predicted against those that it got.
 
     It is for answers what :func:`nis` is for scores, and needs no access to the true state either.
-    A lost answer is left out. On a probe, the highest label counts as the right one. For answers
-    without a temperature the filter is rougher, and a right model fails more often than it should.
+    A lost answer is left out. On a probe, the highest label counts as the right one. If the channel
+    has no temperature, the filter is a rougher approximation, and a right model fails the test more
+    often than it should.
 
     Parameters
     ----------
     result : Result
-        That of a teacher whose observer predicts answers, as ``bayesian`` has, or of a replay.
+        A simulation or a replay whose observer predicts answers, as that of the teacher
+        ``bayesian`` does.
     confidence : float
         The chance that a right model passes, between 0 and 1.
     """

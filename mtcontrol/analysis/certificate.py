@@ -35,7 +35,12 @@ _ON_THE_EDGE = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Certificate:
-    """The guarantees that hold for a problem, and the reasons against the others. Print it.
+    """The guarantees that hold for a problem, and the reasons why the others do not.
+
+    It comes from :func:`certify`, and prints as a summary. R1, R3 and R4 are theorems in the ledger
+    of proofs. R1 guarantees exponential convergence, R3 limits the speed without feedback, and R4
+    bounds the error of a single learner. Pₓ is the largest ‖x‖² in the example space. The prior is
+    N(μ₀, C₀), and M₀ = ‖μ₀ − θ‖² + tr C₀.
 
     The bounds are on the mean squared error E‖θ̂ − θ‖² of learners that start from the prior. A
     method whose guarantee does not hold raises a ValueError with the reasons.
@@ -43,20 +48,27 @@ class Certificate:
     Attributes
     ----------
     stable : bool or None
-        Whether τPₓ ≤ 2, so that no example moves two learners apart: Lyapunov stability, which
-        does not keep the weights bounded. None where that is not known: in a latent space, or for
-        any but the LMS learner (least mean squares: the quadratic loss at a constant rate).
+        Whether τPₓ ≤ 2, so that no example moves two learners apart. That is Lyapunov stability,
+        which does not keep the weights bounded. None where that is not known: in a latent space, or
+        for any but the LMS learner (least mean squares: the quadratic loss at a constant rate).
     gain : float or None
-        τPₓ.
+        τPₓ, the largest value of τ‖x‖².
     contraction : float or None
         R1's ρ = 1 − τ(2 − τPₓ)λ: each greedy example multiplies the mean squared error by at
         most this. None without a guarantee.
     excitation : float or None
-        λ = λ_min(E[xxᵀ]) under R1's distribution π. None except on a ball or a box.
-    examples, labels, probabilities : (count, d), (count,) and (count,) arrays
-        That distribution. Every example has θᵀx = y.
-    why_no_guarantee, why_no_limit : tuple of str
-        The hypotheses of R1, and of R3, that fail.
+        λ, the least eigenvalue of E[xxᵀ] under the distribution π of examples that R1 uses. None
+        except on a ball or a box.
+    examples : (count, d) array
+        The examples of that distribution. Each has θᵀx = y.
+    labels : (count,) array
+        Their labels y.
+    probabilities : (count,) array
+        Their probabilities.
+    why_no_guarantee : tuple of str
+        The hypotheses of R1 that fail.
+    why_no_limit : tuple of str
+        The hypotheses of R3 that fail.
     problem : Problem
     tolerance : float or None
         The error for which the printed summary counts examples.
@@ -85,20 +97,25 @@ class Certificate:
         return not self.why_no_limit
 
     def upper_bound(self, steps: int) -> Array:
-        """R1's M₀ρⁱ for i = 0 … ``steps``, which a greedy teacher stays below; (steps + 1,)."""
+        """The bound M₀ρⁱ, below which a greedy teacher keeps the mean squared error (R1).
+
+        It is given for i = 0 … ``steps``, shape (steps + 1,).
+        """
         return _geometric(*self._upper(), steps)
 
     def lower_bound(self, steps: int) -> Array:
-        """R3's d·(det C₀)^(1/d)·(1 − τPₓ)^(2i/d), shape (steps + 1,).
+        """The bound d·(det C₀)^(1/d)·(1 − τPₓ)^(2i/d) on the mean squared error (R3).
 
-        No teacher without feedback gets below it, however far it plans.
+        No teacher without feedback gets below it, however far it plans. It is given for i = 0 …
+        ``steps``, shape (steps + 1,).
         """
         return _geometric(*self._lower(), steps)
 
     def path_bound(self, start: ArrayLike, steps: int) -> Array:
-        """R4 with R1: ‖θ̂ᵢ − θ‖² ≤ (1 + ΔᵀC₀⁻¹Δ)·M₀ρⁱ under SMTL, with Δ = ``start`` − μ₀.
+        """A bound on the squared error of one learner with a given start (R4 with R1).
 
-        It holds on every path, and so also where the prior is wrong or ignores the map.
+        Under the teacher ``smtl``, ‖θ̂ᵢ − θ‖² ≤ (1 + ΔᵀC₀⁻¹Δ)·M₀ρⁱ, with Δ = ``start`` − μ₀. This
+        holds for every start, and so also where the prior is wrong or ignores the map.
 
         Parameters
         ----------
@@ -122,7 +139,7 @@ class Certificate:
         return _steps_to(*self._upper(), tolerance)
 
     def fewest_examples_to(self, tolerance: float) -> int:
-        """How many examples any teacher without feedback needs for that error (R3)."""
+        """How many examples any teacher without feedback needs to reach that same error (R3)."""
         return _steps_to(*self._lower(), tolerance)
 
     def plot(
@@ -168,14 +185,18 @@ class Certificate:
 def certify(
     problem: Problem, *, teacher: Teacher | None = None, tolerance: float | None = None
 ) -> Certificate:
-    """Say what is guaranteed on a problem, or why nothing is. R1 to R4 are in the proofs' ledger.
+    """Say what is guaranteed on a problem, or why nothing is.
+
+    The guarantees come from the theorems R1 to R4 in the ledger of proofs; see
+    :class:`Certificate`.
 
     Parameters
     ----------
     problem : Problem
     teacher : Teacher, optional
-        A teacher whose blocks and assumptions must also meet R1's hypotheses. Without it the
-        guarantee is for SMTL, SMTL-F and the omniscient teacher, each with a right model.
+        A teacher whose blocks and assumptions must also meet the hypotheses of R1, the guarantee of
+        exponential convergence. Without it the guarantee is for the teachers ``smtl``, ``smtl_f``
+        and ``omniscient``, each with a right model.
     tolerance : float, optional
         A root-mean-square error for which the printed summary counts examples.
 

@@ -24,10 +24,11 @@ _UNMISTAKABLE = 10
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Consistency:
-    """Squared errors, each divided by the variance that the teacher predicted for it.
+    """The outcome of :func:`nis` or :func:`nees`: squared errors over their predicted variances.
 
-    Every mean is per degree of freedom, so that a right model gives 1. Above the band the teacher
-    is overconfident, and below it too cautious.
+    NIS is the normalised innovation squared, and NEES is the normalised estimation error squared.
+    Every mean is per degree of freedom, so that a right model gives 1. A mean above its band shows
+    that the teacher is overconfident, and one below it that the teacher is too cautious.
 
     Attributes
     ----------
@@ -39,7 +40,7 @@ class Consistency:
     steps : (count,) int array
         The number of examples shown at each column: from 1 for NIS, from 0 for NEES.
     confidence : float
-        The probability of a band under a right model.
+        The probability that a mean lies in its band under a right model.
     """
 
     statistic: str
@@ -65,10 +66,11 @@ class Consistency:
 
     @property
     def band(self) -> tuple[float, float]:
-        """The limits of :attr:`mean`.
+        """The limits between which a right model puts :attr:`mean`.
 
-        Innovations are independent, so every NIS counts. A run's estimation errors are not: without
-        feedback its NEES never changes. So a run counts once, which makes the band cautious.
+        Innovations are independent, so every NIS counts. A run's estimation errors are not
+        independent: without feedback its NEES never changes. So for NEES each run counts once,
+        which errs towards a wide band.
         """
         degrees = self.degrees.sum(axis=1)
         if self.statistic == "NEES":
@@ -124,9 +126,11 @@ def nis(
     innovations: ArrayLike | None = None,
     confidence: float = 0.95,
 ) -> Consistency:
-    """The normalised innovation squared νᵀS⁻¹ν, which needs no access to the true state.
+    """Test a filter by its normalised innovation squared (NIS), νᵀS⁻¹ν.
 
-    Call it as ``nis(result)``, or for a filter of your own as ``nis(innovations, variances)``.
+    The test asks whether the innovations ν are as large as the filter predicted, and needs no
+    access to the true state. Call it as ``nis(result)``, or for a filter of your own as
+    ``nis(innovations, variances)``.
 
     Parameters
     ----------
@@ -134,14 +138,14 @@ def nis(
         Its innovations are ν = s − xᵀμ⁻. A step without a correction is left out: its score was
         lost or not used, or σ² = 0 and the filter already knew it. Probes count.
     innovations : array_like
-        Each measurement less its prediction, and NaN where it was lost. Scalars are (steps,) or
+        Each measurement minus its prediction, and NaN where it was lost. Scalars are (steps,) or
         (runs, steps). Vectors are (steps, p) or (runs, steps, p), or filterpy's columns (p, 1).
     variances : array_like
-        The S that the filter predicted. Scalars have one each, in the shape of the innovations;
-        one run may have one number. Vectors always have matrices: (p, p), (steps, p, p) or
-        (runs, steps, p, p). Shapes that fit both kinds are refused.
+        The variance S that the filter predicted. For scalar innovations, give one each, in the same
+        shape; for a single run, one number will do. For vectors, always give matrices: (p, p),
+        (steps, p, p) or (runs, steps, p, p). Shapes that fit both kinds are refused.
     confidence : float
-        The probability of the bands, between 0 and 1.
+        The probability that a mean lies in its band under a right model, between 0 and 1.
 
     Examples
     --------
@@ -154,12 +158,14 @@ def nis(
 
 
 def nees(result: Result, *, confidence: float = 0.95) -> Consistency:
-    """The normalised estimation error squared (θ̂ − μ)ᵀC⁻¹(θ̂ − μ), which needs the true state.
+    """Test a filter by its normalised estimation error squared (NEES), (θ̂ − μ)ᵀC⁻¹(θ̂ − μ).
 
-    C loses rank, so the sum is over its axes whose variance is above round-off: 1e-12 of the
-    greatest trace that the run has had, or 1e-8 after scores with σ² = 0. An axis below that counts
-    only if its error is unmistakably larger, and then as if it had that variance. ``result`` and
-    ``confidence`` are as for :func:`nis`.
+    The test compares the estimate μ with the true weights θ̂, and so needs those. C can become
+    singular, so the sum is only over those of its principal axes whose variance is above round-off.
+    That threshold is 1e-12 of the greatest tr C that the run has had, or 1e-8 of it after scores
+    with σ² = 0. An axis below the threshold counts only if its error is unmistakably larger, and
+    then as if its variance were the threshold. ``result`` and ``confidence`` are as for
+    :func:`nis`.
     """
     states = reading.single(result).teacher_states
     variances, axes = np.linalg.eigh(reading.covariances_of(result))

@@ -27,12 +27,14 @@ class FittedRate:
     Attributes
     ----------
     contraction : float
-        The fitted factor on the mean squared error for each example. It compares with
-        :attr:`Certificate.contraction`; the factor on the error is its square root.
+        The fitted factor by which each example multiplies the mean squared error. Compare it with
+        :attr:`Certificate.contraction`. The factor for the error itself is its square root.
     r_squared : float
         The share of the logarithm's variance that the line explains: 1 for an exponential.
-    steps, fitted : (count,) arrays
-        The steps that were used, and the line's mean squared error at each.
+    steps : (count,) array
+        The steps that were used.
+    fitted : (count,) array
+        The line's mean squared error at each of them.
     result : Result
     """
 
@@ -57,7 +59,7 @@ class FittedRate:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Monotonicity:
-    """Where the teacher's uncertainty ‖C‖₂ rose, beside where R5 says that it cannot.
+    """The steps at which the teacher's uncertainty ‖C‖₂ rose, and those at which it cannot.
 
     Attributes
     ----------
@@ -66,9 +68,9 @@ class Monotonicity:
     rises : (runs, steps) bool array
         The steps that raised it by more than round-off.
     guaranteed : (runs, steps) bool array
-        The steps within R5, in which the teacher assumes τ‖x‖² ≤ 2, no process noise, and the LMS
-        learner (least mean squares: the quadratic loss at a constant rate). A probe, and a step
-        after a run has stopped, always are.
+        The steps at which the theorem R5 says that ‖C‖₂ cannot rise. At those the teacher assumes
+        τ‖x‖² ≤ 2, no process noise, and the LMS learner (least mean squares: the quadratic loss at
+        a constant rate). Probes, and steps after a run has stopped, are always among them.
     """
 
     norms: Array
@@ -102,8 +104,9 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
     ----------
     result : Result
     start, stop : int
-        The fit uses the errors after ``start`` to ``stop`` examples, both included. It ends by
-        default where the first run stopped, and always before the error sinks into round-off.
+        The fit uses the errors after ``start`` to ``stop`` examples, both included. By default it
+        ends at the earliest step at which any run stopped. It always ends before the error sinks
+        into round-off.
     """
     checks.instance("result", result, Result, "a single Result").with_states().with_distance()
     span = reading.within(int(result.lengths.min()), "every run", start, stop)
@@ -124,7 +127,10 @@ def fitted_rate(result: Result, *, start: int = 0, stop: int | None = None) -> F
 
 
 def monotonicity(result: Result) -> Monotonicity:
-    """Check Theorem 3.6's claim that ‖C‖₂ never rises, on every run that kept its covariances."""
+    """Check that the teacher's uncertainty ‖C‖₂ never rises, in every run of a result.
+
+    That is the claim of the SMTL paper's Theorem 3.6. The result must have kept its covariances.
+    """
     reading.covariances_of(result)
     norms, x = result.covariance_norm, reading.taught(result, slice(None))
     rate = result.dynamics_of("assumed").get("rate", np.nan)

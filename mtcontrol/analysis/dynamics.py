@@ -45,8 +45,9 @@ class Poles:
     def stable(self) -> bool:
         """Whether every pole lies in [−1, 1], which is stability in Lyapunov's sense alone.
 
-        Frozen poles do not in general decide a time-varying system's stability. Here each F is
-        symmetric, so they give ‖F‖₂ ≤ 1, and the same for any product.
+        The poles of single steps do not in general decide whether a time-varying system is stable.
+        Here each F is symmetric, so poles in [−1, 1] give ‖F‖₂ ≤ 1, and the same bound holds for
+        any product of such matrices.
         """
         return bool((self.moving >= -1 - 2 * checks.ROUND_OFF).all())
 
@@ -61,9 +62,10 @@ class Poles:
 
 
 def transitions(result: Result, *, run: int = 0, assumed: bool = False) -> Array:
-    """Each step's F, shape (length, n, n): I − τxxᵀ for the LMS learner, and I for a probe.
+    """The matrix F of each step of one run, shape (length, n, n).
 
-    The LMS (least mean squares) learner has the quadratic loss and a constant rate τ.
+    F is I for a probe. It is I − τxxᵀ for the LMS (least mean squares) learner, which has the
+    quadratic loss and a constant rate τ.
 
     Parameters
     ----------
@@ -87,10 +89,11 @@ def state_transition(
     stop: int | None = None,
     assumed: bool = False,
 ) -> Array:
-    """Φ = A_{stop−1} … A_start, shape (n, n), which carries a change of state over those steps.
+    """The state-transition matrix Φ = A_{stop−1} … A_start, shape (n, n).
 
-    Call it as ``state_transition(result)``, where Aₖ is the learner's F, or for your own system
-    x₊ = Aₖx as ``state_transition(A)``.
+    Φ turns a change of the state at ``start`` into the change at ``stop``. Call it as
+    ``state_transition(result)``, where Aₖ is the learner's F, or for your own system x₊ = Aₖx as
+    ``state_transition(A)``.
 
     Parameters
     ----------
@@ -118,7 +121,11 @@ def state_transition(
 
 
 def poles(result: Result, *, run: int = 0, assumed: bool = False) -> Poles:
-    """The LMS learner's frozen poles (Lemma 3.8), with the arguments of :func:`transitions`."""
+    """The poles of the LMS learner at each step of one run, which are the eigenvalues of F.
+
+    They are the subject of the SMTL paper's Lemma 3.8, on stability. The arguments are as for
+    :func:`transitions`.
+    """
     steps = reading.span(result, run)
     x = reading.taught(result, run)[steps]
     if "rate" not in (dynamics := reading.dynamics_of(result, assumed)):

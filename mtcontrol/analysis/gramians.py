@@ -24,7 +24,7 @@ Pairs = Iterable[tuple[Any, Array]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gramian:
-    """A Gramian over some steps of a run or of a system, and how it grew.
+    """A matrix W that measures how observable or controllable a system is over some steps.
 
     Attributes
     ----------
@@ -32,7 +32,8 @@ class Gramian:
     matrix : (n, n) array
         W over the whole horizon. A learner's state is its d weights, and then any memory.
     eigenvalues : (horizon + 1, n) array
-        Row k has those of the first k steps, rising. Below 1e-12 of the largest they are set to 0.
+        Row k has the eigenvalues of W over the first k steps, in increasing order. Any below 1e-12
+        of the largest is set to 0.
     start : int
         The step at which the horizon begins.
     keeps_rank : bool
@@ -49,7 +50,8 @@ class Gramian:
     def rank(self) -> int:
         """The rank of W. The system is observable, or controllable, if it is n.
 
-        A rank that cannot fall outlasts a growing mode that hides the others in round-off.
+        If ``keeps_rank`` is true, this is the greatest rank over the horizon. A growing mode could
+        otherwise hide the other modes in round-off.
         """
         ranks = np.count_nonzero(self.eigenvalues, axis=1)
         return int(ranks.max() if self.keeps_rank else ranks[-1])
@@ -78,11 +80,12 @@ def observability(
     assumed: bool = False,
     every_step: bool = False,
 ) -> Gramian:
-    """What the outputs of x₊ = Aₖx, y = Cₖx reveal of the state at ``start``. ::
+    """The observability Gramian W of the system x₊ = Aₖx, y = Cₖx. ::
 
         W = Σₖ Φₖᵀ CₖᵀCₖ Φₖ,    Φ_start = I,    Φₖ₊₁ = AₖΦₖ,    k = start … stop − 1
 
-    Call it as ``observability(A, C, steps)``, with sequences as ``observability(A, C)``, or as
+    W measures what the outputs reveal of the state at ``start``. Call it as
+    ``observability(A, C, steps)``, with sequences as ``observability(A, C)``, or as
     ``observability(result)``. A score measures the learner after its update, so a result has
     Aₖ = Fₖ and Cₖ = xₖᵀFₖ. W is not divided by σ², which may be 0. Without process noise, the
     Kalman filter's covariance goes from P to Φ(P⁻¹ + W/σ²)⁻¹Φᵀ.
@@ -128,13 +131,14 @@ def controllability(
     stop: int | None = None,
     assumed: bool = False,
 ) -> Gramian:
-    """Where the inputs of x₊ = Aₖx + Bₖu can take the state by ``stop``, from 0 at ``start``. ::
+    """The controllability Gramian W of the system x₊ = Aₖx + Bₖu. ::
 
         W₊ = AₖWAₖᵀ + BₖBₖᵀ,    from W = 0,    k = start … stop − 1
 
-    Some books call it the reachability Gramian. Call it as ``controllability(A, B, steps)``, with
-    sequences as ``controllability(A, B)``, or as ``controllability(result)``, whose inputs are the
-    labels as real numbers.
+    W measures where the inputs can take the state by ``stop``, from 0 at ``start``. Some books call
+    it the reachability Gramian. Call it as ``controllability(A, B, steps)``, with sequences as
+    ``controllability(A, B)``, or as ``controllability(result)``, whose inputs are the labels as
+    real numbers.
 
     Parameters
     ----------

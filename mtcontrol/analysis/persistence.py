@@ -23,8 +23,11 @@ class Excitation:
 
     Attributes
     ----------
-    weakest, strongest : (length − window + 1,) arrays
-        Entry k is for the steps k … k + window − 1. ``weakest`` is 0 where they do not span.
+    weakest : (length − window + 1,) array
+        Entry k is the least eigenvalue over the steps k … k + window − 1. It is 0 if their examples
+        do not span the space.
+    strongest : (length − window + 1,) array
+        The greatest eigenvalue over the same steps.
     window : int
     """
 
@@ -39,7 +42,7 @@ class Excitation:
 
     @property
     def persistent(self) -> bool:
-        """Whether every window spans the space."""
+        """Whether the examples of every window span the space."""
         return self.level > 0
 
     def plot(self, *, ax: Axes | None = None) -> Axes:

@@ -16,16 +16,20 @@ from mtcontrol.spaces import Pool
 
 @dataclass(frozen=True, kw_only=True)
 class SteadyState:
-    """Where the Kalman filter converges, for the learner's output z = xᵀθ̂.
+    """The steady state of the Kalman filter for the output z = xᵀθ̂ on one repeated example.
 
     Attributes
     ----------
     gain : float
-        xᵀK, between 0 and 1: the share of an innovation that is believed.
-    predicted_variance, variance : float
-        xᵀC⁻x before a score, and xᵀCx after it.
-    learner_pole, observer_pole : float
-        a = 1 − τ‖x‖², and the pole a(1 − gain) of the estimation error.
+        xᵀK, between 0 and 1: the share of an innovation that is added to the estimate of z.
+    predicted_variance : float
+        The variance xᵀC⁻x before a score.
+    variance : float
+        The variance xᵀCx after a score.
+    learner_pole : float
+        The learner's pole a = 1 − τ‖x‖².
+    observer_pole : float
+        The pole a(1 − gain) of the estimation error.
     """
 
     gain: float
@@ -42,21 +46,23 @@ def steady_state(
     process_noise: float | Array,
     noise_variance: float,
 ) -> SteadyState:
-    """Solve the Riccati equation of the one mode that a fixed example excites. ::
+    """Find the Kalman filter's steady state if the same example x is shown for ever. ::
 
         z₊ = az + τ‖x‖²y + xᵀv,    s = z₊ + w
 
-    The other d − 1 modes lie on the unit circle and are not observable, so the whole frozen system
-    has no steady state, even where python-control's ``dlqe`` returns one.
+    The example excites only this one mode, the output z = xᵀθ̂, whose Riccati equation is solved.
+    Here a = 1 − τ‖x‖², and v is the process noise. The other d − 1 modes lie on the unit circle and
+    are not observable, so the whole frozen system has no steady state, even where python-control's
+    ``dlqe`` returns one.
 
     Parameters
     ----------
     learner : QuadraticLearner
     x : (d,) array_like
     process_noise : float or (d, d) array_like
-        Σ_v. A number stands for that multiple of the identity.
+        The covariance Σ_v of the process noise. A number stands for that multiple of the identity.
     noise_variance : float
-        σ², which may be 0.
+        The variance σ² of the noise w on the score, which may be 0.
     """
     checks.instance("learner", learner, Learner, "a QuadraticLearner")
     x = checks.array("x", x, ("d",))

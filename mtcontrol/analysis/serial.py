@@ -43,12 +43,12 @@ class Whiteness:
 
     @property
     def lags(self) -> Array:
-        """The lag of each entry: 1, 2, …"""
+        """The lags 1, 2, … of the entries."""
         return 1 + np.arange(len(self.autocorrelation))
 
     @property
     def band(self) -> Array:
-        """Each entry lies within ± this, with the probability :attr:`confidence`."""
+        """The size below which a right model keeps an entry, with probability ``confidence``."""
         from scipy.stats import norm
 
         return norm.ppf((1 + self.confidence) / 2) * self.standard_errors
@@ -60,7 +60,10 @@ class Whiteness:
 
     @property
     def degrees(self) -> int:
-        """The number of those entries. Under a right model Q is nearly χ² with so many degrees."""
+        """The number of entries in Q, which are the degrees of freedom of its distribution.
+
+        Under a right model that distribution is nearly χ².
+        """
         return int(np.isfinite(self.autocorrelation).sum())
 
     @property
@@ -72,7 +75,7 @@ class Whiteness:
 
     @property
     def white(self) -> bool:
-        """Whether the test passes: :attr:`p_value` is at least 1 − :attr:`confidence`."""
+        """Whether the test passes, as it does if :attr:`p_value` ≥ 1 − :attr:`confidence`."""
         return self.p_value >= 1 - self.confidence
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
@@ -95,15 +98,15 @@ def whiteness(
     lags: int | None = None,
     confidence: float = 0.95,
 ) -> Whiteness:
-    """Test whether one innovation tells anything of a later one. ::
+    """Test whether the innovations are white, so that none predicts a later one. ::
 
         Q = n(n + 2) Σₖ rₖ²/mₖ,    rₖ = Σₜ eₜeₜ₊ₖ / Σₜ eₜ²,    eₜ = νₜ/√Sₜ
 
     Call it as ``whiteness(result)`` or ``whiteness(innovations, variances)``. There are n
-    innovations in all, and mₖ pairs that lie k steps apart in one run: n − k for one run that lost
-    none, which is Ljung and Box's test. Vectors have p² correlations at each lag, as in Hosking's.
-    No mean is removed, so a bias fails too. A wrong factor on every S does not: :func:`nis`
-    tests that.
+    innovations in all, and mₖ pairs that lie k steps apart in one run. For a single run with no
+    lost scores, mₖ = n − k, and this is Ljung and Box's test. Vectors have p² correlations at each
+    lag, as in Hosking's test. No mean is removed, so biased innovations fail too. If every S is
+    wrong by the same factor, this test does not notice, but :func:`nis` does.
 
     Parameters
     ----------

@@ -28,16 +28,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SmoothedStart:
-    """The teacher's estimate of θ̂₀, in the teacher's space, as the scores came in.
+    """The estimate of the starting weights θ̂₀ after each score, in the teacher's space.
 
     Attributes
     ----------
-    means, variances : (runs, steps + 1, d) arrays
-        The estimate of each weight after i steps, and its variance. Column 0 is the prior.
+    means : (runs, steps + 1, d) array
+        Column i is the estimate after i steps. Column 0 is the prior's mean.
+    variances : (runs, steps + 1, d) array
+        The variance of each of those estimates.
     covariance : (runs, d, d) array
         The covariance of the last estimate.
     truth : (runs, d) array or None
-        Gᵀθ̂₀, for comparison only. A paired pool has no G.
+        The true starting weights Gᵀθ̂₀, for comparison only. None for a paired pool, which has no
+        map G.
     """
 
     means: Array

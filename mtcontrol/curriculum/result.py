@@ -39,6 +39,9 @@ class Curriculum:
     Rows are positions that count from 0, as in ``X[order]`` or ``frame.iloc[order]``. The written
     files count from 1.
 
+    There are two baselines. A *random order* shuffles all rows. *Class-balanced random rows* are
+    drawn from each class in turn, and their attributes start with ``in_turn``.
+
     Attributes
     ----------
     order : (steps,) int array
@@ -47,26 +50,36 @@ class Curriculum:
         The rows that were kept back to measure accuracy.
     not_reached : int array
         The rows that could be taught, but that come after the last of ``steps``.
-    accuracy, balanced_accuracy : (steps + 1,) array
-        The share of the held-out rows that the learner classifies correctly after 0, 1, …
-        examples, and the mean of that share over the classes.
-    random_accuracy, random_balanced_accuracy : (random_orders, steps + 1) array
-        The same for each random order.
-    target_accuracy, target_balanced_accuracy : float
-        The same for the target itself.
+    accuracy : (steps + 1,) array
+        The share of the held-out rows that the learner classifies correctly after 0, 1, … examples.
+    balanced_accuracy : (steps + 1,) array
+        The mean of that share over the classes.
+    random_accuracy : (random_orders, steps + 1) array
+        The accuracy for each random order.
+    random_balanced_accuracy : (random_orders, steps + 1) array
+        The balanced accuracy for each random order.
+    target_accuracy : float
+        The accuracy of the target itself.
+    target_balanced_accuracy : float
+        The balanced accuracy of the target.
     in_turn_balanced_accuracy : (random_orders, early + 1) array
-        The same for random rows with the classes in turn, over the opening and at least 50 rows.
+        The balanced accuracy for class-balanced random rows. It covers only the early steps: the
+        order's opening, and at least 50 rows.
     refitted_after : int array
-        Numbers of first rows, to which a logistic regression was fitted afresh.
-    refitted, in_turn_refitted : array
-        Its balanced accuracy for each; and for random rows in turn, with a first axis of orders.
-    gain, refitted_gain : (float, float)
-        The lead in balanced accuracy over random rows in turn, as a mean over the first 20 rows,
-        and its standard error over the choice of the held-out rows.
+        The numbers n for which a logistic regression was fitted afresh to the first n rows.
+    refitted : array
+        That regression's balanced accuracy for each n.
+    in_turn_refitted : array
+        The same for class-balanced random rows, with a first axis of orders.
+    gain : (float, float)
+        The learner's lead in balanced accuracy over class-balanced random rows, as a mean over the
+        first 20 rows, and its standard error over the choice of the held-out rows.
+    refitted_gain : (float, float)
+        The same for the logistic regression.
     features : tuple of str
         The columns that were used.
     giveaways : tuple of str
-        Those that alone tell the class of nearly every row.
+        The columns that alone give away the class of nearly every row.
     rows_left_out : dict from int to str
         Each row that could not be used, with the reason.
     columns_left_out : dict from str to str
@@ -117,9 +130,10 @@ class Curriculum:
 
     @property
     def gain_ends(self) -> int:
-        """After how many rows the lead over both kinds of random rows is over; 0 without one.
+        """The number of rows after which the lead over both baselines ends; 0 if there is none.
 
-        The lead is in balanced accuracy, and is over when it is under a point in the next ten rows.
+        The lead is in balanced accuracy, and ends when its mean over the next ten rows is under one
+        percentage point.
         """
         baselines = self.random_balanced_accuracy, self.in_turn_balanced_accuracy
         return end_of_gain(self.balanced_accuracy, *(each.mean(axis=0) for each in baselines))

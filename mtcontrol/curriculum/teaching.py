@@ -43,9 +43,9 @@ def teach(
     """Find the order in which to show the rows of a labelled table.
 
     A least-squares learner starts from zero, and the target is the ridge classifier in which every
-    class weighs the same. The order opens with 50 typical rows, the classes in turn, that are
-    chosen for a model that is fitted afresh to them. The other rows follow in shuffles that were
-    tried on the learner.
+    class weighs the same. The order opens with 50 typical rows, taken from each class in turn. They
+    are chosen so that a model that is fitted afresh to them does well. The other rows follow in
+    stretches, each in the best of several shuffles that were tried on the learner.
 
     Parameters
     ----------
@@ -60,8 +60,9 @@ def teach(
     ignore : str or sequence of str
         Columns that are not to be features.
     keep : str or sequence of str
-        Columns that are to be features, though they look like identifiers, dates or free text.
-        Name the column of classes here if they are many numbers, which look like measurements.
+        Columns that are to be features, though they look like identifiers, dates or free text. If
+        the classes are many different numbers, and so look like measurements, name their column
+        here too.
     steps : int, optional
         The most rows to put in order. The default is all that are not held out, up to 5,000.
     held_out : float
@@ -76,12 +77,12 @@ def teach(
     encoding : str, optional
         The encoding of a file that is not in UTF-8, UTF-16 or Windows-1252.
     separator : str, optional
-        What parts the cells of a text file: a character, "tab" or "space". By default the rows
-        show it.
+        What separates the cells of a text file: a character, "tab" or "space". By default it is
+        inferred from the rows.
     sheet : str, optional
         The name of a workbook's sheet. The default is the first that is not hidden.
     header : bool, optional
-        Whether a file's first row names the columns. By default the cells show it.
+        Whether a file's first row names the columns. By default that is inferred from the cells.
     rng : int or numpy.random.Generator
         The seed for the held-out rows and the shuffles.
 

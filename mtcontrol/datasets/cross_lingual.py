@@ -54,8 +54,10 @@ class CrossLingual:
 
     Attributes
     ----------
-    source, target : Language
-        The teacher's language and the learner's.
+    source : Language
+        The teacher's language.
+    target : Language
+        The learner's language.
     pairs_listed : int
         How many words have a line in the list of translations. The pool keeps those with a vector
         in both languages.

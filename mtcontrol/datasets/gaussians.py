@@ -19,7 +19,9 @@ _COMPONENTS = (
 
 
 def mixture(*, rng: Seed = None) -> tuple[Array, Array]:
-    """Two overlapping classes in the plane, each of two Gaussians: (19) of the AMT paper.
+    """Two overlapping classes in the plane, each a mixture of two Gaussians.
+
+    This is equation (19) of the AMT paper.
 
     Returns
     -------

@@ -33,7 +33,11 @@ _FEWEST = 5
 
 
 class Split(NamedTuple):
-    """TF-IDF rows, as CSR matrices, with the label +1 for hate speech and −1 for offensive."""
+    """The training and test sets, with the label +1 for hate speech and −1 for offensive.
+
+    The rows are sparse (CSR) matrices of TF-IDF features: term frequency times inverse document
+    frequency.
+    """
 
     X: Any
     y: Array

@@ -20,12 +20,12 @@ _NUMBERS = "numbers as text, with decimal points and spaces between them"
 
 
 def read_word_vectors(path: PathLike, words: Iterable[str]) -> dict[str, Array]:
-    """Read the vectors of some words, with memory for those words only.
+    """Read the vectors of some words, keeping only those in memory.
 
     Parameters
     ----------
     path : str or path-like
-        A text file, plain or gzipped. Each line is a word and its d numbers, parted by spaces or
+        A text file, plain or gzipped. Each line is a word and its d numbers, separated by spaces or
         tabs. A first line ``count d`` is optional. The word may be a phrase, such as ``route 66``.
     words : iterable of str
         The words to keep. Letter case counts.

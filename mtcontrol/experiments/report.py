@@ -41,7 +41,7 @@ class Report:
         return self.summary
 
     def write(self, folder: PathLike) -> list[Path]:
-        """Write ``summary.txt``, a PNG a figure and a CSV a table, and return their paths."""
+        """Write ``summary.txt``, figures as PNG and tables as CSV, and return the files' paths."""
         # The folder is not touched until every figure has been drawn, which Ctrl-C may prevent.
         with TemporaryDirectory(ignore_cleanup_errors=True) as drafts:
             calls = {

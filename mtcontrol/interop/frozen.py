@@ -18,9 +18,10 @@ def frozen_system(learner: Learner, x: ArrayLike, *, step: int = 0) -> control.S
 
         A = F = I − τxxᵀ,    B = τx,    C = xᵀF,    D = τ‖x‖²
 
-    The score is taken after the update, hence C and D. For d > 1 this system is neither
-    controllable nor observable, and has d − 1 poles at 1, so ``control.gram`` and ``control.dlqe``
-    have no answer for it. Both properties come from changing x; see :mod:`mtcontrol.analysis`.
+    The score is taken after the update, which is why C holds F, and D is not 0. For d > 1 this
+    system is neither controllable nor observable, and has d − 1 poles at 1, so ``control.gram`` and
+    ``control.dlqe`` have no answer for it. The learner is controllable and observable only if x
+    changes; see :mod:`mtcontrol.analysis`.
 
     Any other linear learner has its own F and B, and its memory in the states ``memory[j]``. A
     schedule is frozen as it stands after ``step`` examples. An offset c is a second input, ``one``.

@@ -28,7 +28,7 @@ class ClosedLoop:
     Attributes
     ----------
     system : control.InterconnectedSystem
-        Its inputs are the channel's noises and ``lost``; its outputs, those of both blocks.
+        Its inputs are the channel's noises and ``lost``. Its outputs are those of both blocks.
     initial_state : array
         The whole state at step 0.
     problem : Problem
@@ -63,7 +63,9 @@ class ClosedLoop:
 def closed_loop(
     problem: Problem, teacher: Teacher, *, initial: ArrayLike | None = None, rng: Seed = None
 ) -> ClosedLoop:
-    """Wire the two blocks by their signals' names. The response is run 0 of ``simulate``.
+    """Connect the learner's and the teacher's systems by the names of their signals.
+
+    The loop's response is the same as run 0 of ``simulate``.
 
     Parameters
     ----------

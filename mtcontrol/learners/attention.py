@@ -188,6 +188,8 @@ class Attention(RatedOptimiser):
 
         v₊ = γv + g,    I₊ = βI + g⊙g,    α = Z/√I₊,    w₊ = w − η·α⊙v₊
 
+    These are equations (10) to (12) of Liu, Hou and Tang (2020).
+
     Parameters
     ----------
     rate : float or callable

@@ -29,10 +29,11 @@ def estimates(
     truth: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw one run's estimate, within two standard deviations where ``name + "_std"`` is recorded.
+    """Draw how one of the observer's estimates, such as the rate, changed during one run.
 
-    Most is learned early, so the axis of steps is logarithmic. The other is so too where the
-    estimate is positive and the band spans a factor of ten.
+    If ``name + "_std"`` is recorded, a band shows two standard deviations. The estimate changes
+    most at the start, so the axis of steps is logarithmic. The vertical axis is logarithmic too if
+    the estimate is positive and the band spans a factor of ten.
 
     Parameters
     ----------

@@ -46,7 +46,10 @@ def accuracy(
     space: Literal["learner", "teacher"] = "learner",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the accuracy on the test set ``X``, (N, d), ``y``, (N,); see ``Result.accuracy``."""
+    """Draw the accuracy on the examples ``X``, (N, d), with the labels ``y``, (N,).
+
+    See :meth:`mtcontrol.Result.accuracy`.
+    """
     percent = {n: 100 * r.accuracy(X, y, space=space) for n, r in named_results(results).items()}
     return curves(percent, "accuracy (%)", ax=ax)
 
@@ -59,7 +62,7 @@ def accuracy_against_error(
     space: Literal["learner", "teacher"] = "learner",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the mean accuracy on ``X``, (N, d), ``y``, (N,), against the mean error."""
+    """Draw the mean accuracy on ``X``, (N, d), with labels ``y``, (N,), against the mean error."""
     pairs = {
         name: (result.error, 100 * result.accuracy(X, y, space=space))
         for name, result in named_results(results).items()

@@ -65,7 +65,7 @@ def animate(
     coordinates: Sequence[int] = (-2, -1),
     figure: Figure | None = None,
 ) -> FuncAnimation:
-    """Animate the loop: the example that is shown, the learner's move with the belief, the error.
+    """Animate the loop in three panels: the example, the learner with the belief, and the error.
 
     There is a frame for each step. Keep the animation in a variable while it plays; in a notebook,
     show it with ``IPython.display.HTML(animation.to_jshtml())``, and write it with

@@ -76,8 +76,8 @@ class Result(ResultArrays, Record):
     process_noise : array or None
         The covariance Σ_v of the process noise that it assumed, as a number or a matrix.
     shown : array
-        The examples in their stored form; use :attr:`examples` instead. For a pool it holds each
-        row that was shown just once, in the order of the indices.
+        The examples in their stored form; use :attr:`examples` instead. For a pool it holds one
+        copy of each row that was shown, in the order of the indices.
     dynamics : dict from str to array
         The true and the assumed learner's linear dynamics, which :mod:`mtcontrol.analysis` reads.
     outputs_on : callable or None

@@ -80,7 +80,8 @@ class Ball(Region):
     def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
         """The best example; see :meth:`Space.maximise`.
 
-        For the greedy objective of a learner with the quadratic loss, the maximum is global.
+        For the greedy objective of a learner with the quadratic loss and ``SGD``, the maximum is
+        global.
         """
         if self.free_dim == 1 and self.free_radius > 0:
             return Box(-self.free_radius, self.free_radius, self.dim, self.bias).maximise(objective)

@@ -84,8 +84,8 @@ class Box(Region):
     def maximise(self, objective: Objective | Callable[[Array], float]) -> Array:
         """The best example; see :meth:`Space.maximise`.
 
-        For the greedy objective of a learner with the quadratic loss, the maximum is global if the
-        box has at most two free coordinates.
+        For the greedy objective of a learner with the quadratic loss and ``SGD``, the maximum is
+        global if the box has at most two free coordinates.
         """
         if not isinstance(objective, Objective) or (T := objective.quartic) is None:
             return super().maximise(objective)

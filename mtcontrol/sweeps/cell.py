@@ -38,7 +38,8 @@ class Cell:
     reused : bool
         Whether the result was found in the sweep's folder.
     note : str or None
-        Why it was run though the folder had seen it, or why it will never be reused.
+        Why it was run again although the folder held a record of it, or why it will never be
+        reused.
     """
 
     settings: Mapping[str, Any]

@@ -61,8 +61,9 @@ def sweep(
     seeds : iterable of int
         Each is passed to ``simulate`` as ``rng``.
     folder : path, optional
-        Where each cell is saved as it ends. The same call then resumes. A saved cell is reused only
-        if its place in the grid, its seed, and all that would be sent to a worker are unchanged.
+        Where each cell is saved as it ends. Repeating the call then resumes the sweep. A saved cell
+        is reused only if its place in the grid, its seed, and all that would be sent to a worker
+        are unchanged.
     jobs : int
         How many local processes to use; −1 is one for each core.
     client : dask.distributed.Client, optional

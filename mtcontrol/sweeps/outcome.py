@@ -68,14 +68,14 @@ class Sweep:
         """The mean of a measure for each setting and teacher, with Student's t interval.
 
         The independent units are the seeds, each with the mean of its runs. Where there is one
-        seed, or all give the same result, they are its runs.
+        seed, or all seeds give the same result, the units are the runs instead.
 
         Parameters
         ----------
         measure : callable, optional
             One of :mod:`mtcontrol.measures`, or any function from a result to a number for each run
-            or one for all. Like a factory, it gets the settings and the seed that it has parameters
-            for. The default is the final error.
+            or one for all. If the function has parameters named after settings of the grid, or
+            ``seed``, it gets their values. The default is the final error.
         baseline : str, optional
             A teacher's name. The others' differences from it are paired by seed and run.
         confidence : float

@@ -26,7 +26,7 @@ class Summary:
     Attributes
     ----------
     name : str
-        The measure's.
+        The name of the measure.
     baseline : str or None
     confidence : float
     """
@@ -63,14 +63,17 @@ class Summary:
         return Summary(str(name or default), baseline, confidence, tuple(rows))
 
     def to_frame(self) -> DataFrame:
-        """The settings, ``teacher``, and these columns.
+        """A pandas table with a column for each setting, ``teacher``, and the columns below.
 
         ``mean``, ``low``, ``high``
-            The mean and its interval. If a run never arrived they are infinity and NaN.
+            The mean and its interval. If a run's measure is infinite, as when it never reached a
+            tolerance, they are infinity and NaN.
         ``standard_error``, ``n``, ``unit``
-            Its standard error, from so many different seeds or runs.
+            The mean's standard error, the number of independent units, and whether those are seeds
+            or runs.
         ``median``, ``runs``, ``never``, ``failed``
-            The median over all runs, their number, those that never arrived, and the failed seeds.
+            The median over all runs, and the numbers of runs, of runs with an infinite measure, and
+            of failed seeds.
         ``difference``, ``difference_low``, ``difference_high``
             With a baseline: this teacher's mean less the baseline's, and its paired interval.
 

@@ -1,10 +1,10 @@
 """Prove matrix identities and inequalities for every dimension at once.
 
 An expression is kept as a sum of *words*, products of named vectors and matrices, each with a
-scalar coefficient. A run such as ``xᵀCx`` is a number, so it moves into the coefficient. No step
-looks at an entry, so two expressions with the same normal form are equal in every dimension.
-The inverse of a sum is one more letter, with rules that cancel it. Scalars are ordinary sympy
-expressions, and are real.
+scalar coefficient. A product such as ``xᵀCx`` is a number, so it moves into the coefficient. No
+step looks at an entry, so two expressions with the same normal form are equal in every dimension.
+The inverse of a sum is treated as one more named matrix, with rules that cancel it. Scalars are
+ordinary sympy expressions, and are real.
 
 Examples
 --------

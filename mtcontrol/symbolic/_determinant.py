@@ -71,7 +71,7 @@ def det(expression: Any) -> sympy.Expr:
     Raises
     ------
     ValueError
-        If each diagonal block of a block matrix may be singular at all values of its letters.
+        If each diagonal block of a block matrix may be singular at all values of its symbols.
     """
     expression = operand("expression", expression, blocks=True)
     square_shape("a determinant", expression)

@@ -237,7 +237,7 @@ def inverse(expression: Any) -> Any:
     Raises
     ------
     ValueError
-        If it is singular whatever its letters stand for, or is so without its outer products.
+        If it is singular whatever its symbols stand for, or is singular without its outer products.
     """
     expression = operand("expression", expression, blocks=True)
     shape = square_shape("an inverse", expression)

@@ -27,7 +27,7 @@ _NUDGE = 1e-6
 
 
 def check_loss(loss: Loss, *, cases: int = 30) -> None:
-    """Test a loss. Its slope must be that of its ``value``, and o − y if it says ``quadratic``.
+    """Test a loss. Its slope must be the derivative of its ``value``, and o − y if ``quadratic``.
 
     Parameters
     ----------
@@ -40,7 +40,7 @@ def check_loss(loss: Loss, *, cases: int = 30) -> None:
 
 
 def check_optimiser(optimiser: Optimiser, *, dim: int | None = None, cases: int = 30) -> None:
-    """Test an optimiser on the quadratic loss. A ``recursion`` must be that of its updates.
+    """Test an optimiser on the quadratic loss. A ``recursion`` must agree with its updates.
 
     Parameters
     ----------
@@ -56,7 +56,7 @@ def check_optimiser(optimiser: Optimiser, *, dim: int | None = None, cases: int 
 def check_learner(
     learner: Learner, *, dim: int | None = None, labels: Labels | None = None, cases: int = 30
 ) -> None:
-    """Test a learner over a few steps. Its ``dynamics`` must be those of its ``step``.
+    """Test a learner over a few steps. Its ``dynamics`` must agree with its ``step``.
 
     Parameters
     ----------

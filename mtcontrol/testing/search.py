@@ -35,7 +35,7 @@ class ContractError(AssertionError):
         ``"shapes"``, ``"mutation"``, ``"independence"``, ``"repeatability"``, ``"dynamics"``,
         ``"consistency"``, ``"values"``, or ``"error"`` for any other exception.
     case : dict
-        The inputs on which it does, by name.
+        The inputs on which the block fails, by name.
     """
 
     def __init__(self, fault: str, words: str) -> None:

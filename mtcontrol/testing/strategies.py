@@ -57,7 +57,7 @@ def spaces(
     labels: Labels | None = None,
     kinds: Sequence[str] = _KINDS,
 ) -> Space:
-    """Balls, lopsided boxes and pools, pinned or not.
+    """A strategy for balls, asymmetric boxes and pools, with or without a bias.
 
     Parameters
     ----------
@@ -81,7 +81,9 @@ def spaces(
 
 @st.composite
 def beliefs(draw: st.DrawFn, *, dim: int | None = None) -> Belief:
-    """One run's belief. Its covariance is positive definite, and as a rule not diagonal.
+    """A strategy for one run's belief, with a positive definite covariance.
+
+    The covariance is usually not diagonal.
 
     Parameters
     ----------
@@ -95,7 +97,7 @@ def beliefs(draw: st.DrawFn, *, dim: int | None = None) -> Belief:
 
 @st.composite
 def examples(draw: st.DrawFn, space: Any) -> Example:
-    """Labelled examples that a space admits.
+    """A strategy for labelled examples that a space admits.
 
     Parameters
     ----------
@@ -120,7 +122,7 @@ def problems(
     kinds: Sequence[str] = _KINDS,
     learner: Any = None,
 ) -> Problem:
-    """Stable problems with noisy feedback, some of which is lost in half of them.
+    """A strategy for stable problems with noisy feedback. Half of them also lose some feedback.
 
     Parameters
     ----------

@@ -71,12 +71,12 @@ def read_log(
     encoding : str, optional
         The encoding of a file that is not in UTF-8, UTF-16 or Windows-1252.
     separator : str, optional
-        What parts the cells of a text file: a character, "tab" or "space". By default the rows
-        show it.
+        What separates the cells of a text file: a character, "tab" or "space". By default it is
+        inferred from the rows.
     sheet : str, optional
         The name of a workbook's sheet. The default is the first that is not hidden.
     header : bool, optional
-        Whether a file's first row names the columns. By default the cells show it.
+        Whether a file's first row names the columns. By default that is inferred from the cells.
 
     Returns
     -------
