@@ -49,8 +49,9 @@ class Certificate:
     ----------
     stable : bool or None
         Whether τPₓ ≤ 2, so that no example moves two learners apart. That is Lyapunov stability,
-        which does not keep the weights bounded. None where that is not known: in a latent space, or
-        for any but the LMS learner (least mean squares: the quadratic loss at a constant rate).
+        which does not keep the weights bounded. None where that is not known: in a latent space,
+        with noisy examples, or for any but the LMS learner (least mean squares: the quadratic loss
+        at a constant rate).
     gain : float or None
         τPₓ, the largest value of τ‖x‖².
     contraction : float or None

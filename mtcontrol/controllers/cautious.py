@@ -62,7 +62,7 @@ class Cautious(Greedy):
         super().init(belief, context)
         for own in context.members or (context,):
             if own.model.rate is not None and own.disturbed:
-                require_euclidean("with disturbed examples, controller Cautious", own.goal)
+                require_euclidean("with noisy examples, controller Cautious", own.goal)
 
     def _of_one_learner(self, belief: Belief, context: Context) -> ExpectedImprovement:
         model = context.model

@@ -37,7 +37,8 @@ class Greedy(BuiltInController):
     The expectation is exact for a linear learner. Any other learner is taught as if the belief's
     mean were exact. On the logistic, the momentum and the attentive learner, that gives iterative
     machine teaching (IMT), JEDI, and Algorithm 1 of attentive machine teaching (AMT). A rate that
-    the observer estimates is taken as exact too. For a classroom the members' errors are summed.
+    the observer estimates is taken as exact too, unless the belief is a mixture over several rates.
+    For a classroom the members' errors are summed.
 
     The choice is deterministic, and a tie goes to the first row and the first label. On a pool it
     is the global maximum. For the quadratic loss with ``SGD``, binary labels and a goal without a

@@ -45,10 +45,11 @@ class Planner(BuiltInController):
 
         minimise  M = ‖μ − θ‖² + tr C  after ``horizon`` examples
 
-    With ``FullState`` or ``OpenLoop`` it plans once, and its M at the horizon is never above the
-    greedy teacher's. With ``Kalman`` it is a model-predictive controller: while the belief is wide
-    it teaches greedily, which explores. It then plans, and revises its plan as feedback arrives.
-    Past the horizon it is greedy.
+    With ``FullState`` or ``OpenLoop`` it plans once, and its predicted M at the horizon is never
+    above the greedy teacher's. It keeps to that plan even if process noise moves the learner off
+    it. With ``Kalman`` it is a model-predictive controller: while the belief is wide it teaches
+    greedily, which explores. It then plans, and revises its plan as feedback arrives. Past the
+    horizon it is greedy.
 
     The plan is the best of several local optima, and the same for the same seed. It needs the LMS
     learner, binary labels, and a box, a ball or a pool. Before the horizon the error can be far

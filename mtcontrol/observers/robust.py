@@ -70,7 +70,7 @@ class Robust:
         if self.example_noise is not None:
             context = replace(context, example_noise=self.example_noise)
         if context.disturbed and context.angle_variance is not None:
-            context = context.assuming_lms("with disturbed examples, observer Robust")
+            context = context.assuming_lms("with noisy examples, observer Robust")
         return context
 
     def init(self, measurement: None, context: Context) -> Belief:
@@ -84,7 +84,7 @@ class Robust:
             context.model.require_linear("observer Robust")
             return self._kalman.init(measurement, context)
         space, runs = context.space, len(context.run)
-        context.model.require_lms("with disturbed examples, observer Robust")
+        context.model.require_lms("with noisy examples, observer Robust")
         for name, noise in (("example", context.example_noise), ("process", self.process_noise)):
             if np.ndim(noise):
                 checks.square(f"{name}_noise", noise, space.dim)

@@ -1,4 +1,4 @@
-"""Figures. Each function takes ``ax=``, returns the axes, and never calls ``show``.
+"""Figures. Each function but ``animate`` takes ``ax=`` and returns the axes. None calls ``show``.
 
 Where a function takes ``results``, that is a Result, a Comparison or a dictionary of results.
 """

@@ -156,7 +156,7 @@ def test_no_solution_changes_what_a_check_is_given(lab):
 @each_lab
 def test_a_check_is_one_call_that_shows_nothing_but_names(lab):
     for exercise in exercises(lab):
-        assert re.fullmatch(r"check\.\w+\([\w, ]+\)", exercise.check)
+        assert re.fullmatch(r"check\.\w+\([\w, ]+\)", exercise.check.strip())
 
 
 @each_lab
