@@ -1,17 +1,42 @@
 # %% [markdown]
 # # Lab 5: your own controller, and the loop in python-control
 #
-# A teacher is an observer and a controller. A controller is any object with a method
-# `choose(belief, context)` that returns an example. In this lab you write one, race it against the
-# greedy teacher, and then wire it to the learner as a python-control block diagram.
+# A teacher has two parts. Its *observer* estimates the learner's weights, and its *controller*
+# chooses the next example from that estimate. In this lab you write a controller and compare it
+# with the greedy one. You then wire teacher and learner together as a block diagram in
+# python-control, and change the link between them.
+#
+# **You will be able to** write a controller for the library, design one that needs no feedback, and
+# add a block of your own to a python-control loop.
+#
+# **You need** labs 0 to 2, and Python classes. The manual explains
+# [how to write a block](../docs/extending.md), and
+# [the loop in python-control](../docs/python-control.md).
+#
+# **Time:** about 75 minutes.
+
+# %% [markdown]
+# ## The problem
+#
+# The learner's weights are $\hat\theta$, and the target is $\theta$. The hat follows the paper on
+# which this course is based, and does not mean an estimate: $\hat\theta$ is the true state. On an
+# example $x$ with the label $y = \pm 1$, the LMS learner (least mean squares) takes a step with the
+# learning rate $\tau$, and then reports a *score* $s$ with noise $w$ of variance $\sigma^2$:
+#
+# $$\hat\theta_+ = F\hat\theta + \tau xy, \qquad F = I - \tau xx^\top, \qquad
+#   s = x^\top\hat\theta_+ + w.$$
+#
+# This time the examples come from a *ball*: the teacher may show any $x$ with $\|x\| \le 2$.
 
 # %%
+from dataclasses import replace
+
 import control
 import matplotlib.pyplot as plt
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol import analysis, interop
+from mtcontrol import interop
 from mtcontrol.course.checks import own_controller as check
 
 problem = mt.Problem(
@@ -23,14 +48,20 @@ problem = mt.Problem(
 )
 
 # %% [markdown]
-# ## Ten lines
+# ## A controller in ten lines
 #
-# The belief has a `mean` and a `covariance`. The context has what else the teacher may know: the
-# assumed `learner`, the `space` of examples, the `target`, the `step` and a generator `rng`.
+# A controller is any object with a method `choose(belief, context)` that returns an `mt.Example`.
 #
-# This controller draws a few examples, imagines the learner's step on each with either label, and
-# shows the one that ends nearest to the target. It takes the mean for the truth, which control
-# engineers call certainty equivalence.
+# - `belief` is the observer's estimate. It has a `mean` $\mu$ and a `covariance` $C$.
+# - `context` holds what else the teacher knows: the `learner` that it assumes, the `space` of
+#   examples, the `target`, the number of the `step`, and a random generator `rng`.
+#
+# The controller below draws ten examples. It imagines the learner's step on each, with either
+# label, and shows the one that ends nearest to the target. It treats the mean as if it were the
+# true weights and ignores the covariance, which control engineers call *certainty equivalence*.
+#
+# We compare it with random examples, and with SMTL-F (simultaneous machine teaching and learning,
+# with feedback), whose greedy controller searches the whole ball.
 
 
 # %%
@@ -52,11 +83,73 @@ results.plot()
 plt.show()
 
 # %% [markdown]
+# ## Exercise 1
+#
+# Subtract the target from both sides of the learner's step. The error $e = \hat\theta - \theta$
+# then obeys
+#
+# $$e_+ = Fe + \tau\,(y - \theta^\top x)\,x.$$
+#
+# Use this to design a controller that needs no feedback. Think about which examples remove the
+# second term, and recall from lab 1 what the examples must do if $F$ is to shrink every $e$.
+#
+# Define `blind`, an object of your controller's class. Within 300 examples it must bring learners
+# drawn from the prior to a root-mean-square error below $10^{-3}$. It must also work for other
+# targets of about the same length, so read the target from `context.target`. To try it, simulate
+# `mt.Teacher(mt.observers.OpenLoop(), blind)`, whose observer predicts and hears no score.
+
+# %%
+### BEGIN SOLUTION
+
+
+class OnTheMargin:
+    """Shows a random point of the circle in which the plane θᵀx = 1 meets the ball's surface."""
+
+    def choose(self, belief, context):
+        centre = context.target / (context.target @ context.target)
+        across = context.rng.normal(size=len(centre))
+        across -= (across @ context.target) * centre
+        radius = np.sqrt(context.space.max_squared_norm - centre @ centre)
+        return mt.Example(centre + radius * across / np.linalg.norm(across), 1.0)
+
+
+blind = OnTheMargin()
+### END SOLUTION
+
+# %% points=2
+check.converges_without_feedback(blind, problem)
+### BEGIN HIDDEN TESTS
+check.converges_without_feedback(blind, replace(problem, target=[-0.5, 0.3, 0.95]))
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ### Question 1
+#
+# What does an example with $\theta^\top x = y$ do to the error, and why does that make feedback
+# unnecessary? Why does the error of `BestOfFew` stop falling, however long it teaches?
+
+# %% [markdown] points=1
+# **Model answer.** Such an example gives $e_+ = Fe$. It multiplies the part of the error along $x$
+# by $1 - \tau\|x\|^2$ and leaves the rest, wherever the learner is. So the teacher need not know
+# $e$: if its examples keep visiting all directions, every error falls exponentially. The ten random
+# examples of `BestOfFew` almost never have $\theta^\top x = y$ exactly. The second term therefore
+# disturbs the learner at every step, even at the target, and the error levels off where the
+# disturbance balances the shrinking.
+
+# %% [markdown]
 # ## The block diagram
 #
-# Both halves of the loop are python-control systems with named signals, which `interconnect` joins
-# by name. The noise is an input, as a block's outputs must be pure functions. The teacher has no
-# feedthrough, so the loop is not algebraic.
+# In python-control a *block* is a system with named input and output signals, and
+# `control.interconnect` joins each output to the inputs of the same name. The module `interop`
+# turns the learner and the teacher into such blocks. The teacher sends `x` and `y` to the learner,
+# and the learner sends its score back as `feedback`.
+#
+# Two inputs come from outside the loop. `feedback_noise` is $w$, which must be an input because
+# python-control needs a block to give the same output every time that it is asked. `lost` is 1 at
+# the times when the score does not reach the teacher, and 0 otherwise.
+#
+# The teacher's example depends on its state alone, and not on the score of the same step. Without
+# that delay, each signal of the loop would depend on itself, which is called an *algebraic loop*.
 
 # %%
 learner = interop.learner_system(problem)
@@ -70,7 +163,7 @@ noise = np.random.default_rng(0).normal(0, problem.channel.noise_variance**0.5, 
 
 
 def respond(*blocks, lost=0.0):
-    """The weights and their estimates, (3, times) each. The learner must be the first block."""
+    """Wire the blocks, the learner first, and run them. Returns the weights and their estimates."""
     inputs, outputs = ["feedback_noise", "lost"], WEIGHTS + MEANS
     loop = control.interconnect(blocks, inplist=inputs, outlist=outputs, check_unused=False)
     state = np.append(start, np.zeros(loop.nstates - 3))
@@ -90,48 +183,23 @@ ax.legend(fontsize="small", ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1)
 plt.show()
 
 # %% [markdown]
-# `interop.closed_loop` does this wiring for you, with the noise that `simulate` would draw. The two
-# share the blocks' code, and agree.
+# The estimates find the weights within a few examples, and then both move towards the target.
+#
+# `interop.closed_loop` does this wiring for you, with the start and the noise that `mt.simulate`
+# would draw. Its response is therefore the first run of the simulation above.
 
 # %%
 response = interop.closed_loop(problem, mine, rng=0).response(20)
-assert np.allclose(response.outputs[WEIGHTS].T, results["best of ten"].states[0, :21])
-
-# %% [markdown]
-# ## Exercise 1
-#
-# Define `blind`, a controller that converges exponentially without any feedback. Within 300
-# examples it must bring learners drawn from the prior to a root-mean-square error below $10^{-3}$.
-#
-# Hint: what does an example with $\theta^\top x = y$ do to the error $\hat\theta - \theta$?
-# `analysis.certify(problem)` holds such `examples`, with their `labels` and `probabilities`.
-
-# %%
-### BEGIN SOLUTION
-# Such an example multiplies the error by F, wherever the learner is. Drawing them from the
-# certificate's distribution is R1's proof, so the error falls at about R1's rate.
-certificate = analysis.certify(problem)
-
-
-class OnTheMargin:
-    def choose(self, belief, context):
-        k = context.rng.choice(len(certificate.labels), p=certificate.probabilities)
-        return mt.Example(certificate.examples[k], certificate.labels[k])
-
-
-blind = OnTheMargin()
-result = mt.simulate(problem, mt.Teacher(controller=blind), steps=50, runs=20, rng=0)
-print(analysis.fitted_rate(result), f"\nR1 promises × {certificate.contraction:.5g}")
-### END SOLUTION
-
-# %% points=2
-check.converges_without_feedback(blind, problem)
+simulated = results["best of ten"].states[0, :21]
+print("python-control agrees with simulate:", np.allclose(response.outputs[WEIGHTS].T, simulated))
 
 # %% [markdown]
 # ## Feedback that is rationed
 #
-# The input `lost` is 1 at the times when the score does not arrive. The function below says how far
-# the estimate is from the weights, on average from the tenth example on.
+# Asking a person for a score takes time, so a teacher may be able to afford only a few. When a
+# score is lost, the Kalman filter predicts and does not correct. The function `mean_miss` measures
+# what that costs: it is the mean distance $\|\hat\theta - \mu\|$ between the weights and their
+# estimate, from the tenth example on.
 
 
 # %%
@@ -145,13 +213,12 @@ print(f"mean ‖θ̂ − μ‖: {mean_miss(0):.4f} with every score, and {mean_m
 # %% [markdown]
 # ## Exercise 2
 #
-# You can afford five scores. When should you ask for them? Define `rationed`, the input `lost` at
-# each of the 41 `times`, so that `mean_miss` is below a fifth of what it is with no score.
+# You can afford five scores. Define `rationed`, an array that gives the input `lost` at each of the
+# 41 `times`: 0 where you take the score, and 1 elsewhere. Choose the five times so that
+# `mean_miss(rationed)` is below a fifth of its value with no score.
 
 # %%
 ### BEGIN SOLUTION
-# With a right model the early scores are the ones that matter: after them the observer can predict
-# the learner without help.
 rationed = times >= 5
 print(f"{mean_miss(rationed):.4f}")
 ### END SOLUTION
@@ -160,31 +227,75 @@ print(f"{mean_miss(rationed):.4f}")
 check.spends_five_scores_well(rationed, mean_miss, times)
 
 # %% [markdown]
+# ### Question 2
+#
+# When is it best to ask for the scores, and why? Would you choose the same times for a learner
+# whose weights also change at random?
+
+# %% [markdown] points=1
+# **Model answer.** It is best to ask early. The teacher's model is exact, so the only unknown is
+# where the learner started. A few early scores in different directions reveal that, and from then
+# on the observer predicts the learner without help. A late score cannot improve the estimates that
+# came before it. If the weights also changed at random, new uncertainty would arise at every step,
+# and some of the scores should be spread over the lesson.
+
+# %% [markdown]
 # ## Exercise 3
 #
-# A person reports a score as a whole number. Define `rounding`, a python-control block without a
-# state, from the input `"score"` to the output `"feedback"`, which rounds to the nearest one.
+# A person reports a score as a whole number. To model that, we put a block between the learner and
+# the teacher. A block without a state is made by
 #
-# The observer must be told what to expect. Define `rounded_variance`, the variance of the noise on
-# a rounded score, for which its filter is consistent.
+# ```python
+# control.nlsys(None, output, inputs="name", outputs="name", dt=1)
+# ```
 #
-# To wire your block in, rename the learner's output with
-# `update_names(outputs=[*WEIGHTS, "score"])`. Is so coarse a link better than none?
+# where `output(t, state, u, params)` returns the block's output for the input array `u`. Define
+# `rounding`, such a block from the input `"score"` to the output `"feedback"`, which rounds any
+# score to the nearest whole number.
+#
+# The observer must be told what to expect. Treat the error of rounding as further noise, which is
+# uniformly distributed and independent of $w$. A uniform distribution on an interval of width $a$
+# has the variance $a^2/12$. Define `rounded_variance`, the variance of all the noise on a rounded
+# score.
 
 # %%
 ### BEGIN SOLUTION
-# The error of rounding is about uniform on (−½, ½), and adds to the channel's own noise.
 rounding = control.nlsys(
-    None, lambda t, state, score, params: np.round(score), inputs="score", outputs="feedback", dt=1
+    None, lambda t, state, u, params: np.round(u), inputs="score", outputs="feedback", dt=1
 )
 rounded_variance = problem.channel.noise_variance + 1 / 12
-
-raw = interop.learner_system(problem)
-raw.update_names(outputs=[*WEIGHTS, "score"])
-wary = mt.Teacher(mt.observers.Kalman(), BestOfFew(), noise_variance=rounded_variance)
-coarse = respond(raw, interop.teacher_system(problem, wary, rng=0), rounding)
-print(f"mean ‖θ̂ − μ‖: {np.linalg.norm(np.subtract(*coarse), axis=0)[10:].mean():.4f}")
 ### END SOLUTION
 
 # %% points=2
 check.rounds_and_expects_it(rounding, rounded_variance, problem)
+### BEGIN HIDDEN TESTS
+for score, nearest in [(-31.6, -32), (250.4, 250)]:
+    assert np.allclose(rounding.output(0, [], np.array([score])), nearest)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# The function below wires a block of yours into the loop. It renames the learner's output to
+# `"score"`, so that the signal has to pass through your block to become `"feedback"`.
+
+
+# %%
+def mean_miss_through(link, variance):
+    raw = interop.learner_system(problem)
+    raw.update_names(outputs=[*WEIGHTS, "score"])
+    wary = mt.Teacher(mt.observers.Kalman(), BestOfFew(), noise_variance=variance)
+    weights, means = respond(raw, interop.teacher_system(problem, wary, rng=0), link)
+    return np.linalg.norm(weights - means, axis=0)[10:].mean()
+
+
+# %% [markdown]
+# ### Question 3
+#
+# Add a cell that prints `mean_miss_through(rounding, rounded_variance)`. Is so coarse a link better
+# than none? Explain how the estimate can be much more precise than a single rounded score.
+
+# %% [markdown] points=1
+# **Model answer.** Yes. The estimate misses by about 0.05, against 0.13 with no score and 0.007
+# with unrounded scores. One rounded score has an error with a standard deviation of
+# $\sqrt{1/12} \approx 0.29$. But the examples differ from step to step, so these errors are nearly
+# independent, and the filter averages many of them. The learner also forgets its start, which
+# shrinks whatever error the estimate still has.

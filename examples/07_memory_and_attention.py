@@ -1,18 +1,52 @@
 # %% [markdown]
 # # Lab 7: learners with memory and attention
 #
-# So far the learner's whole state was its weights. Here it gains more, as in Liu, Hou and Tang,
-# *Fine-Grained Machine Teaching with Attention Modeling*. With g the gradient of the logistic loss:
+# So far the learner's whole state has been its weights. The learners of this lab also remember
+# earlier examples, so they have further states that no score shows. You see what that memory does
+# to their response, whether it makes them easier to teach, and how a Kalman filter can estimate it.
 #
-# | Learner | Extra state | Step |
-# |---|---|---|
-# | plain (IMT) | none | w ← w − ηg |
-# | momentum (JEDI) | v ← γv + g | w ← w − ηv |
-# | attentive (AMT) | also I ← βI + g⊙g | w ← w − η·α⊙v, with α = Z/√I |
+# **You will be able to** write a learner with momentum as a linear system, estimate its hidden
+# velocity from scores, and compare two learners at the same effective learning rate.
 #
-# To a control engineer, momentum is a first-order lag before an integrator, and attention is a
-# gain on each channel that adapts to that channel's recent input. No score shows v, so a teacher
-# who cannot look inside the learner has to estimate it.
+# **You need** labs 0 and 2, and the sum of a geometric series. The manual describes these
+# [learners with memory and attention](../docs/attentive.md).
+#
+# **Time:** about 80 minutes.
+
+# %% [markdown]
+# ## Three learners
+#
+# The learner's weights are $\hat\theta$, and the target is $\theta$. The hat follows the paper on
+# which this course is based, and does not mean an estimate: $\hat\theta$ is the true state. The
+# subscript $+$ means "after the step".
+#
+# The three learners below come from Liu, Hou and Tang, *Fine-Grained Machine Teaching with
+# Attention Modeling*. They learn from an example $x$ with the label $y = \pm 1$ by the *logistic
+# loss* $\log(1 + \exp(-y\,\hat\theta^\top x))$. Its gradient is a multiple of $x$:
+#
+# $$g = -\frac{y\,x}{1 + \exp(y\,\hat\theta^\top x)}.$$
+#
+# **The plain learner** takes a gradient step with the learning rate $\tau$:
+#
+# $$\hat\theta_+ = \hat\theta - \tau g.$$
+#
+# **The momentum learner** keeps a *velocity* $v$, which is a sum of past gradients. The *momentum*
+# $\gamma$, with $0 \le \gamma < 1$, says how much of the sum survives each step:
+#
+# $$v_+ = \gamma v + g, \qquad \hat\theta_+ = \hat\theta - \tau v_+.$$
+#
+# **The attentive learner** has the same velocity. For each feature $j$ it also keeps a sum $m_j$ of
+# squared gradients, which fades by a factor $\beta$ called its *memory*. It pays more *attention*
+# $\alpha_j$ to the features of which it has seen little:
+#
+# $$m_{j+} = \beta m_j + g_j^2, \qquad \alpha_j = \frac{Z}{\sqrt{m_{j+}}}, \qquad
+#   \hat\theta_{j+} = \hat\theta_j - \tau\alpha_j v_{j+}.$$
+#
+# The paper does not define the number $Z$. By default the library chooses it at each step so that
+# attention changes the step's direction but not its length. Both $v$ and $m$ start at 0.
+#
+# In a control engineer's terms, momentum is a low-pass filter on the gradient, and attention is an
+# automatic gain control on each feature.
 
 # %%
 from dataclasses import replace
@@ -32,9 +66,13 @@ learners = {"plain": plain, "momentum": momentum, "attentive": attentive}
 # %% [markdown]
 # ## The impulse response
 #
-# Show one example, and then only x = 0, whose gradient is 0. The plain learner stops at once, and
-# the other two coast. The example's second feature is three times weaker than its first, but both
-# are equally new, so the attentive learner moves equally in both.
+# The *impulse response* of a system is what it does after a single input. We show the one example
+# $x = (3, 1)$, and after it only $x = 0$, whose gradient is 0. The plain learner stops at once, and
+# the other two keep moving while their velocity fades.
+#
+# The second feature is a third of the first, so the plain learner and the momentum learner move a
+# third as far in the second weight. The attentive learner divides each gradient by its own size,
+# and moves equally far in both.
 
 
 # %%
@@ -48,17 +86,27 @@ def impulse_response(learner, steps=60):
 
 
 _, axes = plt.subplots(1, 2, figsize=(10, 4), sharey=True, layout="constrained")
-for j, ax in enumerate(axes):
+for j, label in enumerate(["first weight", "second weight"]):
     paths = {name: impulse_response(learner)[None, :, j] for name, learner in learners.items()}
-    mt.plots.curves(paths, f"weight $w_{j + 1}$", ax=ax)
+    mt.plots.curves(paths, label, ax=axes[j])
 plt.show()
 
 # %% [markdown]
 # ## Teaching them
 #
-# The omniscient teacher shows the example that leaves the weights nearest the target. On these
-# three learners it is called IMT, JEDI and AMT. The data are two Gaussian classes with the means
-# ±(0.5, …, 0.5), whose best classifier is (1, …, 1).
+# The *omniscient* teacher sees the learner's whole state, and shows the example that leaves the
+# weights nearest to the target. The literature has a name for this teacher with each learner.
+#
+# | Name | Learner | Examples |
+# |---|---|---|
+# | SGD (stochastic gradient descent) | plain | random |
+# | IMT (iterative machine teaching) | plain | chosen |
+# | JEDI (adaptive crowd teaching with exponentially decayed memory learners) | momentum | chosen |
+# | AMT (attentive machine teaching) | attentive | chosen |
+#
+# The teacher chooses from a *pool* of 300 simulated examples with ten features. They come from two
+# Gaussian classes with the means $\pm(0.5, \dots, 0.5)$, for which the best weights are
+# $(1, \dots, 1)$. The *accuracy* is the share of the pool that the learner labels correctly.
 
 # %%
 rng = np.random.default_rng(0)
@@ -68,6 +116,7 @@ problem = mt.Problem(plain, target=np.ones(10), examples=mt.Pool(X, y))
 
 
 def taught(learner):
+    """An entry for `compare`: the problem with this learner, and the omniscient teacher."""
     return replace(problem, learner=learner), mt.teachers.omniscient()
 
 
@@ -85,16 +134,70 @@ mt.plots.accuracy(results, X, y, ax=right)
 plt.show()
 
 # %% [markdown]
-# ## Estimating the hidden state
+# ## Exercise 1
 #
-# Those teachers read the learner's whole state. Now the teacher hears only noisy scores
-# $s = x^\top w_+ + \text{noise}$. With the quadratic loss, $g = (w^\top x - y)x$, the momentum
-# learner is linear in $z = (w, v)$:
+# JEDI and AMT seem far better than IMT. But the impulse response showed that, at the same $\tau$,
+# one example moves a learner with momentum much further. So the comparison may be unfair.
 #
-# $$z_+ = Fz + By, \qquad s = \begin{pmatrix}x^\top & 0\end{pmatrix} z_+ + \text{noise}.$$
+# Define `matched_rate(rate, momentum)`, for the momentum learner's $\tau$ and any $\gamma$ with
+# $0 \le \gamma < 1$. It returns the rate at which one example moves a plain learner as far as it
+# moves the momentum learner in the end. Start from the velocity $k$ steps after that example, which
+# is $\gamma^k g$.
+
+
+# %%
+def matched_rate(rate, momentum):
+    ### BEGIN SOLUTION
+    # The steps add up to τg(1 + γ + γ² + …).
+    return rate / (1 - momentum)
+    ### END SOLUTION
+
+
+# %% points=1
+check.matches_the_loop_gain(matched_rate)
+### BEGIN HIDDEN TESTS
+assert np.allclose(matched_rate(0.2, 0.0), 0.2, rtol=1e-3)
+assert np.allclose(matched_rate(0.001, 0.99), 0.1, rtol=1e-3)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ### Question 1
 #
-# So a Kalman filter with $2d$ states can follow the velocity, though no score contains it. The
-# learner starts at rest, with $v = 0$, and its weights are drawn from the prior.
+# Add a cell that repeats the comparison with one more entry,
+# `taught(mt.LogisticLearner(matched_rate(0.01, 0.9)))`. How much of JEDI's advantage over IMT is
+# left?
+
+# %% [markdown] points=1
+# **Model answer.** Little of it is left. After 80 examples IMT's error is above 2 at the old rate.
+# At the matched rate of 0.1 it is about 0.2, against JEDI's 0.1. For the first ten examples or so
+# the matched plain learner is even ahead, because it need not build up a velocity. So most of what
+# looked like an advantage of memory was a tenfold longer step.
+
+# %% [markdown]
+# ## Estimating the hidden velocity
+#
+# The omniscient teacher reads the velocity. Now let the teacher hear only a *score* after each
+# step: the learner's output $x^\top\hat\theta_+$ plus noise $w$ of variance $\sigma^2$.
+#
+# We also go back to the quadratic loss of the earlier labs, whose gradient
+# $g = (\hat\theta^\top x - y)\,x$ is linear in the weights. The momentum learner is then a linear
+# system. With $d$ weights, its state $z$ has $2d$ entries:
+#
+# $$z = \begin{pmatrix}\hat\theta \\ v\end{pmatrix}, \qquad z_+ = Fz + By, \qquad
+#   s = h^\top z_+ + w, \qquad h = \begin{pmatrix}x \\ 0\end{pmatrix}.$$
+#
+# In this lab $F$ and $B$ are the matrices of that larger system, which you will find in exercise 2.
+# The Kalman filter of lab 2 applies with $h$ in place of $x$. Its mean $\mu$ and covariance $C$ now
+# describe all of $z$:
+#
+# $$\mu^- = F\mu + By, \qquad C^- = FCF^\top, \qquad S = h^\top C^- h + \sigma^2, \qquad
+#   K = \frac{C^- h}{S},$$
+#
+# $$\mu_+ = \mu^- + K(s - h^\top\mu^-), \qquad C_+ = C^- - SKK^\top.$$
+#
+# No score measures $v$. But the velocity is built from gradients, which depend on the weights, so
+# the prediction correlates the two. Through that correlation, the gain $K$ corrects the velocity
+# too. The figure shows one entry of $v$ under random examples.
 
 # %%
 heavy = mt.GradientLearner(mt.losses.Quadratic(), mt.optimisers.SGD(0.02, momentum=0.8))
@@ -112,27 +215,29 @@ for _ in range(25):
     example = lesson.ask()
     state = heavy.step(state, example.x, example.y)
     lesson.tell(state.weights @ example.x + rng.normal(0, hidden.channel.noise_variance**0.5))
-    spread = np.sqrt(np.diag(lesson.belief.state_covariance)[3:])
-    history.append(
-        [state.optimiser.velocity, lesson.belief.learner_state.optimiser.velocity, spread]
-    )
-velocity, estimate, spread = np.transpose(history, (1, 2, 0))[:, 1]
+    believed = lesson.belief.learner_state.optimiser.velocity
+    variances = np.diag(lesson.belief.state_covariance)[3:]
+    history.append([state.optimiser.velocity[1], believed[1], variances[1] ** 0.5])
+velocity, estimate, spread = np.transpose(history)
 
 steps = np.arange(1, 26)
 _, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
 left.plot(steps, velocity, "k", label="true")
 left.plot(steps, estimate, "o", color="#D55E00", label="estimated")
-left.set(xlabel="examples shown", ylabel="velocity $v_2$")
-right.plot(steps, velocity - estimate, "o", color="#D55E00", label="true less estimated")
-right.fill_between(steps, -2 * spread, 2 * spread, color="#0072B2", alpha=0.2, label="± 2 sd")
-right.set(xlabel="examples shown", ylabel="error in $v_2$")
+left.set(xlabel="examples shown", ylabel="second entry of the velocity")
+right.plot(steps, velocity - estimate, "o", color="#D55E00", label="true minus estimated")
+right.fill_between(
+    steps, -2 * spread, 2 * spread, color="#0072B2", alpha=0.2, label="± 2 standard deviations"
+)
+right.set(xlabel="examples shown", ylabel="error of the estimate")
 left.legend()
 right.legend()
 plt.show()
 
 # %% [markdown]
-# A teacher who leaves the velocity out of the model is sure of the wrong weights. Its innovations
-# give it away.
+# The velocity matters. Both teachers below choose greedily from a Kalman filter's belief, but the
+# second leaves the velocity out of its model, and teaches badly. Its NIS (normalised innovation
+# squared), which would be 1 on average under a right model, gives it away.
 
 # %%
 observers = {
@@ -143,38 +248,19 @@ for name, run in mt.compare(hidden, observers, steps=40, runs=10, rng=0).items()
     print(f"{name}: final error {run.error[:, -1].mean():.3f}. {mt.analysis.nis(run)}")
 
 # %% [markdown]
-# ## Exercise 1
-#
-# Above, JEDI and IMT had the same rate, but not the same loop gain. Define
-# `matched_rate(rate, momentum)`: the rate at which one example moves a plain learner as far as it
-# moves the momentum learner in the end. Then race IMT at that rate against JEDI. How much of the
-# advantage of memory is left?
-
-
-# %%
-def matched_rate(rate, momentum):
-    ### BEGIN SOLUTION
-    # v = g/(1 − γz⁻¹), whose gain at z = 1 is 1/(1 − γ). At that rate most of JEDI's advantage
-    # goes: the plain learner starts faster, as it has no lag, and JEDI passes it only later.
-    return rate / (1 - momentum)
-    ### END SOLUTION
-
-
-# %% points=1
-check.matches_the_loop_gain(matched_rate)
-
-# %% [markdown]
 # ## Exercise 2
 #
-# Define `augmented(x, rate, momentum)`, which returns the matrices $F$, of shape $(2d, 2d)$, and
-# $B$, of shape $(2d,)$, of the quadratic learner with momentum. The state is $z = (w, v)$, and the
-# weights move by the *new* velocity, as in the table at the top.
+# Define `augmented(x, rate, momentum)`. It returns the matrix $F$, of shape $(2d, 2d)$, and the
+# vector $B$, of shape $(2d,)$, of the momentum learner with the quadratic loss. The weights come
+# first in the state, and the velocity second. Put the gradient into the two equations of the
+# momentum learner, and note that the weights move by the *new* velocity. `np.block` builds a matrix
+# from blocks.
 
 
 # %%
 def augmented(x, rate, momentum):
     ### BEGIN SOLUTION
-    # v₊ = xxᵀw + γv − xy, and w₊ = w − ηv₊.
+    # v₊ = xxᵀθ̂ + γv − xy, and θ̂₊ = θ̂ − τv₊.
     eye, outer = np.eye(len(x)), np.outer(x, x)
     F = np.block([[eye - rate * outer, -rate * momentum * eye], [outer, momentum * eye]])
     return F, np.concatenate([rate * x, -x])
@@ -187,18 +273,20 @@ check.follows_the_momentum_learner(augmented)
 # %% [markdown]
 # ## Exercise 3
 #
-# Write the observer. `estimate_velocity(problem, examples, labels, scores)` returns the mean of $v$
-# after the last example, given all the scores, with shape $(d,)$. `examples` has a row for each
-# step, and each score was measured after its step. The problem is like `hidden`, with other
-# numbers: see its `prior.mean`, `prior.covariance`, `channel.noise_variance`, and its
-# `learner.optimiser`'s `rate` and `momentum`.
+# Now write the observer. Define `estimate_velocity(problem, examples, labels, scores)`. It returns
+# the mean of $v$ after the last example, given all the scores, with the shape $(d,)$. `examples`
+# has a row for each step, and each score was measured after its step. The learner's first weights
+# are drawn from the prior, and its first velocity is exactly 0.
+#
+# The problem is like `hidden`, but has other numbers. Read them from `problem.prior.mean`,
+# `problem.prior.covariance`, `problem.channel.noise_variance`, `problem.learner.optimiser.rate` and
+# `problem.learner.optimiser.momentum`. You may call your function from exercise 2.
 
 
 # %%
 def estimate_velocity(problem, examples, labels, scores):
     ### BEGIN SOLUTION
-    # The velocity starts at exactly 0, so its block of C starts at 0. The prediction then
-    # correlates it with the weights, and that correlation is what lets a score correct it.
+    # The velocity starts at exactly 0, so its blocks of the mean and of C start at 0.
     d = examples.shape[1]
     z, C = np.pad(problem.prior.mean, (0, d)), np.pad(problem.prior.covariance, (0, d))
     for x, y, score in zip(examples, labels, scores, strict=True):
@@ -213,24 +301,49 @@ def estimate_velocity(problem, examples, labels, scores):
 
 # %% points=3
 check.estimates_the_velocity(estimate_velocity)
+### BEGIN HIDDEN TESTS
+# After 15 almost exact scores, the estimate is the learner's true velocity.
+shown = np.column_stack([np.ones(15), np.random.default_rng(1).uniform(-2, 2, (15, 2))])
+truth, outputs = heavy.init([1, 0, -1]), []
+for row in shown:
+    truth = heavy.step(truth, row, 1.0)
+    outputs.append(truth.weights @ row)
+quiet = replace(hidden, channel=mt.Channel(1e-6))
+found = estimate_velocity(quiet, shown, np.ones(15), np.array(outputs))
+assert np.allclose(np.ravel(found), truth.optimiser.velocity, atol=1e-3)
+### END HIDDEN TESTS
 
 # %% [markdown]
 # ## Exercise 4
 #
-# The paper leaves Z open. By default it is chosen so that ‖α⊙v‖ = ‖v‖. With `normalisation="min"`
-# the least α is 1 instead. Define `stretch(x)`: how many times longer than the momentum learner's
-# that learner's first step is, on an example x with no zero in it. What must a fair comparison of
-# the two learners therefore do?
+# Back to the attentive learner and its undefined $Z$. With `normalisation="min"`, the library
+# chooses $Z$ at each step so that the smallest of the $\alpha_j$ is 1.
+#
+# Define `stretch(x)`, for an example $x$ with no zero entry. It returns the length of that
+# learner's first step on $x$, divided by the length of the momentum learner's first step at the
+# same rate. Work it out from the equations at the top, with $v = 0$ and $m = 0$ before the step.
 
 
 # %%
 def stretch(x):
     ### BEGIN SOLUTION
-    # At first I = g⊙g, so every entry of α⊙v is as large as the largest of g, and g is along x.
-    # The ratio is at least 1: a fair comparison gives the momentum learner a higher rate too.
+    # αⱼ = Z/|gⱼ| with Z = max |gⱼ|, so every entry of the step is as large as the largest one.
     return np.sqrt(len(x)) * np.abs(x).max() / np.linalg.norm(x)
     ### END SOLUTION
 
 
 # %% points=1
 check.measures_the_first_step(stretch)
+
+# %% [markdown]
+# ### Question 2
+#
+# Suppose that an attentive learner with this $Z$ learns faster than a momentum learner with the
+# same $\tau$. What must a fair comparison do before it gives the credit to attention?
+
+# %% [markdown] points=1
+# **Model answer.** It must match the lengths of the steps. Every $\alpha_j$ is at least 1, so from
+# the same velocity the attentive learner's step is never shorter than the momentum learner's. Its
+# first step is up to $\sqrt d$ times as long. A fair comparison therefore raises the momentum
+# learner's rate to match, or gives each learner its own best rate. Only an advantage that remains
+# after that is due to attention.

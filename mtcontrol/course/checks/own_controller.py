@@ -53,7 +53,7 @@ def rounds_and_expects_it(rounding: Any, rounded_variance: Any, problem: mt.Prob
     )
     require(not rounding.nstates, "rounding has a state, which would delay the score")
     require(not rounding.isctime(strict=True), "rounding is in continuous time; the loop has dt=1")
-    for score in (0.3, 0.8, -0.4, -1.7, 12.2):
+    for score in (0.3, 0.8, -0.4, -1.7, 12.2, 0.49, 0.51):
         feedback = number("the output of rounding", rounding.output(0, [], np.array([score])))
         require(close(feedback, round(score)), f"rounding turns {score} into {feedback:g}")
 

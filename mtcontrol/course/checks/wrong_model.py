@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 
 import mtcontrol as mt
-from mtcontrol.course.marking import check, close, function, number, require
+from mtcontrol._plumbing.arrays import Array
+from mtcontrol.course.marking import array, check, close, function, number, require, several
+
+_VARIANCE = 0.05**2
 
 
 def _mean_nis(problem: mt.Problem, q: float) -> float:
-    return mt.analysis.nis(mt.simulate(problem, mt.teachers.smtl_f(q), 30, runs=10, rng=0)).mean
+    watcher = mt.Teacher(mt.observers.Kalman(q), mt.controllers.Random())
+    return mt.analysis.nis(mt.simulate(problem, watcher, 30, runs=10, rng=0)).mean
 
 
 @check
@@ -62,3 +66,48 @@ def tells_right_filters_from_wrong(looks_right: Any) -> None:
     ]:
         share = passed(factor, carried)
         require(share <= 0.1, f"{share:.0%} of the filters that {kind} pass")
+
+
+def _last_gain(
+    predict: Any, correct: Any, name: str, steps: list[tuple[Array, Array, Array]], Q: Array
+) -> Array:
+    """Run the answer beside filterpy, over steps that each have their F, B and h."""
+    from filterpy import kalman
+
+    rng, d = np.random.default_rng(0), len(Q)
+    mean, C = rng.normal(size=d), np.eye(d)
+
+    def checked(what: str, given: list[Any], right: tuple[Array, Array]) -> tuple[Array, Array]:
+        mean, C = array("the mean", given[0], (d,)), array("the covariance", given[1], (d, d))
+        require(close(mean, right[0]), f"on {name}, the mean from {what} is wrong")
+        require(close(C, right[1]), f"on {name}, the covariance from {what} is wrong")
+        return mean, C
+
+    for F, B, h in steps:
+        u, score = rng.normal(size=2)
+        given = several("predict", predict(mean, C, F, B, u, Q), "a mean", "a covariance")
+        mean, C = checked("predict", given, kalman.predict(mean, C, F, Q, u, B))
+        given = several(
+            "correct", correct(mean, C, h, score, _VARIANCE), "a mean", "a covariance", "a gain"
+        )
+        right = kalman.update(mean, C, score, _VARIANCE, h[None], return_all=True)
+        mean, C = checked("correct", given, right[:2])
+        gain = array("the gain", given[2], (d,))
+        require(close(gain, right[3].ravel()), f"on {name}, the gain from correct is wrong")
+    return gain
+
+
+@check
+def filters_both_plants(predict: Any, correct: Any, settled_gain: Any, plant: Any) -> None:
+    """The learner's F is symmetric and changes. The mass's is constant and is not symmetric."""
+    halves = function("predict", predict), function("correct", correct)
+    examples = np.random.default_rng(0).uniform(-2, 2, size=(10, 3))
+    lesson = [(np.eye(3) - 0.05 * np.outer(x, x), 0.05 * x, x) for x in examples]
+    _last_gain(*halves, "the learner", lesson, 1e-3 * np.eye(3))
+
+    Q, motion = np.array([[2e-4, 1e-4], [1e-4, 4e-3]]), [(plant.A, plant.B[:, 0], plant.C[0])]
+    last = _last_gain(*halves, "the mass", 100 * motion, Q)
+    answer = function("settled_gain", settled_gain)(plant, Q, _VARIANCE)
+    settled = array("the settled gain", answer, last.shape)
+    require(not close(settled, plant.A @ last, 1e-4), "settled_gain gives the predictor's gain")
+    require(close(settled, last, 1e-4), "your filter's gain does not converge to settled_gain")

@@ -13,6 +13,11 @@ def greatest_rate(low, high):
     return 1 / np.sum(np.maximum(abs(low), abs(high)) ** 2)
 
 
+# %% exercise=1 hidden=true
+def greatest_rate(low, high):
+    return 2 / np.sum(np.where(low < 0, low, high) ** 2)
+
+
 # %% exercise=2
 blind_examples = np.array([[1, t, 0.3 * t] for t in (-2.2, 0.1, 1.7)])
 hidden = np.linalg.svd(blind_examples).Vh[-1]
@@ -35,6 +40,12 @@ def last_covariance(Phi, W, C0, variance):
 # %% exercise=3 wrong="or about the start"
 def last_covariance(Phi, W, C0, variance):
     return np.linalg.inv(np.linalg.inv(C0) + W / variance)
+
+
+# %% exercise=3 hidden=true
+def last_covariance(Phi, W, C0, variance):
+    """Right only where W is invertible."""
+    return Phi @ (C0 - C0 @ np.linalg.solve(C0 + variance * np.linalg.pinv(W), C0)) @ Phi.T
 
 
 # %% exercise=4

@@ -12,6 +12,11 @@ def tuned_drift(mean_nis):
     return min([1e-6, 1e-4, 1e-2], key=mean_nis)
 
 
+# %% exercise=1 hidden=true
+def tuned_drift(mean_nis):
+    return min([1e-4, 1e-3, 1e-2], key=lambda q: abs(np.log(mean_nis(q))))
+
+
 # %% exercise=2
 def steady_gain(a, q, variance):
     p = np.roots([1, (1 - a**2) * variance - q, -q * variance]).max()
@@ -20,9 +25,13 @@ def steady_gain(a, q, variance):
 
 # %% exercise=2 wrong="below the one"
 def steady_gain(a, q, variance):
-    import control
-
     return control.dlqe(a, 1, 1, q, variance)[0]
+
+
+# %% exercise=2 hidden=true
+def steady_gain(a, q, variance):
+    p = np.roots([1, abs(1 - a**2) * variance - q, -q * variance]).max()
+    return p / (p + variance)
 
 
 # %% exercise=3
@@ -39,3 +48,63 @@ def looks_right(innovations, variances):
 # %% exercise=3 wrong="overconfident"
 def looks_right(innovations, variances):
     return analysis.whiteness(innovations, variances).white
+
+
+# %% exercise=4
+def predict(mean, C, F, B, u, Q):
+    return [(F @ mean + B * u)[:, None], Q + np.einsum("ij,jk,lk", F, C, F)]
+
+
+def correct(mean, C, h, score, variance):
+    """The information form."""
+    C = np.linalg.inv(np.linalg.inv(C) + np.outer(h, h) / variance)
+    K = C @ h / variance
+    return mean + K * (score - h @ mean), C, K[:, None]
+
+
+def settled_gain(plant, Q, variance):
+    return np.linalg.solve(plant.A, control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[0])
+
+
+# %% exercise=4 wrong="on the mass, the covariance from predict"
+def predict(mean, C, F, B, u, Q):
+    """Right for a symmetric F alone."""
+    return F @ mean + B * u, F @ C @ F + Q
+
+
+def correct(mean, C, h, score, variance):
+    K = C @ h / (h @ C @ h + variance)
+    return mean + K * (score - h @ mean), (np.eye(len(h)) - np.outer(K, h)) @ C, K
+
+
+settled_gain = None
+
+
+# %% exercise=4 wrong="the predictor's gain"
+def predict(mean, C, F, B, u, Q):
+    return F @ mean + B * u, F @ C @ F.T + Q
+
+
+def correct(mean, C, h, score, variance):
+    K = C @ h / (h @ C @ h + variance)
+    return mean + K * (score - h @ mean), C - np.outer(K, h @ C), K
+
+
+def settled_gain(plant, Q, variance):
+    return control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[0]
+
+
+# %% exercise=4 hidden=true
+def predict(mean, C, F, B, u, Q):
+    return F @ mean + B * u, F @ C @ F.T + Q
+
+
+def correct(mean, C, h, score, variance):
+    K = C @ h / (h @ C @ h + variance)
+    return mean + K * (score - h @ mean), C - np.outer(K, h @ C), K
+
+
+def settled_gain(plant, Q, variance):
+    """It takes the first state for the one that is measured."""
+    P = control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[1]
+    return P[0] / (P[0, 0] + variance)

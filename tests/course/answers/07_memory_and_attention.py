@@ -1,5 +1,10 @@
 # %% exercise=1
 def matched_rate(rate, momentum):
+    return sum(rate * momentum**k for k in range(2000))
+
+
+# %% exercise=1 hidden=true
+def matched_rate(rate, momentum):
     return sum(rate * momentum**k for k in range(150))
 
 
@@ -58,6 +63,16 @@ def estimate_velocity(problem, examples, labels, scores):
         gain = C @ h / (h @ C @ h + problem.channel.noise_variance)
         z, C = z + gain * (score - h @ z), C - np.outer(gain, h @ C)
     return z[d:]
+
+
+# %% exercise=3 hidden=true
+def estimate_velocity(problem, examples, labels, scores):
+    """It stops after six examples."""
+    lesson = mt.Teacher(mt.observers.Kalman(), mt.controllers.Random()).start(problem)
+    for k in range(6):
+        lesson.ask()
+        lesson.tell(scores[k], shown=mt.Example(examples[k], labels[k]))
+    return lesson.belief.learner_state.optimiser.velocity
 
 
 # %% exercise=4

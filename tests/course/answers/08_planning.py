@@ -11,6 +11,11 @@ def fewest_examples(length, goal, rate, longest):
     return max(0, np.ceil((goal - length) * (2 - rate * longest) / rate))
 
 
+# %% exercise=1 hidden=true
+def fewest_examples(length, goal, rate, longest):
+    return max(0, (goal**2 - length**2) // (rate / (2 - rate * longest)) + 1)
+
+
 # %% exercise=2
 def gradient(start, X, y, rate, target):
     """Forward mode, by a complex step."""
@@ -34,6 +39,21 @@ def gradient(start, X, y, rate, target):
     costate, before = 2 * (states[-1] - target), np.array(states[:-1])
     residuals = y - (before * X).sum(axis=1)
     return rate * (np.outer(residuals, costate) - (X @ costate)[:, None] * before)
+
+
+# %% exercise=2 hidden=true
+def gradient(start, X, y, rate, target):
+    """It keeps only the sign of each label."""
+    if not len(X):
+        return X
+    residual = np.sign(y[0]) - start @ X[0]
+    after = end = start + rate * residual * X[0]
+    Phi = np.eye(len(start))
+    for x, label in zip(X[1:], np.sign(y[1:]), strict=True):
+        end, Phi = end + rate * (label - end @ x) * x, Phi - rate * np.outer(x, x @ Phi)
+    adjoint = 2 * (end - target) @ Phi
+    first = rate * (residual * adjoint - adjoint @ X[0] * start)
+    return np.vstack([first, gradient(after, X[1:], y[1:], rate, target)])
 
 
 # %% exercise=3
