@@ -24,21 +24,22 @@
 # $$\hat\theta_+ = F\hat\theta + By + v, \qquad s = x^\top\hat\theta_+ + w, \qquad
 #   F = I - \tau xx^\top, \quad B = \tau x.$$
 #
-# As before, $(x, y)$ is the example with its label, $\tau$ the learning rate, $s$ the score, and
-# $w$ the score's noise, of variance $\sigma^2$. The new term $v$ is called *process noise*. It has
-# the mean 0 and the covariance $Q$, and in this lab's learners $Q = qI$ for a number $q$.
+# As before, the subscript $+$ means "after the step", $(x, y)$ is the example with its label, and
+# $\tau$ is the learning rate. The *score* $s$ is the learner's output plus noise $w$ of variance
+# $\sigma^2$. The new term $v$ is called *process noise*. It has the mean 0 and the covariance $Q$,
+# and for this lab's learners $Q = qI$ with a number $q$.
 #
-# In the Kalman filter, whose belief has the mean $\mu$ and the covariance $C$, only the prediction
-# of the covariance changes:
+# The Kalman filter's belief has the mean $\mu$ and the covariance $C$. The filter first makes the
+# prediction $\mu^-, C^-$. It then corrects that by the innovation $\nu$, whose variance is $S$,
+# times the gain $K$. Process noise changes only the prediction of the covariance:
 #
 # $$\text{predict:}\quad \mu^- = F\mu + By, \qquad C^- = FCF^\top + Q,$$
 #
 # $$\text{correct:}\quad \nu = s - x^\top\mu^-, \quad S = x^\top C^- x + \sigma^2, \quad
 #   K = \frac{C^- x}{S}, \quad \mu_+ = \mu^- + K\nu, \quad C_+ = C^- - SKK^\top.$$
 #
-# With $Q = 0$, the covariance and the gain $K$ tend to 0, and the innovation $\nu$ has less and
-# less effect. A positive $Q$ puts some uncertainty back at every step, so that the gain stays
-# away from 0.
+# With $Q = 0$, the gain tends to 0, and the scores have less and less effect. A positive $Q$ puts
+# some uncertainty back at every step, so that the gain stays away from 0.
 
 # %%
 from dataclasses import replace
@@ -109,9 +110,9 @@ plt.show()
 #
 # $$r_\ell = \frac{\sum_k e_k e_{k+\ell}}{\sum_k e_k^2}.$$
 #
-# For $N$ white values, each $r_\ell$ is within about $\pm 2/\sqrt N$ of 0. `analysis.whiteness`
-# combines the first few lags in Ljung and Box's test, whose statistic it prints as "Q" (no relation
-# of our matrix $Q$). It rejects whiteness if its $p$, the chance that white values would look so
+# For $N$ white values, each $r_\ell$ is usually within $2/\sqrt N$ of 0. `analysis.whiteness`
+# combines the first few lags in Ljung and Box's test. It prints the test's statistic as "Q", which
+# is not our matrix. It rejects whiteness if its p-value, the chance that white values would look so
 # correlated, is below 0.05.
 #
 # Below, `mt.replay` gives the mistaken teacher's record to a filter whose variances are inflated
@@ -143,8 +144,8 @@ plt.show()
 # ## A wrong prior
 #
 # A wrong prior does less harm than a wrong rule, because the learner forgets its start. The next
-# learner starts nine standard deviations from the prior's mean, and its teacher is SMTL, which gets
-# no feedback and so never finds out.
+# learner starts nine standard deviations from the prior's mean, and its teacher is SMTL, the greedy
+# teacher that gets no feedback and so never finds out.
 #
 # Lab 3's bound R1 is about the average learner from the prior, and this learner's error lies above
 # it. But SMTL works by pulling all possible learners together, this one too. The bound R4 of

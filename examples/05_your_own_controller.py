@@ -26,7 +26,8 @@
 # $$\hat\theta_+ = F\hat\theta + \tau xy, \qquad F = I - \tau xx^\top, \qquad
 #   s = x^\top\hat\theta_+ + w.$$
 #
-# This time the examples come from a *ball*: the teacher may show any $x$ with $\|x\| \le 2$.
+# The subscript $+$ means "after the step". This time the examples come from a *ball*: the teacher
+# may show any $x$ with $\|x\| \le 2$.
 
 # %%
 from dataclasses import replace

@@ -25,8 +25,8 @@
 # $$\hat\theta_+ = \hat\theta - \tau(\hat\theta^\top x - y)\,x = F\hat\theta + \tau yx, \qquad
 #   F = I - \tau xx^\top.$$
 #
-# The teacher's belief about $\hat\theta$ has the mean $\mu$ and the covariance $C$. We write
-# $n = \|x\|^2$.
+# The subscript $+$ means "after the step". The teacher's belief about $\hat\theta$ has the mean
+# $\mu$ and the covariance $C$. We write $n = \|x\|^2$.
 #
 # Vectors and matrices are declared by name, without a size, and scalars are sympy symbols. As in
 # numpy, `@` is the matrix product and `.T` the transpose. The prover works exactly, so it will not
@@ -71,9 +71,10 @@ print("F² =", F @ F)
 # has moved to the front. No such rule looks at a single entry. So two expressions that have the
 # same normal form are equal for every $d$.
 #
-# Lab 2 said that the covariance after a step is $C^- = FCF^\top$, which is $FCF$ because $F$ is
-# symmetric. To prove it, we start from the definition of a covariance, with `E` for the expected
-# value over the belief. `prove(left, right)` raises an error unless the two sides are equal.
+# Lab 2 said that the predicted covariance, after a step and before any score, is $C^- = FCF^\top$.
+# That is $FCF$, because $F$ is symmetric. To prove it, we start from the definition of a
+# covariance, with `E` for the expected value over the belief. `prove(left, right)` raises an error
+# unless the two sides are equal.
 
 
 # %%
@@ -286,6 +287,9 @@ assert residual(outer @ (bound * Id - C) @ outer.T + rest, bound * Id - C_next) 
 ### END HIDDEN TESTS
 
 # %% [markdown]
+# With one more term for the score, your identity is the certificate R5 of the ledger. In a
+# terminal, `mtcontrol prove r5_certificate --verbose` shows its steps.
+#
 # ## The correction, for several measurements at once
 #
 # Suppose that the teacher hears $m$ scores at once, $s = H\hat\theta + w$. The rows of the

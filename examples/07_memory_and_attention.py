@@ -168,8 +168,8 @@ assert np.allclose(matched_rate(0.001, 0.99), 0.1, rtol=1e-3)
 # left?
 
 # %% [markdown] points=1
-# **Model answer.** Little of it is left. After 80 examples IMT's error is above 2 at the old rate.
-# At the matched rate of 0.1 it is about 0.2, against JEDI's 0.1. For the first ten examples or so
+# **Model answer.** Most of it is gone. After 80 examples IMT's error is above 2 at the old rate. At
+# the matched rate of 0.1 it is about 0.3, against JEDI's 0.1. For the first twenty examples or so
 # the matched plain learner is even ahead, because it need not build up a velocity. So most of what
 # looked like an advantage of memory was a tenfold longer step.
 
@@ -188,7 +188,8 @@ assert np.allclose(matched_rate(0.001, 0.99), 0.1, rtol=1e-3)
 #
 # In this lab $F$ and $B$ are the matrices of that larger system, which you will find in exercise 2.
 # The Kalman filter of lab 2 applies with $h$ in place of $x$. Its mean $\mu$ and covariance $C$ now
-# describe all of $z$:
+# describe all of $z$. It makes the prediction $\mu^-, C^-$, finds the variance $S$ of the next
+# score, and corrects with the gain $K$:
 #
 # $$\mu^- = F\mu + By, \qquad C^- = FCF^\top, \qquad S = h^\top C^- h + \sigma^2, \qquad
 #   K = \frac{C^- h}{S},$$

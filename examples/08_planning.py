@@ -24,11 +24,13 @@
 # $$\hat\theta_+ = \hat\theta + \tau\rho x = F\hat\theta + \tau yx, \qquad
 #   \rho = y - \hat\theta^\top x, \qquad F = I - \tau xx^\top.$$
 #
-# Here $\tau$ is the learning rate, and the *residual* $\rho$ is the amount by which the learner
-# misses the label. The examples are $x = (1, x_1, x_2)$, with $|x_1|, |x_2| \le 2.5$.
+# The subscript $+$ means "after the step", $\tau$ is the learning rate, and the *residual* $\rho$ is
+# the amount by which the learner misses the label. The examples are $x = (1, x_1, x_2)$, with
+# $|x_1|, |x_2| \le 2.5$.
 #
 # To begin with, both teachers can see the weights. `mt.minimum_time` searches for the shortest
-# sequence that brings the error $\|\hat\theta - \theta\|$ down to 0.01.
+# sequence that brings the error $\|\hat\theta - \theta\|$ down to 0.01. The left panel shows the
+# two paths of the last two weights, and the numbers along them count the examples.
 
 # %%
 import matplotlib.pyplot as plt
@@ -56,7 +58,8 @@ race = {"greedy": greedy, "planned": planned}
 errors = {name: result.error[:, : result.lengths[0] + 1] for name, result in race.items()}
 _, (left, right) = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
 mt.plots.paths(race, ax=left)
-mt.plots.curves(errors, r"error $\|\hat\theta - \theta\|$", ax=right).locator_params(integer=True)
+mt.plots.curves(errors, r"error $\|\hat\theta - \theta\|$", ax=right)
+right.locator_params(axis="x", integer=True)
 plt.show()
 
 # %% [markdown]

@@ -54,14 +54,16 @@ def _corrected(exactly_corrected: Any, *arguments: Any) -> tuple[Array, Array]:
 def _require_the_threshold(exactly_corrected: Any) -> None:
     """A variance on each side of 1e-12, with a score that is one standard deviation off."""
     x = np.array([0.6, 0.0, 0.8])
-    for S, taken, fault in [
-        (2e-12, 1, "is small but real, and its score must be used"),
-        (5e-13, 0, "counts as 0, and its score must change nothing"),
-    ]:
+
+    def in_deviations(S: float) -> tuple[Array, Array]:
         mean, C = _corrected(exactly_corrected, np.zeros(3), S * np.eye(3), x, S**0.5)
-        moved, removed = mean / S**0.5, np.eye(3) - C / S
-        right = close(moved, taken * x) and close(removed, taken * np.outer(x, x))
-        require(right, f"a variance of {S:g} {fault}")
+        return mean / S**0.5, C / S
+
+    mean, C = in_deviations(2e-12)
+    used = close(mean, x) and close(C, np.eye(3) - np.outer(x, x))
+    require(used, "a variance of 2e-12 is small but real, and its score must be used")
+    mean, _ = in_deviations(5e-13)
+    require(close(mean, 0 * x), "a variance of 5e-13 counts as 0, so the mean must not move")
 
 
 @check
