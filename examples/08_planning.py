@@ -24,8 +24,8 @@
 # $$\hat\theta_+ = \hat\theta + \tau\rho x = F\hat\theta + \tau yx, \qquad
 #   \rho = y - \hat\theta^\top x, \qquad F = I - \tau xx^\top.$$
 #
-# The subscript $+$ means "after the step", $\tau$ is the learning rate, and the *residual* $\rho$ is
-# the amount by which the learner misses the label. The examples are $x = (1, x_1, x_2)$, with
+# The subscript $+$ means "after the step", $\tau$ is the learning rate, and the *residual* $\rho$
+# is the amount by which the learner misses the label. The examples are $x = (1, x_1, x_2)$, with
 # $|x_1|, |x_2| \le 2.5$.
 #
 # To begin with, both teachers can see the weights. `mt.minimum_time` searches for the shortest
