@@ -31,6 +31,8 @@ c = get_config()
 c.CourseDirectory.course_id = "mtcontrol"
 # A cell may have to compile the solvers first, which can outlast the default of 30 seconds.
 c.ExecutePreprocessor.timeout = 300
+# nbgrader gives no marks to a cell that writes to stderr, be it only a warning or a progress bar.
+c.Execute.extra_arguments = ["--InteractiveShellApp.exec_lines=import sys; sys.stderr = sys.stdout"]
 """
 
 

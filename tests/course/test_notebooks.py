@@ -51,6 +51,10 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):
     assert "notes is a file; expected a folder" in capsys.readouterr().err
 
 
+# A right answer keeps its marks if it writes to stderr, as a warning does.
+WARN = "import sys; print('a warning', file=sys.stderr)"
+
+
 def run(folder, *command):
     done = subprocess.run(
         [sys.executable, "-m", *command], cwd=folder, capture_output=True, encoding="utf-8"
@@ -70,7 +74,7 @@ def hand_in(folder, name, students):
         assert ours.metadata.editable == theirs.metadata.get("editable", True)
     for cell, worked in zip(solved.cells, source.cells, strict=True):
         if cell.metadata.editable:
-            cell.source = worked.source
+            cell.source = worked.source.replace("### BEGIN SOLUTION", WARN)
     for student in students:
         book = blank if student == "blank" else solved
         (folder / "submitted" / student / name).mkdir(parents=True)
