@@ -33,13 +33,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def synth2_explorer() -> Any:
     """The explorer of the SMTL paper's first problem."""
-    from mtcontrol.explorer.bench import Bench
     from mtcontrol.explorer.explorer import STEPS, Explorer
     from mtcontrol.explorer.expression import Expression
-    from mtcontrol.explorer.knobs import knobs
+    from mtcontrol.explorer.runs import Setup
+    from mtcontrol.explorer.sliders import make_sliders
 
     names: dict[str, Any] = {"mt": mt, "np": np}
     exec(_SYNTH2, names)  # The page shows this text, so it cannot differ from what is run.
     problem = names["problem"]
-    bench = Bench(Expression(problem, "problem"), None, knobs(problem, STEPS, 0), _SYNTH2)
-    return Explorer(bench)
+    sliders = make_sliders(problem, STEPS, 0)
+    return Explorer(Setup(Expression(problem, "problem"), None, sliders, _SYNTH2))

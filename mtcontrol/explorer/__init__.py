@@ -1,4 +1,4 @@
-"""The loop with sliders, in a notebook or a browser. The page needs the extra ``explore``."""
+"""The loop with sliders, in a browser or a notebook. A notebook needs the extra ``explore``."""
 
 from mtcontrol.explorer.explorer import Explorer, explore
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from mtcontrol._plumbing import checks
 from mtcontrol._plumbing.compiling import stop_deferring
-from mtcontrol.explorer.bench import Bench, Outcome
+from mtcontrol.explorer.address import State
 from mtcontrol.explorer.expression import Expression
-from mtcontrol.explorer.knobs import knobs
+from mtcontrol.explorer.page import Page
+from mtcontrol.explorer.runs import Outcome, Setup
+from mtcontrol.explorer.sliders import make_sliders
 from mtcontrol.plots.geometry import coordinate_pair
 from mtcontrol.problem import Problem
 from mtcontrol.results import Comparison
@@ -28,7 +30,9 @@ def explore(
     seed: int = 0,
     coordinates: Sequence[int] = (-2, -1),
 ) -> Explorer:
-    """The loop with sliders. As the last line of a notebook's cell, it shows itself.
+    """Make a page on which sliders change a problem, and figures show how it is taught.
+
+    As the last line of a notebook's cell it shows itself. From a script, call its ``serve()``.
 
     Parameters
     ----------
@@ -56,8 +60,8 @@ def explore(
         given = Expression(dict(teachers), "teachers")
     if problem.dim > 1:
         coordinate_pair(coordinates, problem.dim)
-    sliders = knobs(problem, steps, seed)
-    return Explorer(Bench(Expression(problem, "problem"), given, sliders, preamble), coordinates)
+    sliders = make_sliders(problem, steps, seed)
+    return Explorer(Setup(Expression(problem, "problem"), given, sliders, preamble), coordinates)
 
 
 class Explorer:
@@ -71,11 +75,11 @@ class Explorer:
         Each slider's value, by its name.
     """
 
-    def __init__(self, bench: Bench, coordinates: Sequence[int] = (-2, -1)) -> None:
+    def __init__(self, bench: Setup, coordinates: Sequence[int] = (-2, -1)) -> None:
         stop_deferring()  # Compiling later would freeze the page in the middle of a lecture.
-        self.bench, self.coordinates = bench, tuple(coordinates)
-        for chosen in _FIRST_CHOICES if bench.teachers is None else [bench.names]:
-            if len(self.run(chosen, bench.start).results) == len(chosen):
+        self.setup, self.coordinates = bench, tuple(coordinates)
+        for chosen in _FIRST_CHOICES if self.setup.teachers is None else [self.setup.names]:
+            if len(self.run(chosen, self.setup.start).results) == len(chosen):
                 break
 
     @property
@@ -95,12 +99,14 @@ class Explorer:
 
     def run(self, chosen: Sequence[str], settings: Mapping[str, Any]) -> Outcome:
         """Simulate these teachers at these settings, as the page does when a slider moves."""
+        self.outcome = self.setup.run(chosen, settings)
         self.chosen, self.settings = list(chosen), dict(settings)
-        self.outcome = self.bench.run(chosen, settings)
         return self.outcome
 
     def serve(self, *, port: int = 0, browser: bool = True) -> None:
         """Show the page on this machine alone, until interrupted.
+
+        Every visitor starts at the present settings, and then has settings of their own.
 
         Parameters
         ----------
@@ -109,31 +115,31 @@ class Explorer:
         browser : bool
             Whether to open the page in a browser.
         """
-        _require_panel()
         from mtcontrol.explorer.server import serve
 
         if not 0 <= checks.integer("port", port, at_least=0) < 2**16:
             raise ValueError(f"port must be below 65536, got {port}")
-        serve(self._page, port, checks.flag("browser", browser))
+        serve(self._make_page(), port, checks.flag("browser", browser))
 
-    def _page(self) -> Any:
-        from mtcontrol.explorer.page import Page
+    def _make_page(self) -> Page:
+        """A page that opens at the present settings, whatever its visitors do afterwards."""
+        start = State(list(self.chosen), dict(self.settings))
+        return Page(self.setup, start, self.coordinates, self._update)
 
-        return Page(self).layout
+    def _update(self, chosen: Sequence[str], settings: Mapping[str, Any]) -> Outcome:
+        """Playing through the steps needs no new run."""
+        if (chosen, settings) != (self.chosen, self.settings):
+            self.run(chosen, settings)
+        return self.outcome
 
     def _ipython_display_(self) -> None:
-        _require_panel()
-        import panel
-        from IPython.display import display
+        if importlib.util.find_spec("panel") is None:
+            raise ImportError(
+                'in a notebook the explorer needs an extra: pip install "mtcontrol[explore]"'
+            )
+        from mtcontrol.explorer.notebook import show
 
-        # Inline, the page's scripts travel in the notebook and need no network.
-        panel.extension(inline=True)
-        display(self._page())
+        show(self._make_page())
 
     def __repr__(self) -> str:
         return f"<Explorer of {', '.join(self.chosen)}: display it in a notebook, or call serve()>"
-
-
-def _require_panel() -> None:
-    if importlib.util.find_spec("panel") is None:
-        raise ImportError('the explorer\'s page needs an extra: pip install "mtcontrol[explore]"')

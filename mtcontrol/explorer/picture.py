@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mtcontrol.drawing import style
-from mtcontrol.explorer.bench import Outcome
+from mtcontrol.explorer.runs import Outcome
 from mtcontrol.results import Result
 
 
@@ -17,8 +17,8 @@ from mtcontrol.results import Result
 class View:
     """What is looked at: the teacher that is shown in detail, and after how many examples.
 
-    ``row`` is the member of a classroom, or the class, whose weights are drawn. ``places`` gives
-    each teacher its colour, whichever others are chosen.
+    ``row`` is the member of a classroom, or the class, whose weights are drawn. A teacher's place
+    among all ``names`` gives its colour, whichever others are chosen.
     """
 
     outcome: Outcome
@@ -26,7 +26,7 @@ class View:
     step: int
     row: int
     coordinates: tuple[int, ...]
-    places: dict[str, int]
+    names: list[str]
 
     def of(self, name: str) -> Result:
         """A teacher's result for one learner."""
@@ -37,13 +37,18 @@ class View:
         """The step, or the last of a run that was stopped before it."""
         return min(self.step, int(self.outcome.results[name].lengths[0]))
 
+    def has_diverged(self, name: str) -> bool:
+        """Whether a teacher's run has been stopped by this step."""
+        result = self.outcome.results[name]
+        return bool(result.diverged[0] and self.step >= result.lengths[0])
+
     def colour(self, name: str) -> str:
         """A teacher's colour."""
-        return str(style.line_style(self.places[name])["color"])
+        return str(style.line_style(self.names.index(name))["color"])
 
     def look(self, name: str) -> dict[str, Any]:
-        """A teacher's line: dashed once the colours have run out, and thicker in detail."""
-        dash = "solid" if self.places[name] < len(style.COLOURS) else "dotted"
+        """A teacher's line: dotted once the colours have run out, and thicker in detail."""
+        dash = "solid" if self.names.index(name) < len(style.COLOURS) else "dotted"
         return {
             "colour": self.colour(name),
             "dash": dash,
@@ -55,15 +60,15 @@ class View:
 class Picture:
     """Lines and points by name, in a frame. Without a frame there is only the caption.
 
-    ``now`` is the place on the horizontal axis from which on the picture is veiled, as still to
-    come. ``band`` is a range on the vertical axis to be shaded.
+    ``band`` is a range on the vertical axis to be shaded. Only that axis can be logarithmic.
     """
 
     caption: str = ""
     frame: tuple[ArrayLike, ArrayLike] | None = None
     labels: tuple[str, str] = ("", "")
-    now: float | None = None
     band: tuple[float, float] | None = None
+    is_square: bool = False
+    is_logarithmic: bool = False
     lines: dict[str, dict[str, Any]] = field(default_factory=dict)
     points: dict[str, dict[str, Any]] = field(default_factory=dict)
 

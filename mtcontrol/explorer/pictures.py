@@ -5,35 +5,32 @@ from __future__ import annotations
 from mtcontrol.explorer import curves, planes
 from mtcontrol.explorer.picture import Picture, View
 
-PANELS = {
-    "Examples": planes.examples,
-    "Weights": planes.weights,
-    "Belief, close up": planes.belief,
-    "Error": curves.error,
-    "Innovations": curves.innovations,
+_PICTURES = {
+    "Error": curves.draw_error,
+    "Innovations": curves.draw_innovations,
+    "Examples": planes.draw_examples,
+    "Weights": planes.draw_weights,
+    "Belief": planes.draw_belief,
 }
 
 
-def pictures(view: View) -> dict[str, Picture]:
-    """Each panel's picture, or the sentence that says why it has none."""
-    drawn = {}
-    for name, draw in PANELS.items():
+def draw_pictures(view: View) -> dict[str, Picture]:
+    """The pictures by name. There are none if nothing ran, and one weight alone has no plane."""
+    names = list(_PICTURES) if view.outcome.problem.dim > 1 else ["Error", "Innovations"]
+    pictures = {}
+    for name in names if view.outcome.results else []:
         try:
-            if not view.outcome.results:
-                raise ValueError("nothing was simulated")
-            drawn[name] = draw(view)
-        except ValueError as reason:
-            drawn[name] = Picture(f"No picture: {reason}.")
-    return drawn
+            pictures[name] = _PICTURES[name](view)
+        except ValueError as reason:  # One figure that a user's blocks cannot give spoils no other.
+            pictures[name] = Picture(f"This figure cannot be drawn: {reason}.")
+    return pictures
 
 
-def heading(panel: str, view: View) -> str:
-    """A panel's name, with whose picture it is."""
-    if not view.outcome.results:
-        return panel
-    whose = [] if panel in ("Weights", "Error") else [view.teacher]
-    if panel != "Error" and view.outcome.results[view.teacher].members is not None:
+def write_heading(name: str, view: View) -> str:
+    """A picture's name, with whose picture it is."""
+    whose = [] if name in ("Weights", "Error") else [view.teacher]
+    if name != "Error" and view.outcome.results[view.teacher].members is not None:
         whose.append(f"member {view.row}")
-    if panel == "Weights" and view.outcome.problem.target.ndim > 1:
+    if name == "Weights" and view.outcome.problem.target.ndim > 1:
         whose.append(f"class {view.row}")
-    return f"{panel}: {', '.join(whose)}" if whose else panel
+    return f"{name}: {', '.join(whose)}" if whose else name

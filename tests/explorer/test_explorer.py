@@ -1,5 +1,6 @@
 """What the explorer simulates, says and draws, without a browser."""
 
+import re
 import sys
 from dataclasses import replace
 
@@ -9,10 +10,12 @@ from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mtcontrol as mt
-from mtcontrol import cli
 from mtcontrol.cli.explore import synth2_explorer
+from mtcontrol.explorer import svg
 from mtcontrol.explorer.picture import View
-from mtcontrol.explorer.pictures import pictures
+from mtcontrol.explorer.pictures import draw_pictures
+from mtcontrol.explorer.tags import write
+from mtcontrol.explorer.ticks import choose_ticks, format_number
 
 BOX = mt.Box(-2, 2, dim=3, bias=True)
 PROBLEM = mt.Problem(mt.QuadraticLearner(0.05), [0.2, 1, -0.5], BOX, channel=mt.Channel(0.01))
@@ -21,9 +24,8 @@ MOVED |= {"example_noise": 1e-3, "loss_probability": 0.25, "steps": 10, "seed": 
 
 
 def drawn(explorer, step, teacher=None):
-    places = {name: k for k, name in enumerate(explorer.bench.names)}
     teacher = teacher or next(iter(explorer.outcome.results), None)
-    return pictures(View(explorer.outcome, teacher, step, 0, (-2, -1), places))
+    return draw_pictures(View(explorer.outcome, teacher, step, 0, (-2, -1), explorer.setup.names))
 
 
 def require_the_code_to_reproduce(explorer, **given):
@@ -45,8 +47,8 @@ def test_each_slider_sets_what_it_names():
 
 def test_the_commands_code_gives_what_is_on_screen_for_every_teacher():
     explorer = synth2_explorer()
-    explorer.run(explorer.bench.names, MOVED)
-    assert list(explorer.results) == explorer.bench.names
+    explorer.run(explorer.setup.names, MOVED)
+    assert list(explorer.results) == explorer.setup.names
     require_the_code_to_reproduce(explorer)
 
 
@@ -63,7 +65,7 @@ def test_the_pictures_are_of_the_run():
     assert_allclose(shown["Error"].lines["SMTL-F"]["xy"][:, 1], result.error[0])
     weights, boundary = result.states[0, 6], shown["Examples"].lines["learner 0"]["xy"]
     assert_allclose(weights[0] + boundary @ weights[1:], 0, atol=1e-12)
-    ellipse, C = shown["Belief, close up"].lines["ellipse"]["xy"], result.covariances[0, 6, 1:, 1:]
+    ellipse, C = shown["Belief"].lines["ellipse"]["xy"], result.covariances[0, 6, 1:, 1:]
     assert_allclose(np.vecdot(ellipse, np.linalg.solve(C, ellipse.T).T), 5.991, atol=1e-3)
     points = np.vstack([each["xy"] for each in shown["Innovations"].points.values()])
     scaled = result.innovations[0] / np.sqrt(result.innovation_variances[0])
@@ -90,14 +92,15 @@ def test_the_ends_of_every_slider_give_pictures_or_sentences(problem):
     explorer = mt.explore(problem, steps=3)
     assert explorer.messages == []
     chosen, start = explorer.chosen, explorer.settings
-    for name, knob in explorer.bench.knobs.items():
-        for stop in (knob.stops[0], knob.stops[-1]) if name != "steps" else ():
+    for name, slider in explorer.setup.sliders.items():
+        for stop in (slider.stops[0], slider.stops[-1]) if name != "steps" else ():
             results = explorer.run(chosen, start | {name: stop}).results
             assert len(results) == len(chosen) or explorer.messages
             for teacher in results:
                 for picture in drawn(explorer, 3, teacher).values():
-                    assert picture.caption
-                    assert picture.frame is None or np.isfinite(picture.frame).all()
+                    assert picture.caption and "cannot be drawn" not in picture.caption
+                    if picture.frame is not None:
+                        assert not re.search(r"\b(nan|inf)\b", write([svg.draw(picture, "")]))
 
 
 def test_an_unstable_setting_and_a_broken_teacher_get_sentences():
@@ -111,11 +114,51 @@ def test_an_unstable_setting_and_a_broken_teacher_get_sentences():
     unstable, broken, diverged = explorer.messages
     assert unstable.startswith("This setting is unstable: rate × ‖x‖² reaches 9")
     assert broken == "broken cannot run: ZeroDivisionError: division by zero."
-    assert diverged.startswith("With random the loop diverged")
-    assert explorer.run([], explorer.settings).messages[0] == "Choose a teacher."
-    assert {each.caption for each in drawn(explorer, 0).values()} == {
-        "No picture: nothing was simulated."
-    }
+    assert diverged.startswith("The loop diverged, and was stopped, for random at step")
+    assert explorer.run([], explorer.settings).messages[0].startswith("No teacher is ticked.")
+    assert drawn(explorer, 0) == {}
+
+
+@pytest.mark.parametrize(
+    ("teacher", "moved", "words"),
+    [
+        ("LfO", {"loss_probability": 1.0}, "LfO spent every step on probes"),
+        ("LfO", {"noise_variance": 10.0}, "LfO spent every step on probes"),
+        ("adaptive", {"rate": 0.3}, "Nothing in the range that adaptive searches"),
+        ("SMTL-F", {"noise_variance": 0.0, "assumed_rate": 0.03}, "Raise the feedback noise."),
+    ],
+)
+def test_a_teachers_trouble_is_put_in_the_words_of_the_page(teacher, moved, words):
+    explorer = synth2_explorer()
+    assert explorer.run([teacher], explorer.setup.start).messages == []
+    said = " ".join(explorer.run([teacher], explorer.setup.start | moved).messages)
+    assert words in said
+    assert "Widen" not in said and "_" not in said
+
+
+def test_the_axes_fit_the_curves():
+    explorer = synth2_explorer()
+    shown, errors = drawn(explorer, 50), [each.error for each in explorer.results.values()]
+    low, high = shown["Error"].frame[1]
+    assert 0.8 * np.min(errors) < low < np.min(errors) < np.max(errors) < high
+    assert high < 1.2 * np.max(errors)
+    routes = np.vstack([shown["Weights"].lines[name]["xy"] for name in explorer.results])
+    lows, highs = np.transpose(shown["Weights"].frame)
+    assert ((lows < routes) & (routes < highs)).all()
+    assert (np.ptp(routes, axis=0) / (highs - lows)).max() > 0.7
+
+
+def test_an_axis_has_a_few_ticks_at_any_range():
+    for low in np.geomspace(1e-12, 1e6, 41):
+        for ratio in (1.04, 1.5, 6.9, 7.1, 30, 99, 101, 1e4, 1e18):
+            ticks = choose_ticks(low, low * ratio, 6, is_logarithmic=True)
+            assert 2 <= len({format_number(tick) for tick in ticks}) == len(ticks) <= 7
+
+
+def test_numbers_are_written_as_in_a_book():
+    numbers = [-0.0, -0.25, 1234.5, 1e6, -3e-7, 9.9999e-5]
+    written = ["0", "−0.25", "1230", "10⁶", "−3×10⁻⁷", "10⁻⁴"]
+    assert [format_number(each, digits=3) for each in numbers] == written
 
 
 @pytest.mark.parametrize(
@@ -133,7 +176,7 @@ def test_bad_arguments_are_named(options, message):
         mt.explore(**{"problem": PROBLEM} | options)
 
 
-def test_without_the_extra_the_command_says_what_to_install(monkeypatch, capsys):
+def test_without_the_extra_a_notebook_is_told_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "panel", None)
-    assert cli.main(["explore", "--no-browser"]) == 1
-    assert 'pip install "mtcontrol[explore]"' in capsys.readouterr().err
+    with pytest.raises(ImportError, match=re.escape('pip install "mtcontrol[explore]"')):
+        mt.explore(PROBLEM, steps=3)._ipython_display_()

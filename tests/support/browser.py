@@ -15,14 +15,15 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+PATIENCE_MILLISECONDS = 120_000
 
 
 @contextmanager
-def server(*arguments, folder=None):
+def server(*arguments, folder=None, environment=None):
     """Run Python with these arguments until it prints an address. Give the process and that."""
     command = [sys.executable, *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-    with subprocess.Popen(command, cwd=folder, **pipes) as process:
+    with subprocess.Popen(command, cwd=folder, env=environment, **pipes) as process:
         try:
             said = ""
             while not (found := re.search(r"http://127\.0\.0\.1:[1-9]\d*/", said)):
@@ -32,27 +33,34 @@ def server(*arguments, folder=None):
         finally:
             process.send_signal(signal.SIGINT)
             try:
-                process.communicate(timeout=20)
+                process.communicate(timeout=60)
             finally:
                 process.kill()
 
 
 @contextmanager
-def visit(address, path=""):
-    """The page, and a list that collects its errors and its requests to any other address."""
-    from playwright.sync_api import sync_playwright
+def chromium():
+    """A browser."""
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+
+
+@contextmanager
+def visit(browser, address, path="", size=(1440, 900)):
+    """A page, and a list that collects its errors and its requests to any other address."""
     faults = []
 
     def refuse(route):
         faults.append(route.request.url)
         route.abort()
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1400, "height": 860})
-        page.set_default_timeout(60_000)
-        page.route(lambda url: not url.startswith(address), refuse)
-        page.on("pageerror", lambda error: faults.append(str(error)))
+    with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
+        context.route(lambda url: not url.startswith(address), refuse)
+        context.on("weberror", lambda event: faults.append(str(event.error)))
+        page = context.new_page()
         page.goto(address + path)
         yield page, faults
