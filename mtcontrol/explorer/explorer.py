@@ -75,6 +75,7 @@ class Explorer:
         Each slider's value, by its name.
     """
 
+    # The argument keeps the name under which it was released.
     def __init__(self, bench: Setup, coordinates: Sequence[int] = (-2, -1)) -> None:
         stop_deferring()  # Compiling later would freeze the page in the middle of a lecture.
         self.setup, self.coordinates = bench, tuple(coordinates)

@@ -108,7 +108,7 @@ def draw_belief(view: View) -> Picture:
         picture.line(f"{back} ago", earlier, style.GREY, width=1, alpha=0.45)
     picture.line("ellipse", ellipse, colour, width=3)
     _add_learner(picture, learner, reach, colour)
-    picture.mark("mean", (0, 0), "black", marker="plus", size=10, outline="white")
+    picture.mark("mean", (0, 0), "black", marker="plus", size=10)
     picture.caption += _describe_projection(result)
     return picture
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mtcontrol.explorer.address import State
 from mtcontrol.explorer.runs import Setup
-from mtcontrol.explorer.sliders import FAR_FROM_STABLE, highest_stable_rate
+from mtcontrol.explorer.sliders import SLOW, UNSTABLE, highest_stable_rate
 
 _FEEDBACK = (
     "SMTL-F hears the learner's score after each example, and SMTL hears nothing. Press Play, "
@@ -20,8 +20,6 @@ _INSTABILITY = (
     "The rate is so high that a long example makes the learner overshoot. Watch what random "
     "examples do to the error, and whether SMTL-F finds examples that are short enough to be safe."
 )
-# Slow enough to watch, as a share of the highest stable rate.
-_SLOW = 0.07
 _QUIET = {
     "noise_variance": 0.001,
     "process_noise": 0.0,
@@ -50,7 +48,7 @@ def make_scenes(setup: Setup) -> dict[str, Scene]:
     if setup.teachers is not None or "rate" not in setup.sliders or limit is None:
         return {}
     slider = setup.sliders["rate"]
-    slow, fast = slider.nearest(_SLOW * limit), slider.nearest(FAR_FROM_STABLE * limit)
+    slow, fast = slider.nearest(SLOW * limit), slider.nearest(UNSTABLE * limit)
 
     def make_state(chosen: list[str], rate: float, assumed_rate: float) -> State:
         return State(chosen, setup.start | _QUIET | {"rate": rate, "assumed_rate": assumed_rate})

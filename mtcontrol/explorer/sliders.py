@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcontrol._plumbing import checks
+from mtcontrol.adapters.declarations import DeclaredLearner
 from mtcontrol.adapters.learner import adapt_learner
 from mtcontrol.explorer.expression import Expression, public
 from mtcontrol.learners import Classroom
@@ -29,8 +30,9 @@ _WORDS = {
 # The powers of ten between which each noise can be set. At its top, feedback is as good as none.
 _NOISES = {"noise_variance": (-6, 8), "process_noise": (-8, -1), "example_noise": (-6, 0)}
 _STEPS = (5, 10, 20, 30, 50, 75, 100, 150, 200, 250, 500, 1000)
-# A rate of this many times the highest stable one makes random examples diverge quickly.
-FAR_FROM_STABLE = 6
+# Two rates that the slider always reaches, as multiples of the highest stable one: a learner that
+# is slow enough to watch, and one that diverges under random examples.
+SLOW, UNSTABLE = 0.07, 3.5
 
 
 class Slider(NamedTuple):
@@ -76,17 +78,19 @@ def _rate_sliders(problem: Problem) -> dict[str, Slider]:
     is_factor = isinstance(problem.learner, Classroom)
     start = 1.0 if is_factor else own[0]
     decade = math.floor(math.log10(start))
-    top = decade + 2
+    low, high = decade - 1, decade + 2
     if limit := highest_stable_rate(problem):
-        top = max(top, math.ceil(math.log10(FAR_FROM_STABLE * limit)))
-    stops = _decades(decade - 1, top, (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7))
+        low = min(low, math.floor(math.log10(SLOW * limit)))
+        high = max(high, math.ceil(math.log10(UNSTABLE * limit)))
+    stops = _decades(low, high, (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7))
     return {name: _slider(name, stops, start, is_factor) for name in ("rate", "assumed_rate")}
 
 
 def highest_stable_rate(problem: Problem) -> float | None:
     """2 / max ‖x‖² for a learner with the quadratic loss and a constant rate, and else None."""
-    space = problem.examples.translated
-    if adapt_learner(problem.learner, space).rate and 0 < space.max_squared_norm < math.inf:
+    learner, space = problem.learner, problem.examples.translated
+    is_lms = DeclaredLearner(learner).descent and adapt_learner(learner, space).rate
+    if is_lms and 0 < space.max_squared_norm < math.inf:
         return 2 / space.max_squared_norm
     return None
 

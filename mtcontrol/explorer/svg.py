@@ -19,16 +19,16 @@ _SQUARE, _WIDE = (220, 220), (350, 190)
 _LEFT, _RIGHT, _TOP, _BOTTOM = 78, 24, 10, 46
 _FAR_OUTSIDE = 1e4
 _DASHES = {"solid": "none", "dashed": "7 4", "dotted": "2 3"}
-# Each marker is a path in a square of side 10 about the origin.
+# Each marker is an outline about 10 wide, in moves from its centre.
 _MARKERS = {
-    "circle": "M-5 0A5 5 0 0 0 5 0A5 5 0 0 0-5 0",
-    "square": "M-4-4H4V4H-4Z",
-    "triangle": "M0-6L5 3H-5Z",
-    "inverted_triangle": "M0 6L5-3H-5Z",
-    "diamond": "M0-5L4 0L0 5L-4 0Z",
-    "hexagon": "M-5 0L-2.5-4.3H2.5L5 0L2.5 4.3H-2.5Z",
-    "plus": "M-5-1H-1V-5H1V-1H5V1H1V5H-1V1H-5Z",
-    "star": "M0-5L1.2-1.6H4.8L1.9 .6L2.9 4L0 2L-2.9 4L-1.9 .6L-4.8-1.6H-1.2Z",
+    "circle": "m-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0",
+    "square": "m-4-4h8v8h-8z",
+    "triangle": "m0-6l5 9h-10z",
+    "inverted_triangle": "m0 6l5-9h-10z",
+    "diamond": "m0-6l5 6l-5 6l-5-6z",
+    "hexagon": "m-5 0l2.5-4.3h5l2.5 4.3l-2.5 4.3h-5z",
+    "plus": "m-5-1h4v-4h2v4h4v2h-4v4h-2v-4h-4z",
+    "star": "m0-5l1.2 3.4h3.6l-2.9 2.2l1 3.4l-2.9-2l-2.9 2l1-3.4l-2.9-2.2h3.6z",
 }
 
 
@@ -38,6 +38,7 @@ class Axes:
     def __init__(self, picture: Picture) -> None:
         self.picture, self.frame = picture, np.array(picture.frame, dtype=float)
         self.width, self.height = _SQUARE if picture.is_square else _WIDE
+        self.tick_count = 3 if picture.is_square else 6
 
     def place_x(self, x: ArrayLike) -> Array:
         """Where values of the horizontal axis lie."""
@@ -76,7 +77,8 @@ def draw_sample(look: Mapping[str, Any]) -> Element:
 
 
 def _draw_x_axis(axes: Axes) -> Iterator[Element]:
-    for tick in choose_ticks(*axes.frame[0], 3 if axes.picture.is_square else 6):
+    low, high = axes.frame[0]
+    for tick in choose_ticks(low, high, axes.tick_count):
         x = f"{axes.place_x(tick):.1f}"
         yield tag("line", x1=x, x2=x, y2=axes.height + 4, class_="grid")
         yield tag("text", format_number(tick), x=x, y=axes.height + 19, class_="x")
@@ -84,8 +86,8 @@ def _draw_x_axis(axes: Axes) -> Iterator[Element]:
 
 
 def _draw_y_axis(axes: Axes) -> Iterator[Element]:
-    count = 3 if axes.picture.is_square else 6
-    for tick in choose_ticks(*axes.frame[1], count, is_logarithmic=axes.picture.is_logarithmic):
+    low, high = axes.frame[1]
+    for tick in choose_ticks(low, high, axes.tick_count, axes.picture.is_logarithmic):
         y = f"{axes.place_y(tick):.1f}"
         yield tag("line", x1=-4, x2=axes.width, y1=y, y2=y, class_="grid")
         yield tag("text", format_number(tick), x=-7, y=y, class_="y")
@@ -115,10 +117,12 @@ def _draw_line(points: list[list[float]], look: Mapping[str, Any]) -> Element:
 
 
 def _draw_markers(points: list[list[float]], look: Mapping[str, Any]) -> Element:
+    """One path for all the points is painted much sooner than a path for each."""
     shape, scale = _MARKERS[look["marker"]], look["size"] / 10
     return tag(
-        "g",
-        *(tag("path", d=shape, transform=f"translate({x} {y}) scale({scale})") for x, y in points),
+        "path",
+        d="".join(f"M{x / scale:.1f} {y / scale:.1f}{shape}" for x, y in points),
+        transform=f"scale({scale})",
         fill=look["colour"],
         stroke=look["outline"],
         stroke_width=0.8 / scale,

@@ -143,8 +143,9 @@ def check_a_ticked_teacher_is_shown_in_detail(page):
 
 
 def check_the_figures_wrap(page):
+    margins = page.locator(".explorer").evaluate("each => innerWidth - each.clientWidth")
     for width in (390, 720, 1024, 1440):
-        page.set_viewport_size({"width": width, "height": 900})
+        page.set_viewport_size({"width": width + margins, "height": 900})
         require_legible_figures(page)
 
 
@@ -163,7 +164,7 @@ def check_messages_take_no_room_from_the_figures(page):
 def check_each_scene_says_what_to_watch(page):
     for title, words, code in [
         ("Feedback against none", "SMTL hears nothing", "mt.teachers.smtl()"),
-        ("Instability", "overshoot", "rate=1.0"),
+        ("Instability", "overshoot", "rate=0.5"),
         ("A wrong model", "three times the true rate", "rate=0.03"),
     ]:
         click(page, title)
@@ -182,8 +183,8 @@ def check_the_code_is_copied_and_gives_the_errors_on_screen(page):
     page.locator("#code").press("Backspace")
     click(page, "Copy the code")
     expect(page.locator("#copied")).to_have_text("The code is copied.")
-    assert (copied := page.evaluate("navigator.clipboard.readText()")) == before
-    exec(copied.replace("results.plot()", ""), names := {})
+    assert page.evaluate("navigator.clipboard.readText()") == before
+    exec(before.replace("results.plot()", ""), names := {})
     errors = {name: result.error[0, -1] for name, result in names["results"].items()}
     assert read_errors(page) == pytest.approx(errors, rel=0.005)
 
@@ -371,3 +372,4 @@ def test_in_jupyterlab(notebook, browser):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     slider(page, "seed").press("ArrowRight")
     expect(page.locator("#failure")).to_contain_text("kernel has not answered")
+    expect(page.locator("#failure")).to_be_in_viewport()

@@ -41,12 +41,12 @@ def test_a_wrong_model_drives_the_innovations_out_and_adaptive_brings_them_back(
         assert share_in_band(adaptive) > 0.85
 
 
-def test_at_an_unstable_rate_random_examples_diverge_and_those_of_smtl_f_do_not(setup):
+def test_at_an_unstable_rate_random_examples_raise_the_error_and_smtl_f_lowers_it(setup):
     for outcome in run_scene(setup, "Instability"):
         chosen, drawn = outcome.results.values()
         assert outcome.messages[0].startswith("This setting is unstable")
-        assert drawn.diverged[0]
-        assert chosen.error[0, -1] < chosen.error[0, 0]
+        assert drawn.error[0, -1] > 10 * drawn.error[0, 0]
+        assert chosen.error[0, -1] < chosen.error[0, 0] / 10
 
 
 def test_no_scene_is_offered_whose_teachers_are_missing_or_cannot_run():

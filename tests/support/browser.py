@@ -14,6 +14,8 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE_MILLISECONDS = 120_000
 
@@ -53,13 +55,13 @@ def visit(browser, address, path="", size=(1440, 900)):
     """A page, and a list that collects its errors and its requests to any other address."""
     faults = []
 
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
+    def note(request):
+        if not request.url.startswith((address, "blob:", "data:")):
+            faults.append(request.url)
 
     with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
         context.set_default_timeout(PATIENCE_MILLISECONDS)
-        context.route(lambda url: not url.startswith(address), refuse)
+        context.on("request", note)
         context.on("weberror", lambda event: faults.append(str(event.error)))
         page = context.new_page()
         page.goto(address + path)

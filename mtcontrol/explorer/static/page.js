@@ -159,6 +159,7 @@ export class Page {
   setStatus(status) {
     this.root.dataset.status = status
     this.find("#failure").textContent = status === "failed" ? this.link.failure : ""
+    if (status === "failed") this.find("#failure").scrollIntoView({ block: "nearest" })
   }
 
   setPlaying(playing) {
