@@ -1,57 +1,90 @@
-"""How long the explorer takes from a key on a slider to the new figures, in headless Chromium.
+"""How long the explorer takes from a key on a slider to the painted figures, in headless Chromium.
 
-It needs the extra ``explore``, playwright and Chromium. The baseline is the simulation alone.
+It needs playwright and Chromium. The baseline is the explorer of commit fc6b9cc, which needs Panel:
+
+    python benchmarks/explorer.py [FOLDER]
+
+The folder is a checkout of that commit. Without it, the commit is read from the repository.
 """
 
+import os
 import statistics
+import subprocess
 import sys
+import tarfile
+import tempfile
 import time
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 
-from timing import best_times, report
+from timing import report
 
-from mtcontrol.cli.explore import synth2_explorer
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT))
+from tests.support.browser import chromium, server, visit  # noqa: E402
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.support.browser import server, visit
-
+BASELINE = "fc6b9cc"
+# Both pages have these sliders in the same order, and then that of the steps.
 SLIDERS = 6
-# The listing changes in the same message as the figures, which are painted by the second frame.
-MOVE = """async ([slider, listing, key]) => {
+KEYS = ("ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft")
+ROUNDS = 2
+# In both pages the code changes together with the figures, which are painted by the second frame.
+WATCH = """(code) => {
   const frame = () => new Promise(requestAnimationFrame)
-  const text = () => listing.value
-  const [before, start] = [text(), performance.now()]
-  slider.dispatchEvent(new KeyboardEvent("keydown", {key}))
-  while (text() == before) await new Promise((done) => setTimeout(done, 10))
-  await frame(); await frame()
-  return (performance.now() - start) / 1000
+  const text = () => code.value ?? code.textContent
+  const before = text()
+  window.redraw = new Promise((resolve) => addEventListener("keydown", async () => {
+    const start = performance.now()
+    while (text() == before) await new Promise((done) => setTimeout(done, 4))
+    await frame(); await frame()
+    resolve((performance.now() - start) / 1000)
+  }, {capture: true, once: true}))
 }"""
 
 
-def redraws(longer):
-    """The seconds of three moves of each slider, once that of the steps is so many stops up."""
+def unpack_baseline(folder):
+    """Write the package as it was at the baseline's commit."""
+    archive = Path(folder) / "baseline.tar"
+    subprocess.run(["git", "archive", "-o", archive, BASELINE, "mtcontrol"], cwd=ROOT, check=True)
+    with tarfile.open(archive) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def open_explorer(stack, checkout, browser):
+    """The page of a checkout's command, at 100 steps. Its server ends with the stack."""
     command = ("-m", "mtcontrol", "explore", "--no-browser")
-    with server(*command) as (_, address), visit(address) as (page, _):
-        listing = page.locator("textarea").element_handle()
-        for _ in range(longer):
-            page.get_by_role("slider").nth(SLIDERS).press("ArrowRight")
-        time.sleep(3)
-        for k in range(SLIDERS):
-            for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
-                time.sleep(0.5)
-                slider = page.get_by_role("slider").nth(k).element_handle()
-                yield page.evaluate(MOVE, [slider, listing, key])
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    _, address = stack.enter_context(server(*command, folder=checkout, environment=environment))
+    page, _ = stack.enter_context(visit(browser, address))
+    page.get_by_text("after 50 examples").wait_for()
+    for _ in range(2):
+        time_move(page, SLIDERS, "ArrowRight")
+    page.get_by_text("after 100 examples").wait_for()
+    return page
+
+
+def time_move(page, slider, key):
+    """The seconds that one key on a slider takes, once the last move has had time to settle."""
+    time.sleep(0.4)
+    page.locator("textarea, pre#code").evaluate(WATCH)
+    page.get_by_role("slider").nth(slider).press(key)
+    return page.evaluate("window.redraw")
 
 
 def main():
-    explorer = synth2_explorer()
-    for longer, steps in ((0, 50), (2, 100)):
-        run = partial(explorer.run, explorer.chosen, explorer.settings | {"steps": steps})
-        alone, times = best_times({"": run}, 5)[""], sorted(redraws(longer))
-        median = statistics.median(times)
-        detail = f"median {median:.2f} s, {median / alone:.1f} times the simulation's {alone:.2f} s"
-        report(f"Slowest redraw of {steps} steps, in s", times[-1], at_most=0.5, detail=detail)
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory())
+        baseline = Path(sys.argv[1]).resolve() if sys.argv[1:] else unpack_baseline(scratch)
+        browser = stack.enter_context(chromium())
+        pages = [open_explorer(stack, checkout, browser) for checkout in (ROOT, baseline)]
+        moves = [(slider, key) for slider in range(SLIDERS) for key in KEYS] * ROUNDS
+        # The two pages take turns, so that a busy spell on the machine slows both alike.
+        times = [[time_move(page, *move) for page in pages] for move in moves]
+    now, before = (statistics.median(each) for each in zip(*times, strict=True))
+    slowest = " and ".join(f"{max(each):.2f} s" for each in zip(*times, strict=True))
+    detail = f"medians of {len(moves)} moves {now:.3f} s and {before:.3f} s, slowest {slowest}"
+    report(f"A redraw of 100 steps, over {BASELINE}'s", now / before, at_most=0.6, detail=detail)
 
 
 if __name__ == "__main__":
