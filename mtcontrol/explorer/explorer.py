@@ -99,15 +99,15 @@ class Explorer:
         return self.outcome.messages
 
     def run(self, chosen: Sequence[str], settings: Mapping[str, Any]) -> Outcome:
-        """Simulate these teachers at these settings, as the page does when a slider moves."""
-        self.outcome = self.setup.run(chosen, settings)
-        self.chosen, self.settings = list(chosen), dict(settings)
+        """Simulate these teachers at these settings. A page that is shown later opens at them."""
+        self._simulate(chosen, settings)
+        self._opening = State(list(chosen), dict(settings))
         return self.outcome
 
     def serve(self, *, port: int = 0, browser: bool = True) -> None:
         """Show the page on this machine alone, until interrupted.
 
-        Every visitor starts at the present settings, and then has settings of their own.
+        Every visitor has settings of their own, which are kept in the address.
 
         Parameters
         ----------
@@ -122,15 +122,17 @@ class Explorer:
             raise ValueError(f"port must be below 65536, got {port}")
         serve(self._make_page(), port, checks.flag("browser", browser))
 
+    def _simulate(self, chosen: Sequence[str], settings: Mapping[str, Any]) -> None:
+        self.outcome = self.setup.run(chosen, settings)
+        self.chosen, self.settings = list(chosen), dict(settings)
+
     def _make_page(self) -> Page:
-        """A page that opens at the present settings, whatever its visitors do afterwards."""
-        start = State(list(self.chosen), dict(self.settings))
-        return Page(self.setup, start, self.coordinates, self._update)
+        return Page(self.setup, self._opening, self.coordinates, self._update)
 
     def _update(self, chosen: Sequence[str], settings: Mapping[str, Any]) -> Outcome:
-        """Playing through the steps needs no new run."""
+        """Follow a page's controls. Playing through the steps needs no new run."""
         if (chosen, settings) != (self.chosen, self.settings):
-            self.run(chosen, settings)
+            self._simulate(chosen, settings)
         return self.outcome
 
     def _ipython_display_(self) -> None:

@@ -52,5 +52,14 @@ def test_a_bad_entry_gets_a_short_sentence_and_changes_nothing(page, query, word
     assert answer == page.answer("")
 
 
+def test_a_new_page_opens_where_code_has_put_it_and_not_where_a_visitor_has():
+    explorer = synth2_explorer()
+    explorer.run(["SMTL"], explorer.settings | {"seed": 4})
+    explorer._make_page().answer("teacher=&seed=9")
+    assert (explorer.chosen, explorer.settings["seed"]) == ([], 9)
+    answer = explorer._make_page().answer("")
+    assert (answer["chosen"], answer["sliders"]["seed"]["value"]) == (["SMTL"], "4")
+
+
 def test_the_good_entries_beside_a_bad_one_are_kept(page):
     assert page.answer("step=80&rate=x&steps=100")["query"] == "steps=100&step=80"

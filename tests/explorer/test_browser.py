@@ -248,6 +248,8 @@ def test_a_wait_is_shown_and_the_last_move_wins(page):
     for _ in range(3):
         slider(page, "seed").press("ArrowRight")
     expect(page.get_by_text("Computing…")).to_be_visible()
+    while not held:
+        page.evaluate("0")  # Playwright hands over the request during a call.
     held[0].continue_()
     assert "rng=3)" in read(settle(page), "code")
     expect(page.get_by_text("Computing…")).to_be_hidden()
@@ -361,13 +363,15 @@ def test_in_jupyterlab(notebook, browser):
         page.set_viewport_size({"width": 1440, "height": 900})
         click(page, "Reset")
 
+    press(page, "steps", "Home")
     run_cell(page, 1)
     address = page.get_by_text(re.compile("The explorer is at")).text_content().split()[4]
     with visit(browser, address) as (tab, _):
-        press(settle(tab), "seed", "End")
+        assert "steps=50" in read(settle(tab), "code")
+        press(tab, "seed", "End")
     command_jupyter(page, "notebook:interrupt-kernel")
     press(page, "true rate", "ArrowRight")
-    assert "rate=0.012" in read(page, "code") and "rng=49" not in read(page, "code")
+    assert "rate=0.012" in read(page, "code") and "steps=5, rng=0" in read(page, "code")
 
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     slider(page, "seed").press("ArrowRight")
