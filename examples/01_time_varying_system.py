@@ -21,7 +21,9 @@
 # The learner has a vector of $d$ weights, $\hat\theta$. The hat follows the paper on which this
 # course is based, and does not mean an estimate: $\hat\theta$ is the learner's true weights.
 #
-# The teacher shows an example $x$ with a label $y = \pm 1$. The *LMS learner* (least mean squares,
+# The teacher shows an example $x$ with a label $y = \pm 1$. Unlike the beetles of lab 0, an example
+# now has no fixed label. A greedy teacher chooses both $x$ and $y$, and the random teacher takes
+# the label that the target's weights give. The *LMS learner* (least mean squares,
 # `QuadraticLearner` in the library) then takes one gradient step on the loss
 # $\frac12(\hat\theta^\top x - y)^2$, with the learning rate $\tau$. The subscript $+$ means "after
 # the step":
@@ -38,8 +40,9 @@
 # *time-varying*, because $F$ and $B$ change whenever $x$ does.
 #
 # In the problem below $d = 3$, and the examples come from a *box*: $x = (1, x_1, x_2)$, with $x_1$
-# and $x_2$ between $-2.5$ and $2.5$. The fixed 1 makes the first weight a bias. The *prior* is the
-# Gaussian distribution from which the learner's starting weights are drawn.
+# and $x_2$ between $-2.5$ and $2.5$. Because of the fixed 1, the first weight adds a constant to
+# the output, and is called the *bias*. The *prior* is the Gaussian distribution from which the
+# learner's starting weights are drawn.
 
 # %%
 from dataclasses import replace
@@ -72,9 +75,10 @@ problem = mt.Problem(
 # So one pole is $1 - \tau\|x\|^2$, and the other $d - 1$ poles are 1.
 #
 # A system is *controllable* if its inputs can take the state anywhere, and *observable* if its
-# outputs determine the state. Each property holds when a certain matrix has the full rank $d$. The
-# frozen learner has neither: a label moves the weights only along $x$, and a score measures them
-# only along $x$.
+# outputs determine the state. The learner is controllable if the columns $B, FB, \dots, F^{d-1}B$
+# have the full rank $d$, and observable if the rows $x^\top F, x^\top F^2, \dots, x^\top F^d$ do.
+# The frozen learner has neither: a label moves the weights only along $x$, and a score measures
+# them only along $x$.
 
 # %%
 x = np.array([1.0, 2.0, -1.0])
@@ -115,8 +119,8 @@ plt.show()
 #   the difference in one direction only, so the examples must keep visiting all directions. They
 #   are *persistently exciting* if there are a window length and a level $\lambda > 0$ such that, in
 #   every window of that many consecutive examples, the mean of $xx^\top$ has no eigenvalue below
-#   $\lambda$. Persistent excitation is sufficient, if $\tau\|x\|^2$ stays below some number less
-#   than 2.
+#   $\lambda$. Two conditions together are sufficient: the examples are persistently exciting, and
+#   there is a number $c < 2$ with $\tau\|x\|^2 \le c$ for all of them.
 # - It is **input-to-state stable** if the effect of the start dies away and bounded labels keep the
 #   weights bounded. The same two conditions are sufficient.
 #
@@ -283,7 +287,8 @@ check.hides_a_direction(blind_examples, hidden, problem)
 # is $\sigma^2$. `C0` is invertible, but `W` need not be.
 #
 # To try it on `result = results["random examples"]`, take `analysis.state_transition(result)` and
-# `analysis.observability(result).matrix`, and compare with `result.covariances[0, -1]`.
+# `analysis.observability(result).matrix`, and compare with `result.covariances[0, -1]` (a result's
+# arrays are indexed by run and then by step, so this is the first run's last $C$).
 
 
 # %%

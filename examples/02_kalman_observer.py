@@ -29,7 +29,8 @@
 # The subscript $+$ means "after the step". The teacher's *belief* about $\hat\theta$ is a Gaussian
 # distribution with the mean $\mu$ and the covariance $C$. The mean is its estimate, and the
 # covariance says how far off that estimate may be. The first belief is the *prior*, from which the
-# learner's start is drawn.
+# learner's start is drawn. Our learner has $d = 3$ weights. Its examples come from a *box*:
+# $x = (1, x_1, x_2)$, with $x_1$ and $x_2$ between $-2.5$ and $2.5$.
 
 # %%
 import matplotlib.pyplot as plt
@@ -213,8 +214,8 @@ plt.show()
 # starts from the prior of `problem`. Return two arrays with an entry for each step: the innovations
 # $\nu$, and their variances $S$. Write it in numpy, from the equations.
 #
-# To try it, call it on `result.examples[0]`, `result.labels[0]` and `result.feedback[0]`, and pass
-# the two arrays to `analysis.nis`.
+# To try it, call it on `result.examples[0]`, `result.labels[0]` and `result.feedback[0]`, which are
+# the record of the first run. Then pass the two arrays to `analysis.nis`.
 
 
 # %%

@@ -143,14 +143,15 @@ plt.show()
 # %% [markdown]
 # ## A wrong prior
 #
-# A wrong prior does less harm than a wrong rule, because the learner forgets its start. The next
-# learner starts nine standard deviations from the prior's mean, and its teacher is SMTL, the greedy
-# teacher that gets no feedback and so never finds out.
+# The effect of a wrong prior fades even without feedback, because the learner forgets its start.
+# The next learner starts nine standard deviations from the prior's mean, and its teacher is SMTL,
+# the greedy teacher that gets no feedback and so never finds out.
 #
 # Lab 3's bound R1 is about the average learner from the prior, and this learner's error lies above
-# it. But SMTL works by pulling all possible learners together, this one too. The bound R4 of
-# [the ledger](../docs/ledger.md) says that the squared error of a learner that starts $m$ standard
-# deviations away is at most $1 + m^2$ times R1's bound. So the guaranteed rate stays the same.
+# it. But SMTL works by pulling all possible learners together, this one too. The bound R4 of [the
+# ledger](../docs/ledger.md) says that the squared error of a learner that starts $m$ standard
+# deviations away is at most $1 + m^2$ times R1's bound. So the bound starts higher, but falls by
+# the same factor at each step.
 
 # %%
 start, certificate = np.array([3.0, -3.0, 3.0]), analysis.certify(problem)
@@ -243,7 +244,9 @@ for q in [0.0, 1e-6, 1e-4, 1e-2]:
 #
 # Define `steady_gain(a, q, variance)`. It solves the Riccati equation for $p > 0$, and returns the
 # gain $p/(p + \sigma^2)$. `variance` is $\sigma^2$, `q` is positive, and `a` is any real number.
-# The third row of the table above has $a = 0.88$ and $q = 6 \cdot 10^{-4}$, so you can compare.
+# You can compare with the third row of the table above. There each weight drifts with the variance
+# $10^{-4}$, and $\|x\|^2 = 6$, so the output has $q = 6 \cdot 10^{-4}$ and $a = 0.88$. Use
+# $\sigma^2 = 10^{-3}$.
 
 
 # %%
@@ -353,7 +356,8 @@ plt.show()
 # - `correct(mean, C, h, score, variance)` is given $\mu^-$ and $C^-$, and returns $\mu_+$, $C_+$
 #   and the gain $K$.
 # - `settled_gain(plant, Q, variance)` returns the $K$ at which the filter settles, for any sampled
-#   python-control plant with one output. Work it out from what `control.dlqe` returns.
+#   python-control plant with one output. Work it out from what `control.dlqe` returns. $F$ may be
+#   singular, so start from `P`, and not from `L`.
 #
 # The check runs the same `predict` and `correct` on a drifting learner and on the mass. It then
 # tests that the gain of your filter on the mass converges to your `settled_gain`.
@@ -386,7 +390,7 @@ def settled_gain(plant, Q, variance):
 check.filters_both_plants(predict, correct, settled_gain, plant)
 ### BEGIN HIDDEN TESTS
 # Two independent states, of which the second is measured. Its Riccati equation is solved by p = 1.
-other = control.ss(np.diag([0.5, 1.0]), [[1], [1]], [[0, 1]], 0, dt=1)
+other = control.ss(np.diag([0.0, 1.0]), [[1], [1]], [[0, 1]], 0, dt=1)
 assert np.allclose(np.ravel(settled_gain(other, 0.5 * np.eye(2), 1.0)), [0, 0.5], atol=1e-4)
 ### END HIDDEN TESTS
 

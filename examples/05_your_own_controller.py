@@ -60,6 +60,8 @@ problem = mt.Problem(
 # The controller below draws ten examples. It imagines the learner's step on each, with either
 # label, and shows the one that ends nearest to the target. It treats the mean as if it were the
 # true weights and ignores the covariance, which control engineers call *certainty equivalence*.
+# `learner.init(weights)` makes a learner's state with those weights. `learner.step(state, x, y)`
+# returns the next state, or one for each row if `x` has several.
 #
 # We compare it with random examples, and with SMTL-F (simultaneous machine teaching and learning,
 # with feedback), whose greedy controller searches the whole ball.
@@ -127,7 +129,8 @@ check.converges_without_feedback(blind, replace(problem, target=[-0.5, 0.3, 0.95
 # ### Question 1
 #
 # What does an example with $\theta^\top x = y$ do to the error, and why does that make feedback
-# unnecessary? Why does the error of `BestOfFew` stop falling, however long it teaches?
+# unnecessary? Add a cell that simulates `mine` for 150 steps. Its error stops falling near 0.01.
+# Why?
 
 # %% [markdown] points=1
 # **Model answer.** Such an example gives $e_+ = Fe$. It multiplies the part of the error along $x$
@@ -149,8 +152,9 @@ check.converges_without_feedback(blind, replace(problem, target=[-0.5, 0.3, 0.95
 # python-control needs a block to give the same output every time that it is asked. `lost` is 1 at
 # the times when the score does not reach the teacher, and 0 otherwise.
 #
-# The teacher's example depends on its state alone, and not on the score of the same step. Without
-# that delay, each signal of the loop would depend on itself, which is called an *algebraic loop*.
+# The teacher chooses each example from earlier scores only. If it used this step's score, the
+# example would depend on the score, and the score on the example. That is called an *algebraic
+# loop*.
 
 # %%
 learner = interop.learner_system(problem)
@@ -254,10 +258,10 @@ check.spends_five_scores_well(rationed, mean_miss, times)
 # `rounding`, such a block from the input `"score"` to the output `"feedback"`, which rounds any
 # score to the nearest whole number.
 #
-# The observer must be told what to expect. Treat the error of rounding as further noise, which is
-# uniformly distributed and independent of $w$. A uniform distribution on an interval of width $a$
-# has the variance $a^2/12$. Define `rounded_variance`, the variance of all the noise on a rounded
-# score.
+# The observer's $C$ is right only if it knows the variance of all the noise on a score. Treat the
+# error of rounding as further noise, which is uniformly distributed and independent of $w$. A
+# uniform distribution on an interval of width $a$ has the variance $a^2/12$. Define
+# `rounded_variance`, the variance of all the noise on a rounded score.
 
 # %%
 ### BEGIN SOLUTION

@@ -287,8 +287,9 @@ assert residual(outer @ (bound * Id - C) @ outer.T + rest, bound * Id - C_next) 
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# With one more term for the score, your identity is the certificate R5 of the ledger. In a
-# terminal, `mtcontrol prove r5_certificate --verbose` shows its steps.
+# The ledger's theorem R5 extends your proof to a step that is followed by a correction. Its
+# certificate is yours, with one more term. In a terminal,
+# `mtcontrol prove r5_certificate --verbose` shows its steps.
 #
 # ## The correction, for several measurements at once
 #
@@ -332,10 +333,10 @@ check.is_the_information_gained(gained)
 # %% [markdown]
 # ## A correction never enlarges the covariance
 #
-# Unlike the learner's step, a correction always gives a smaller covariance in the Loewner order.
-# `prove_psd(A)` proves that $A$ is positive semidefinite, by searching for a certificate. For that
-# it must know that the covariances are positive definite, which `positive=True` declares. We
-# therefore take two new symbols: $P$ in place of $C$, and $V$ in place of $R$.
+# Unlike the learner's step, a correction never raises the variance in any direction. `prove_psd(A)`
+# proves that $A$ is positive semidefinite, by searching for a certificate. For that it must know
+# that the covariances are *positive definite*, with all eigenvalues above 0, which `positive=True`
+# declares. We therefore take two new symbols: $P$ in place of $C$, and $V$ in place of $R$.
 
 # %%
 P, V = matrix("P", positive=True), matrix("V", rows="m", positive=True)

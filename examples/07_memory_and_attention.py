@@ -26,7 +26,7 @@
 #
 # $$g = -\frac{y\,x}{1 + \exp(y\,\hat\theta^\top x)}.$$
 #
-# **The plain learner** takes a gradient step with the learning rate $\tau$:
+# **The logistic learner** takes a gradient step with the learning rate $\tau$:
 #
 # $$\hat\theta_+ = \hat\theta - \tau g.$$
 #
@@ -45,8 +45,8 @@
 # The paper does not define the number $Z$. By default the library chooses it at each step so that
 # attention changes the step's direction but not its length. Both $v$ and $m$ start at 0.
 #
-# In a control engineer's terms, momentum is a low-pass filter on the gradient, and attention is an
-# automatic gain control on each feature.
+# In a control engineer's terms, momentum is a low-pass filter on the gradient, and attention
+# enlarges the steps in those features whose gradients have been small.
 
 # %%
 from dataclasses import replace
@@ -58,21 +58,21 @@ import mtcontrol as mt
 from mtcontrol.course.checks import memory as check
 
 rate = 0.01
-plain = mt.LogisticLearner(rate)
+logistic = mt.LogisticLearner(rate)
 momentum = mt.MomentumLearner(rate, momentum=0.9)
 attentive = mt.AttentiveLearner(rate, momentum=0.9, memory=0.9)
-learners = {"plain": plain, "momentum": momentum, "attentive": attentive}
+learners = {"logistic": logistic, "momentum": momentum, "attentive": attentive}
 
 # %% [markdown]
 # ## The impulse response
 #
 # The *impulse response* of a system is what it does after a single input. We show the one example
-# $x = (3, 1)$, and after it only $x = 0$, whose gradient is 0. The plain learner stops at once, and
-# the other two keep moving while their velocity fades.
+# $x = (3, 1)$, and after it only $x = 0$, whose gradient is 0. The logistic learner stops at once,
+# and the other two keep moving while their velocity fades.
 #
-# The second feature is a third of the first, so the plain learner and the momentum learner move a
-# third as far in the second weight. The attentive learner divides each gradient by its own size,
-# and moves equally far in both.
+# The second feature is a third of the first, so the logistic learner and the momentum learner move
+# a third as far in the second weight. The attentive learner divides each entry of the gradient by
+# that entry's absolute value, so both weights move equally far.
 
 
 # %%
@@ -99,8 +99,8 @@ plt.show()
 #
 # | Name | Learner | Examples |
 # |---|---|---|
-# | SGD (stochastic gradient descent) | plain | random |
-# | IMT (iterative machine teaching) | plain | chosen |
+# | SGD (stochastic gradient descent) | logistic | random |
+# | IMT (iterative machine teaching) | logistic | chosen |
 # | JEDI (adaptive crowd teaching with exponentially decayed memory learners) | momentum | chosen |
 # | AMT (attentive machine teaching) | attentive | chosen |
 #
@@ -112,7 +112,7 @@ plt.show()
 rng = np.random.default_rng(0)
 y = np.repeat([1.0, -1.0], 150)
 X = rng.normal(0.5 * y[:, None], size=(300, 10))
-problem = mt.Problem(plain, target=np.ones(10), examples=mt.Pool(X, y))
+problem = mt.Problem(logistic, target=np.ones(10), examples=mt.Pool(X, y))
 
 
 def taught(learner):
@@ -122,7 +122,7 @@ def taught(learner):
 
 methods = {
     "SGD": mt.teachers.random(),
-    "IMT": taught(plain),
+    "IMT": taught(logistic),
     "JEDI": taught(momentum),
     "AMT": taught(attentive),
 }
@@ -140,9 +140,9 @@ plt.show()
 # one example moves a learner with momentum much further. So the comparison may be unfair.
 #
 # Define `matched_rate(rate, momentum)`, for the momentum learner's $\tau$ and any $\gamma$ with
-# $0 \le \gamma < 1$. It returns the rate at which one example moves a plain learner as far as it
-# moves the momentum learner in the end. Start from the velocity $k$ steps after that example, which
-# is $\gamma^k g$.
+# $0 \le \gamma < 1$. It returns the rate at which one example moves a logistic learner as far as it
+# moves the momentum learner in the end. This is the momentum learner's *effective learning rate*.
+# Start from the velocity $k$ steps after that example, which is $\gamma^k g$.
 
 
 # %%
@@ -170,8 +170,8 @@ assert np.allclose(matched_rate(0.001, 0.99), 0.1, rtol=1e-3)
 # %% [markdown] points=1
 # **Model answer.** Most of it is gone. After 80 examples IMT's error is above 2 at the old rate. At
 # the matched rate of 0.1 it is about 0.3, against JEDI's 0.1. For the first twenty examples or so
-# the matched plain learner is even ahead, because it need not build up a velocity. So most of what
-# looked like an advantage of memory was a tenfold longer step.
+# the matched logistic learner is even ahead, because it need not build up a velocity. So most of
+# what looked like an advantage of memory was a tenfold longer step.
 
 # %% [markdown]
 # ## Estimating the hidden velocity

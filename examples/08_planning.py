@@ -5,9 +5,9 @@
 # whole sequence of examples leaves the least error at its end, and that is *optimal control*. In
 # this lab you see why the two answers differ, how a sequence can be planned, and what a plan risks.
 #
-# **You will be able to** explain why a detour can beat the greedy path, compute the gradient of the
-# final error in every example by the adjoint method, and measure how much a plan depends on its
-# model.
+# **You will be able to** explain why a plan can beat the greedy teacher, compute the gradient of
+# the final error with respect to each example by the adjoint method, and measure how much a plan
+# depends on its model.
 #
 # **You need** labs 0, 2 and 3, and the chain rule for vectors. The manual describes
 # [the planner](../docs/planning.md).
@@ -28,9 +28,10 @@
 # is the amount by which the learner misses the label. The examples are $x = (1, x_1, x_2)$, with
 # $|x_1|, |x_2| \le 2.5$.
 #
-# To begin with, both teachers can see the weights. `mt.minimum_time` searches for the shortest
-# sequence that brings the error $\|\hat\theta - \theta\|$ down to 0.01. The left panel shows the
-# two paths of the last two weights, and the numbers along them count the examples.
+# We first race two teachers that can see the weights. One is greedy. The other follows a plan from
+# `mt.minimum_time`, which searches for the shortest sequence that brings the error
+# $\|\hat\theta - \theta\|$ down to 0.01. The left panel shows the two paths of the last two
+# weights, and the numbers along them count the examples.
 
 # %%
 import matplotlib.pyplot as plt
@@ -63,7 +64,7 @@ right.locator_params(axis="x", integer=True)
 plt.show()
 
 # %% [markdown]
-# ## Why the detour wins
+# ## Why the plan wins
 #
 # Look at the length of the weights. Since $\hat\theta^\top x = y - \rho$, one step changes its
 # square by
@@ -78,7 +79,8 @@ plt.show()
 #
 # So the weights can shrink quickly, but can grow only slowly. The greedy teacher takes the quick
 # gain that shrinking offers, and must then lengthen the weights again in many small steps. The plan
-# goes round the origin, and keeps the length that it will need.
+# lowers the error more slowly at first, but stays away from the origin, so its weights keep the
+# length that they will need.
 
 # %%
 lengths = np.linalg.norm(greedy.states[0, : greedy.lengths[0] + 1], axis=1)
@@ -130,8 +132,8 @@ assert np.allclose(fewest_examples(0.5, 0.5, 0.1, 4.0), 0)
 #
 # Number the examples $k = 0, \dots, N - 1$. The planner improves a whole sequence by gradient
 # descent on the final squared error $J = \|\hat\theta_N - \theta\|^2$, so it needs the gradient of
-# $J$ in every example. The *adjoint method*, which machine learning calls backpropagation, gets
-# them all from two passes.
+# $J$ with respect to each example. The *adjoint method*, which machine learning calls
+# backpropagation, gets them all from two passes.
 #
 # The forward pass runs the learner, and stores each $\hat\theta_k$. The backward pass computes the
 # *adjoint* $\lambda_k = \partial J/\partial\hat\theta_k$, which says how the final error would
@@ -153,8 +155,8 @@ assert np.allclose(fewest_examples(0.5, 0.5, 0.1, 4.0), 0)
 #
 # Define `gradient(start, X, y, rate, target)`. A learner starts at `start`, and learns the rows of
 # `X`, an array of shape $(N, d)$, with the labels `y`. The function returns the derivative of $J$
-# in every entry of `X`, as an array of the same shape. The labels may be any real numbers, since
-# the planner lets them vary while it searches.
+# with respect to each entry of `X`, as an array of the same shape. The labels may be any real
+# numbers, since the planner lets them vary while it searches.
 
 
 # %%

@@ -52,7 +52,8 @@ from mtcontrol.course.checks import adaptive as check
 #
 # Define `jacobian(z, x, y)`, which returns the $(d+1) \times (d+1)$ Jacobian of $f$ at `z`. The
 # last entry of `z` is the rate, and the label may be any real number. Work out four blocks: the
-# derivatives of the new weights and of the new rate, each by the old weights and by the old rate.
+# derivatives of the new weights and of the new rate, each with respect to the old weights and to
+# the old rate.
 
 
 # %%
@@ -202,7 +203,8 @@ check.hides_the_rate(blind_label)
 # %% [markdown]
 # ### Question 2
 #
-# When does a successful teacher give just such labels, and does it then need to know the rate?
+# At what stage of a successful lesson does the teacher give such labels, from which it learns
+# nothing about the rate? Does it need to know the rate at that stage?
 
 # %% [markdown] points=1
 # **Model answer.** It gives them once the learner has reached the target $\theta$. To keep the

@@ -1,10 +1,10 @@
 # %% [markdown]
 # # Lab 11: delay and robustness
 #
-# Marking takes time, so the feedback on an example may come back only several examples later. A
-# teacher that acts on old news goes on pushing after the error is gone, and can make the loop
-# unstable. How hard may it push, and can a model of the learner make up for the delay? The last
-# part asks what to assume when that model is itself uncertain.
+# It takes time to grade a learner's work, so the feedback on an example may come back only several
+# examples later. A teacher that acts on old news goes on pushing after the error is gone, and can
+# make the loop unstable. How hard may it push, and can a model of the learner make up for the
+# delay? The last part asks what to assume when that model is itself uncertain.
 #
 # **You will be able to** find the greatest stable gain of a loop with a delay, predict across a
 # delay as Smith's predictor does, and design for the worst case in a range of learners.
@@ -133,9 +133,10 @@ check.predicts_across_the_delay(smith)
 # ## A predictor is as good as its model
 #
 # The observers of mtcontrol predict across a delay by themselves. The next cell runs SMTL-F, the
-# greedy teacher with a Kalman filter, behind three delays. On the left it assumes the true rate. On
-# the right it assumes half of that. As in lab 4, it then also assumes *process noise*, a small
-# random change of the weights in each step, so that its filter goes on listening to the scores.
+# greedy teacher with a Kalman filter, with three different delays. On the left it assumes the true
+# rate. On the right it assumes half of that. As in lab 4, it then also assumes *process noise*, a
+# small random change of the weights in each step, so that its filter goes on listening to the
+# scores.
 
 # %%
 problem = mt.Problem(

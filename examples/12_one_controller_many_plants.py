@@ -4,8 +4,7 @@
 # In a lecture, every learner sees the same example, although each starts somewhere else and learns
 # at its own rate. Can one sequence of examples bring all of them to the target? In control theory
 # the system to be steered is called the *plant*, and steering many plants with one input is called
-# *ensemble control*. You will find that it is the differences between the learners that make it
-# possible.
+# *ensemble control*. You will find that it can be done exactly if the learners' rates all differ.
 #
 # **You will be able to** choose the best input for a whole class, steer several plants exactly with
 # the controllability matrix, and tell a controllable system from one that is only stabilisable.
@@ -184,8 +183,9 @@ check.cannot_be_steered(stuck_rates, stuck_weights)
 # %% [markdown]
 # ### Question 3
 #
-# A system is *stabilisable* if some input makes its state tend to 0, even if it never gets there.
-# Can the teacher make the weights of both of your learners tend to 0?
+# A system is *stabilisable* if, from every start, some sequence of inputs makes its state tend to
+# 0. The state need not reach 0. Can the teacher make the weights of both of your learners tend to
+# 0?
 
 # %% [markdown] points=1
 # **Model answer.** Yes. The two have the same rate $\tau$, so the label cancels from the difference

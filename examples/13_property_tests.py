@@ -102,8 +102,10 @@ except testing.ContractError as failure:
 # %% [markdown]
 # ## Exercise 1
 #
-# Find the fault, and write a class without it. Define `mended`, an object of your class. With one
-# run it must show the same examples as `Hasty` does, on any problem, and it must keep the contract.
+# In `Hasty`, `context.space.project` replaces each row by the nearest allowed example. `memory` is
+# what a controller keeps between steps, and this one keeps nothing. Find the fault, and write a
+# class without it. Define `mended`, an object of your class. With one run it must show the same
+# examples as `Hasty` does, on any problem, and it must keep the contract.
 
 
 # %%
@@ -167,7 +169,8 @@ assert np.allclose(mt.Teacher(mt.observers.Kalman(), mended).start(near).ask().x
 # $\sigma^2$, and to return $\mu_+$ and $C_+$. Define `test_correction(correct)`, which raises an
 # `AssertionError` if that function is faulty, and raises nothing if it is right. The check tries
 # your test on two right functions and on four faulty ones. Other faults may be tried when your work
-# is marked, so avoid inputs as special as zeros and ones.
+# is graded. Do not test only with zeros and ones, as a mean of 0 or a variance of 1 can hide a
+# fault.
 #
 # Inside `test_correction`, you can define a property test and then call it. The strategy
 # `testing.beliefs(dim=2)` draws objects with a `mean` and an invertible `covariance`, and

@@ -29,7 +29,8 @@
 #
 # The *logistic function* $\varphi$ rises from 0 to 1. So the learner takes nearly the full step
 # $\tau yx$ when it is badly wrong, and hardly moves when it is clearly right. Our learner's weights
-# also get a little *process noise* $v$ in each step. The teacher then receives the score $s$:
+# also get a little *process noise* $v$ in each step, with the variance $q$ for each weight. The
+# teacher then receives the score $s$:
 #
 # $$\hat\theta_+ = f(\hat\theta) + v, \quad v \sim N(0, qI), \qquad
 # s = x^\top\hat\theta_+ + w, \quad w \sim N(0, \sigma^2).$$
@@ -119,8 +120,10 @@ plt.show()
 # $$K = C^- x/S, \qquad \mu_+ = \mu^- + K\nu, \qquad C_+ = C^- - S\,KK^\top.$$
 #
 # So these two differ only in how they predict. The next cell simulates 100 learners for 10 steps
-# each, with mtcontrol's own extended filter as the observer. All filters will be tried on these
-# same examples and scores. `nis_of` completes a prediction of yours to a filter, and tests it.
+# each, and records them. The observer is filterpy's extended Kalman filter, to which mtcontrol
+# supplies the learner's step. All filters will be tried on these same examples and scores. `nis_of`
+# takes your prediction function, adds the correction above to make a whole filter, and runs the NIS
+# test on it.
 
 
 # %%
@@ -198,8 +201,8 @@ assert np.allclose([np.ravel(part) for part in one_weight], [[2], [9.5]], rtol=1
 #
 # Take the example of the figure above: $x = (2, 0)$, $y = 1$, $\tau = 1$, $\mu = 0$ and $C = 4I$.
 # Leave out the process noise. What variance $x^\top C^- x$ does the EKF predict for the output
-# after the step? Compare it with the variance that was printed there, and explain the difference
-# from the left panel.
+# after the step? Compare it with the variance that was printed. Use the left panel to explain why
+# the two differ.
 
 # %% [markdown] points=1
 # **Model answer.** Here $p = 1/2$, so $F = I - xx^\top/4$ and $Fx = 0$. The EKF predicts the
@@ -324,7 +327,8 @@ class ParticleFilter:
 # Your function must work even if the score is far from every particle's output. All of the
 # $\exp(\ell_i)$ then round to 0. Subtracting the same number from every $\ell_i$ can prevent that,
 # and does not change the shares. The cell's last line runs your filter with 500 particles on the
-# recorded scores, by `mt.replay`. So few particles may not be enough to pass the NIS test.
+# recorded scores, by `mt.replay`. With only 500 particles, even a right answer may fail the NIS
+# test.
 
 
 # %%
@@ -349,13 +353,16 @@ assert np.allclose(resample(in_a_row, np.ones(2), 100.0, 0.1, np.random.default_
 # %% [markdown]
 # ## The filters side by side
 #
-# The next cell compares mtcontrol's extended and unscented filters with two particle filters. It
-# does so on the recorded runs, and on runs of a learner with three times the rate. At the rate 1,
-# the mean NIS of the first two should equal that of your own EKF and UKF.
+# The next cell compares filterpy's extended and unscented filters with two particle filters. These
+# use the course's own `resample`, so that the cell runs without your answer. It does so on the
+# recorded runs, and on runs of a learner with three times the rate. At the rate 1, the mean NIS of
+# the first two should equal that of your own EKF and UKF.
 #
 # The table also has the root mean square of $\|\mu - \hat\theta\|$ at the last step, which only a
 # simulation can know. The grey band in the figure is where an exact filter's mean NIS at one step
-# would lie 95 times in 100, if the innovations were Gaussian.
+# would lie 95 times in 100, if the innovations were Gaussian. A mean below 1 shows a filter that is
+# too cautious. In the first steps the innovations are not Gaussian, and their squares scatter more,
+# so even a nearly exact filter can leave the band there.
 
 # %%
 sigma_points = JulierSigmaPoints(2, kappa=1)

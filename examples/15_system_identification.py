@@ -44,9 +44,9 @@ log = beetles.simulate(rate=0.3, rng=0)
 # log = beetles.take_trials("my_trials.csv")
 # ```
 #
-# Your rule is drawn at random, so it may differ from your neighbour's. Every answer is saved in
-# that file at once. If you stop, or if the kernel restarts, run the line again: it asks only the
-# trials that are left. Hand the file in with your notebook.
+# Which beetles sting is decided at random for you, so your task may differ from your neighbour's.
+# Every answer is saved in that file at once. If you stop, or if the kernel restarts, run the line
+# again: it asks only the trials that are left. Hand the file in with your notebook.
 #
 # The next cell says whose log the rest of the lab will use. It also prints a sign for each trial,
 # which is + for a right answer.
@@ -158,7 +158,8 @@ assert np.allclose(log_likelihood(np.full(5000, 0.5), np.ones(5000)), -5000 * np
 # the others. With `prior_std=0` the subject starts exactly at 0, as in our model. The next cell
 # fits the rate, and draws $L$. It may take some ten seconds the first time, to compile the code.
 # The *log loss* in its summary is $-L$ divided by the number of trials, and *nats* means that the
-# logarithm is the natural one.
+# logarithm is the natural one. The summary also lists the parameters of richer models, which are
+# all 0 here.
 
 # %%
 fit = mt.fit(log, ["rate"], prior_std=0)
@@ -209,7 +210,7 @@ assert np.allclose(np.ravel(estimate_rate(np.arange(1.0, 8), two_peaks)), [3, 2,
 # ```
 #
 # Say whose log it is, and report the rate with its interval. Do they agree with those of `mt.fit`?
-# In the figure, what value does $L$ approach as the rate goes to 0, and why?
+# What is $L$ at the rate 0, and why? Which line of the figure has that value?
 
 # %% [markdown] points=1
 # **Model answer.** The numbers depend on the log. For the simulated subject, whose true rate is
@@ -258,14 +259,14 @@ plt.show()
 # ### Question 2
 #
 # Your estimate is 0.2, and your neighbour's is 0.5. Does your neighbour learn faster? To pin down
-# one person's rate, would 2,000 trials on the same rule do as well as the 40 subjects did together?
+# one person's rate, would 2,000 trials on the same task do as well as the 40 subjects did together?
 
 # %% [markdown] points=1
 # **Model answer.** The two estimates do not show that. The simulated subjects all have the same
 # rate, and yet their estimates differ by more than this. A typical interval from fifty trials spans
 # a factor of about 7. One long log would help far less than 40 short ones. The rate shows mostly
 # while the subject is still learning. Later nearly every answer is right at any plausible rate, so
-# each further trial adds little. It is better to let the person learn many new rules from the
+# each further trial adds little. It is better to let the person learn many new tasks from the
 # start, if we may assume that the rate stays the same.
 
 # %% [markdown]
@@ -292,7 +293,7 @@ report("With lapses in the model", mt.fit(careless, ["rate", "lapse"], prior_std
 # **Model answer.** They lower it, so far that the interval misses the true rate. The model can
 # explain a late mistake on an easy beetle only by small weights, and so by slow learning. The model
 # with lapses has another explanation. Its interval is wider, and usually includes the true rate. A
-# person differs in other ways too. One may try out rules in words and find the right one all at
+# person differs in other ways too. One may try out guesses in words and find the right one all at
 # once, remember single beetles, or expect from the start that long horns are dangerous. The fitted
 # rate is that of the logistic learner which is most like the person on this task. It does not show
 # that the person learns in that way.

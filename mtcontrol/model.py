@@ -296,7 +296,7 @@ class Model:
         if self.trials and self.trials.mixes_runs:
             raise MixedRunsError(
                 f"the step of {self.learner} mixes the rows of a batch, which are separate runs; "
-                "reduce over the last axis alone, or say batched = False"
+                "take sums and norms with axis=-1, or say batched = False"
             )
 
 

@@ -21,13 +21,15 @@ STANDARD = {
         "smtl_f", "SMTL with feedback tracks the learner with a Kalman filter on its scores."
     ),
     "SMTL": Standard(
-        "smtl", "Simultaneous machine teaching and learning predicts the learner without feedback."
+        "smtl", "“Simultaneous machine teaching and learning” chooses without any feedback."
     ),
     "random": Standard("random", "It draws each example at random."),
     "omniscient": Standard("omniscient", "It sees the learner's true weights."),
     "adaptive": Standard("adaptive", "It is SMTL-F, but estimates the rate and assumes none."),
     "robust": Standard("robust", "It is SMTL-F, but allows for process and example noise."),
-    "LfO": Standard("lfo", "Learning for omniscience probes first, then teaches without feedback."),
+    "LfO": Standard(
+        "lfo", "“Learning for omniscience” probes first, then teaches without feedback."
+    ),
     "Bayesian": Standard("bayesian", "It hears only the label that the learner would give."),
 }
 _LFO_THRESHOLD = 1e-3

@@ -13,7 +13,7 @@ from mtcontrol.testing.search import require
 REPEATS = (
     "gave two results for the same inputs and seed; take random numbers from context.rng alone"
 )
-APART = "gives a run another result when it is among other runs; reduce over the last axis alone"
+APART = "changes a run's result when other runs are beside it; take sums and norms with axis=-1"
 
 
 def agree(first: Any, second: Any, tolerance: float = 1e-7) -> bool:

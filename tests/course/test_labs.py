@@ -89,7 +89,7 @@ def mark(exercise, answer, given, **replaced):
         return str(error)
     try:
         exec(exercise.hidden_tests, scope)
-    except AssertionError:
+    except Exception:
         return FAILS_HIDDEN_TESTS
     return None
 

@@ -35,7 +35,10 @@ def matches_the_loop_gain(matched_rate: Any) -> None:
         plain = _travel(mt.LogisticLearner(matched), x)
         heavy = _travel(mt.MomentumLearner(rate, momentum=momentum), x, idle_steps=200)
         way = "further" if plain > heavy else "less far"
-        require(close(plain, heavy, 1e-3), f"against momentum {momentum} the plain one moves {way}")
+        require(
+            close(plain, heavy, 1e-3),
+            f"against momentum {momentum} the logistic learner moves {way}",
+        )
 
 
 @check
