@@ -37,6 +37,7 @@ This page is also lab 0 of [the course](course.md), where it ends with three exe
 
 def write_page(images, names):
     """The page's text. Its pictures go to the folder ``images``, and its variables to ``names``."""
+    pyplot.close("all")
     parts, pictures = [], iter(PICTURES.items())
     cells = jupytext.read(LAB, fmt="py:percent").cells
     for cell in itertools.takewhile(lambda cell: not cell.source.startswith("## Exercises"), cells):

@@ -12,7 +12,7 @@ def offsets_exist(proof):
     proof.textbook(
         "an orthonormal basis",
         "The range of `Π` has an orthonormal basis. An offset of `±√κ` along one of its axes, all "
-        "equally likely, has the moments of `Πu`, and `‖Πu‖² ≤ κ`. A label of ±1 has `y² ≤ 1`. "
+        "equally likely, has the moments of `Πu`, and `‖Πu‖² ≤ κ`. Either label has `y² ≤ 1`. "
         "With only one free coordinate there is no such offset, and `κ` puts no bound on `λ`",
     )
 

@@ -5,8 +5,8 @@ It is here and not in the notebook, where the student would read the rule before
 
 from __future__ import annotations
 
-import csv
 import itertools
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +22,7 @@ _HEADER = [*_FEATURES, "label", "answer"]
 _SIZES = range(1, 10)
 _REPLIES = {"y": 1, "yes": 1, "n": -1, "no": -1}
 _NOT_YET = 0
+_SAVED_TRIAL = r"[1-9],[1-9],-?1,(-?1|0)"
 # Both measurements count, and yet the one that counts more is enough for 85% of the beetles.
 _RULE = np.array([3.0, -2.0])
 # Beetles nearer to the boundary than this are left out, as a person could only guess at them.
@@ -108,12 +109,15 @@ def _write(path: Path, table: Array) -> None:
 
 
 def _read(path: Path) -> Array:
-    allowed = (_SIZES, _SIZES, (-1, 1), (-1, _NOT_YET, 1))
-    try:
-        header, *rows = filter(None, csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
-        table = np.array(rows, dtype=int).reshape(TRIALS, len(_HEADER))
-        if header == _HEADER and all(map(np.all, map(np.isin, table.T, allowed))):
-            return table
-    except (ValueError, OverflowError, csv.Error):
-        pass
-    raise ValueError(f"{path} does not hold saved trials; give another name to start afresh")
+    """The saved table. Only blank lines, quotes and line ends may differ from what was saved."""
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").replace('"', "").splitlines()
+    filled = [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
+    expected = [(",".join(_HEADER), f"the header {','.join(_HEADER)}")]
+    expected += TRIALS * [(_SAVED_TRIAL, "a trial, such as 3,7,-1,1")]
+    advice = "Restore the file as it was saved, or give another name to start afresh"
+    for (number, line), (pattern, words) in zip(filled, expected, strict=False):
+        if not re.fullmatch(pattern, line):
+            raise ValueError(f"{path}, line {number}: expected {words}, got {line!r:.40}. {advice}")
+    if len(filled) != len(expected):
+        raise ValueError(f"{path} has {len(filled)} lines; expected {len(expected)}. {advice}")
+    return np.array([line.split(",") for _, line in filled[1:]], dtype=int)

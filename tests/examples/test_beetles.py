@@ -58,10 +58,17 @@ def test_stopping_at_once_leaves_no_log_and_no_file(take, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("text", ["", "my notes", "horn,spots,label,answer\n" + "1,2,1,7\n" * 50])
-def test_another_file_is_refused_and_left_as_it_is(take, tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "has 0 lines; expected 51"),
+        ("horn;spots;label;answer", "line 1: expected the header horn,spots,label,answer"),
+        ("horn,spots,label,answer\n\n" + "1,2,1,7\n" * 50, "line 3: expected a trial"),
+    ],
+)
+def test_another_file_is_refused_and_left_as_it_is(take, tmp_path, text, cause):
     (tmp_path / "trials.csv").write_text(text)
-    with pytest.raises(ValueError, match="does not hold saved trials"):
+    with pytest.raises(ValueError, match=cause):
         take("y\n")
     assert (tmp_path / "trials.csv").read_text() == text
 

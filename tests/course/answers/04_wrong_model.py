@@ -63,7 +63,8 @@ def correct(mean, C, h, score, variance):
 
 
 def settled_gain(plant, Q, variance):
-    return np.linalg.solve(plant.A, control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[0])
+    P = control.dare(plant.A.T, plant.C.T, Q, [[variance]])[0]
+    return P @ plant.C.T / (plant.C @ P @ plant.C.T + variance)
 
 
 # %% exercise=4 wrong="on the mass, the covariance from predict"
@@ -108,3 +109,18 @@ def settled_gain(plant, Q, variance):
     """It takes the first state for the one that is measured."""
     P = control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[1]
     return P[0] / (P[0, 0] + variance)
+
+
+# %% exercise=4 hidden=true
+def predict(mean, C, F, B, u, Q):
+    return F @ mean + B * u, F @ C @ F.T + Q
+
+
+def correct(mean, C, h, score, variance):
+    K = C @ h / (h @ C @ h + variance)
+    return mean + K * (score - h @ mean), C - np.outer(K, h @ C), K
+
+
+def settled_gain(plant, Q, variance):
+    """It inverts F, which may be singular."""
+    return np.linalg.solve(plant.A, control.dlqe(plant.A, np.eye(len(Q)), plant.C, Q, variance)[0])
