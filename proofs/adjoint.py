@@ -19,9 +19,11 @@ IN_X, IN_Y = "τ[(y − μᵀx)p − (pᵀx)μ − BΛᵀx − ΛBᵀx]", "τp�
 
 @claim(
     "Adjoint recursion",
-    f"""Without feedback, the costates `p` and `Λ` are `∂M/∂μ = 2e` and `∂M/∂B = 2B` at the horizon,
-    and one step earlier they are `∂H/∂μ = Fp` and `∂H/∂B = FΛ`. The final `M` has the gradients
-    `∂H/∂x = {IN_X}` and `∂H/∂y = {IN_Y}` in that step's example.""",
+    f"""The costates `p` and `Λ` are the gradients of the final `M` in `μ` and in the covariance's
+    factor `B`, and `H` is one step's Hamiltonian. Without feedback, the costates are `∂M/∂μ = 2e`
+    and `∂M/∂B = 2B` after the last step, and one step earlier they are `∂H/∂μ = Fp` and
+    `∂H/∂B = FΛ`. The final `M` has the gradients `∂H/∂x = {IN_X}` and `∂H/∂y = {IN_Y}` in that
+    step's example.""",
     **COSTATES,
 )
 def recursion(proof):
@@ -30,13 +32,15 @@ def recursion(proof):
     proof.check("A step moves the factor: `(FB)(FB)ᵀ = C⁻`")
     proof.textbook(
         "chain rule",
-        "With the belief before a step and the costates after it, the final `M` moves as `H` does",
+        "Evaluate `H` at the belief before a step and the costates after it. Then `H` has the "
+        "same first derivatives as the final `M`",
     )
 
 
 @claim(
     "Adjoint gradient over a horizon",
-    "The planner's compiled passes follow that recursion, over four random examples.",
+    """The planner's compiled code agrees with that recursion, on a sequence of four random
+    examples.""",
     **COSTATES,
 )
 def over_a_horizon(proof):

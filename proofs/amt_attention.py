@@ -8,8 +8,8 @@ from proofs.ledger import claim, main
     "AMT (5), as printed",
     "The attention `α` is defined: along each axis `h` the information has `hᵀJ₊ > 0`.",
     notation=AMT,
-    instead="""A coordinate without information does not move, and is left out of any normalisation.
-    The paper never defines `Z`, so it is an option of the learner.""",
+    instead="""In mtcontrol, a weight whose entry of `J₊` is 0 does not move, and is left out of any
+    normalisation. The paper never defines `Z`, so the user chooses it.""",
 )
 def as_printed(proof):
     proof.example("Take `w = (0, 0)`, `J = (0, 0)`, `x = (1, 0)`, `y = 1` and `h = (0, 1)`")
@@ -18,9 +18,9 @@ def as_printed(proof):
 
 @claim(
     "AMT (5), completed",
-    """In one coordinate, `v₊² ≤ k₊J₊`. So a coordinate without information has no momentum, and may
-    be left alone. The normalisation `Z′` turns a momentum `m` towards any `b` and keeps its length:
-    `‖Z′b‖² = ‖m‖²`.""",
+    """In one coordinate, `v₊² ≤ k₊J₊`. So a coordinate without information has no momentum, and
+    need not move. The normalisation `Z′` scales any direction `b` to the length of the momentum
+    `m`: `‖Z′b‖² = ‖m‖²`.""",
     notation=AMT,
     letters="numbers `v`, `g`, `J`; positive number `k`; vectors `m`, `b`",
     where="`k₊ = 1 + γ²k/β`, `Z′ = ‖m‖/‖b‖`",
@@ -29,7 +29,9 @@ def as_printed(proof):
 def completed(proof):
     proof.check("`k₊J₊ − v₊² = (βv − γkg)²/(βk) + βk₊(kJ − v²)/k ≥ 0`")
     proof.textbook(
-        "induction", "What is given holds at the start, where `v = J = 0`, and so always"
+        "induction",
+        "The hypothesis holds at the start, where `v = J = 0`, and each step preserves it with "
+        "`k₊` in place of `k`",
     )
 
 

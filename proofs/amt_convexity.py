@@ -8,7 +8,8 @@ TANGENT = "`⟨w − w⋆, g⟩ ≥ ℓ − ℓ[w ← w⋆]`"
 
 @claim(
     "AMT (9) and §5.1, for a plain gradient",
-    f"`∂ℓ/∂w = g`, and {TANGENT}. So IMT's surrogate bounds its objective from above.",
+    f"""`∂ℓ/∂w = g`, and {TANGENT}. So putting this difference of losses in place of the inner
+    product gives an upper bound on IMT's objective `D`. That bound is called the surrogate.""",
     notation=AMT,
     where="`ℓ′ = ∂ℓ/∂s`",
 )
@@ -19,9 +20,11 @@ def plain(proof):
 
 @claim(
     "AMT §5.1, for the attentive step",
-    "The same difference of losses can replace the attentive term: `⟨w − w⋆, u⟩ ≥ ℓ − ℓ[w ← w⋆]`.",
+    """The same difference of losses is also a bound for the attentive direction `u`:
+    `⟨w − w⋆, u⟩ ≥ ℓ − ℓ[w ← w⋆]`.""",
     notation=AMT,
-    instead="Black-box AMT is a heuristic: its objective is not a bound on the error.",
+    instead="""Black-box AMT, whose teacher sees only the learner's answers, assumes this bound. So
+    it is a heuristic: its objective is not a bound on the error.""",
 )
 def attentive(proof):
     proof.example("At the first step, take `w = (0, 0)`, `v = (0, 0)`, `J = (0, 0)` and any `Z`")

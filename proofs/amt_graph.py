@@ -8,7 +8,8 @@ SMOOTHER = "`D = R²`, `L = R⁻¹ÂR⁻¹`"
 
 @claim(
     "AMT (15), as printed",
-    "The weight `k` is a distance, by which to find nearest neighbours. So `k[b ← a] = 0`.",
+    """The paper links each example to its nearest neighbours in a graph, and calls `k` the distance
+    between the examples `a` and `b`. So `k[b ← a] = 0`.""",
     notation=NO_NOTATION,
     letters="vectors `a`, `b`; positive number `γ`",
     where="`k = exp(−γ‖a − b‖²)`",
@@ -16,18 +17,18 @@ SMOOTHER = "`D = R²`, `L = R⁻¹ÂR⁻¹`"
 )
 def not_a_distance(proof):
     proof.example("Take `a = 0`, `b = 1` and `γ = 1`")
-    proof.check("It falls as the points move apart: `k[b ← a] > k`")
+    proof.check("Then `k` falls as the points move apart: `k[b ← a] > k`")
     proof.refute()
 
 
 @claim(
     "AMT (16), as printed",
-    "`L = Lᵀ`.",
+    "The graph's matrix of weights `Â` is normalised to a symmetric matrix: `L = Lᵀ`.",
     notation=NO_NOTATION,
     letters=f"{GRAPH}; vector `h`",
     where="`D = R²`, `L = R⁻¹ÂR`",
     given="the diagonal `D` holds the degrees: `Dh = Âh` for a vector `h` of ones",
-    instead="Both powers of `D` are negative.",
+    instead="Both factors `R` must be inverted, as in the next claim.",
 )
 def not_symmetric(proof):
     proof.example("Take a path with self-loops, `Â = ((1, 1, 0), (1, 1, 1), (0, 1, 1))`")
@@ -37,7 +38,8 @@ def not_symmetric(proof):
 
 @claim(
     "AMT (16), corrected",
-    "`L = Lᵀ`, and it is similar to the random walk: `R⁻¹LR = D⁻¹Â`.",
+    """`L = Lᵀ`, and `L` is similar to the transition matrix of a random walk on the graph:
+    `R⁻¹LR = D⁻¹Â`.""",
     notation=NO_NOTATION,
     letters=GRAPH,
     where=SMOOTHER,

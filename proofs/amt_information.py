@@ -18,7 +18,8 @@ def closed_form(proof):
     proof.check("In the same way, `v₊[v ← γᵗa] = γᵗ⁺¹(a + g/γᵗ⁺¹)`")
     proof.textbook(
         "induction",
-        f"So each step adds one term to the sum `a`, which gives {INFORMATION} and {MOMENTUM}",
+        "Let `a` be `Jₜ` or `vₜ`, divided by its decay to the power `t`. Each step adds one term "
+        f"to `a`, which gives {INFORMATION} and {MOMENTUM}",
     )
 
 
@@ -27,7 +28,8 @@ def closed_form(proof):
     "Without decay the information sums the earlier gradients alone, so at first `J₊ = 0`.",
     notation=AMT,
     given="`β = 1` and `J = 0`",
-    instead="The sum includes the latest gradient, or the first step divides by 0. It is (11).",
+    instead="""The sum must include the latest gradient, as (11) does. Otherwise the first step
+    divides by 0.""",
 )
 def stops_early(proof):
     proof.example("Take `β = 1`, `J = 0`, `w = 0`, `x = 1` and `y = 1`")

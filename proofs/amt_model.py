@@ -10,7 +10,10 @@ AMT = Notation(
     "Notation for AMT",
     {
         "vectors `w`, `w⋆`, `x`; number `y`": "The weights, the target, an example and its label",
-        "vectors `v`, `J`": "The momentum, and the information (the paper's INFO)",
+        "vectors `v`, `J`": (
+            "The momentum, and the information (the paper's INFO): decaying sums of the gradients "
+            "and of their squares"
+        ),
         "positive numbers `η`, `β`, `Z`": "The rate, the information's decay, and a normalisation",
         "nonnegative number `γ`": "The momentum's decay",
         "`s = wᵀx`, `ℓ = log(1 + exp(−ys))`": "The score, and the logistic loss, (3)",

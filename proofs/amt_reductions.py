@@ -9,7 +9,8 @@ IMT = "η²‖g‖² − 2η⟨w − w⋆, g⟩"
 
 @claim(
     "AMT reduces to JEDI",
-    f"Without attention, `D = {JEDI}`. The last two terms are the same for every candidate.",
+    f"""JEDI is an earlier method, whose learner has momentum but no attention. For it,
+    `D = {JEDI}`. The last two terms are the same for every candidate.""",
     notation=AMT,
     letters="vector `g`",
     where="`u = v₊`",
@@ -20,7 +21,8 @@ def to_jedi(proof):
 
 @claim(
     "JEDI reduces to IMT",
-    f"Without momentum too, `D = {IMT}`.",
+    f"""IMT (iterative machine teaching) has a learner without momentum or attention. For it,
+    `D = {IMT}`.""",
     notation=AMT,
     letters="vector `g`",
     where="`u = v₊`, `γ = 0`",

@@ -6,12 +6,12 @@ from proofs.ledger import claim, main
 
 @claim(
     "AMT Algorithm 2, as printed",
-    """Line 4: a loop that runs while the learner is far from the target, or time is left, shows at
-    most `N` examples. So whenever it goes on, `t < N`.""",
+    """The loop in line 4 runs while the learner is far from the target or the step count `t` is
+    below `N`. It is meant to show at most `N` examples, so whenever it goes on, `t < N`.""",
     notation=AMT,
     letters="whole numbers `t`, `N`; positive number `ε`",
     given="it goes on, because `‖w − w⋆‖ ≥ ε`",
-    instead="It runs while both hold, as in Algorithm 1.",
+    instead="The loop must run only while both conditions hold, as in Algorithm 1.",
 )
 def either_or(proof):
     proof.example("Take `w = 1`, `w⋆ = 0`, `ε = 1/2` and `t = N`")
@@ -20,7 +20,8 @@ def either_or(proof):
 
 @claim(
     "AMT Algorithm 2, for a black box",
-    "A learner's answers tell its distance from the target: `‖w − w⋆‖ = ‖w′ − w⋆‖`.",
+    """The loop's test needs the learner's distance from the target, so its answers must determine
+    that distance: `‖w − w⋆‖ = ‖w′ − w⋆‖`.""",
     notation=AMT,
     letters="vector `w′`; numbers `a`, `b`",
     given="two learners with `sign(wᵀx) = sign(w′ᵀx)` for every `x`",

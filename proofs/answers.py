@@ -7,8 +7,11 @@ POSTERIOR = "`μ₊ = μ + aλPh/√S` and `P₊ = P − λ(λ + u)PhhᵀP/S`"
 
 @claim(
     "The correction by an answer",
-    f"""An answer `a` that is wrong with the chance `ε` has the probability `Z`, with
-    `∂log Z/∂u = λ` and `∂λ/∂u = −λ(λ + u)`. So the posterior has {POSTERIOR}.""",
+    f"""Let the weights have the prior mean `μ` and covariance `P`, so that their output for an
+    example `h` has a variance `S`, with any noise included. The answer `a` is that output's sign,
+    flipped with the chance `ε`. Write `Φ` and `φ` for the standard normal distribution function and
+    density. The answer has the probability `Z`, with `∂log Z/∂u = λ` and `∂λ/∂u = −λ(λ + u)`. So
+    the posterior has {POSTERIOR}.""",
     notation=NO_NOTATION,
     letters="numbers `u`, `ε`",
     where="`Z = ε + (1 − 2ε)Φ(u)`, `λ = (1 − 2ε)φ(u)/Z`",
@@ -25,8 +28,9 @@ def probit(proof):
 
 @claim(
     "The fall over a belief",
-    """With a random error `w` and a random slope `s`, the mean fall is
-    `E[f] = f[w ← e, s ← m] + 2η·Cov(s, wᵀx) − η²‖x‖²Var(s)`.""",
+    """Let `w` be the weights minus the target, and `s` the derivative of the loss in the output.
+    Both are random under the teacher's belief. A step at the rate `η` lowers the squared error by
+    `f`, whose mean is `E[f] = f[w ← e, s ← m] + 2η·Cov(s, wᵀx) − η²‖x‖²Var(s)`.""",
     notation=NO_NOTATION,
     letters="""numbers `s`, `m`; positive numbers `η`, `V`; vectors `x`, `e`, `k`, `w⊥`;
     symmetric matrix `C`""",

@@ -7,7 +7,7 @@ from proofs.ledger import claim, main
     "Covariance update, as printed",
     """`Cov(θ̂₊) = C − τCxxᵀ − τxxᵀC + τ²xᵀCxxᵀC` (§3.1 and Algorithm 3.2), or
     `Cov(θ̂₊) = C − τCxxᵀ − τxxᵀC + τ²xᵀCxxᵀ` (Algorithm 3.1).""",
-    instead="The last term is a row. It should be the matrix of the corrected update.",
+    instead="The last term is a row vector. It should be a matrix, as in the next claim.",
 )
 def as_printed(proof):
     proof.ill_shaped()

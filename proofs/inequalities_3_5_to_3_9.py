@@ -11,7 +11,8 @@ COMPARISON = "`x′ = γ(θ̂ − θ)`, `q = γθ̂ᵀ(θ̂ − θ) − y′ −
 
 @claim(
     "Equation (3.5)",
-    "On every path, `T̂′ ≥ (1 − (τγν)²)‖θ̂ − θ‖²/τ`. The teacher cannot choose this `x′`.",
+    """On every path, `T̂′ ≥ (1 − (τγν)²)‖θ̂ − θ‖²/τ`. The teacher cannot choose this `x′`, which
+    depends on the unknown `θ̂`.""",
     letters="numbers `γ`, `ν`, `y′`",
     where=f"{COMPARISON}, `T̂′ = T̂[x ← x′, y ← y′]`",
     given="`q² ≤ ν²`",
@@ -37,7 +38,11 @@ def sufficient_conditions(proof):
     proof.check("`−γh + 2/(τγ) + y′ = (−γh + 2/(τγ) + 2 − 2P/τ) + (2P − 3τ)/τ > 0`")
     proof.check("`1/(τγ)² − q² = (γh − y′)(−γh + 2/(τγ) + y′) > 0`")
     proof.check("`γq = hγ² + γ − 1/τ`")
-    proof.textbook("roots of a quadratic", "That has at most two roots, and elsewhere `q ≠ 0`")
+    proof.textbook(
+        "roots of a quadratic",
+        "The product of `γ` and `q` is a polynomial in `γ` with at most two roots, and elsewhere "
+        "`q ≠ 0`",
+    )
 
 
 if __name__ == "__main__":

@@ -8,8 +8,9 @@ ESTIMATE = "`ι = s − xᵀμ⁻`, `ε = θ̂₊ − (μ⁻ + kι)`"
 
 @claim(
     "Kalman update",
-    """With any gain `k`, the error has `E[ε] = 0` and `Cov(ε) = (I − kxᵀ)C⁻(I − kxᵀ)ᵀ + σ²kkᵀ`. The
-    best gain is `K`, since `Cov(ε) ⪰ C₊` and `Cov(ε)[k ← K] = C₊`.""",
+    """With any gain `k`, the estimate's error has `E[ε] = 0` and
+    `Cov(ε) = (I − kxᵀ)C⁻(I − kxᵀ)ᵀ + σ²kkᵀ`. The best gain is `K`, since `Cov(ε) ⪰ C₊` and
+    `Cov(ε)[k ← K] = C₊`.""",
     letters="vector `k`",
     where=ESTIMATE,
     given="`S > 0`",

@@ -7,8 +7,8 @@ THREE_TERMS = "(2 − τn)xᵀCx + 2(y − μᵀx)(θ − μ)ᵀx − τn(y − 
 
 @claim(
     "Lemma 3.1",
-    f"""`T = {THREE_TERMS}`, for every distribution of `θ̂`. The terms of (3.2) are exploration,
-    exploitation and regularisation.""",
+    f"""`T = {THREE_TERMS}`, for every distribution of `θ̂`. This is (3.2), whose three terms the
+    paper calls exploration, exploitation and regularisation.""",
 )
 def three_terms(proof):
     proof.check("`E[(θ̂ᵀx − y)²] = (y − μᵀx)² + xᵀCx`")

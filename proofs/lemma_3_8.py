@@ -8,8 +8,8 @@ def all_ones_but(proof, A, so):
     proof.check(f"`({A} − I)({A} − λI) = 0` and `tr {A} = d − 1 + λ`")
     proof.textbook(
         "eigenvalues from a polynomial and the trace",
-        "Every eigenvalue is a root of a polynomial that annihilates the matrix, and the "
-        f"eigenvalues sum to the trace. So all are 1 but one, which is `λ`, and {so}",
+        "The matrix satisfies a quadratic equation with the roots 1 and `λ`, so it has no other "
+        f"eigenvalues. Their sum is the trace, so one is `λ`, the rest are 1, and {so}",
     )
 
 
@@ -28,7 +28,8 @@ def spectrum(proof):
     "Lemma 3.8, in one dimension",
     "`ρ(F) = 1` in one dimension too.",
     given="`τn ≤ 2`",
-    instead="There the radius is at most 1, which is all that Theorem 3.6 needs.",
+    instead="""In one dimension the spectral radius is at most 1, which is all that Theorem 3.6
+    needs.""",
 )
 def one_dimension(proof):
     proof.example("Take `x = 1` and `τ = 1/2`")

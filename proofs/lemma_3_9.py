@@ -22,7 +22,8 @@ def spectrum(proof):
     "Lemma 3.9, in one dimension",
     "`ρ(U) = 1` in one dimension too.",
     where=FACTOR,
-    instead="There the radius is at most 1, which is all that Theorem 3.6 needs.",
+    instead="""In one dimension the spectral radius is at most 1, which is all that Theorem 3.6
+    needs.""",
 )
 def one_dimension(proof):
     proof.example("Take `C = 1`, `x = 1`, `σ = 1` and `τ = 1/2`")

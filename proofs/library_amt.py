@@ -34,12 +34,20 @@ def after_two_examples(learner, teacher, measure=np.array):
     return lesson, state, [case | {"x": x, "y": y} for x, y in zip(ROWS, LABELS, strict=True)]
 
 
-@claim("The library's learners with memory", "Each takes the step of its paper.", notation=AMT)
+@claim(
+    "The library's learners with memory",
+    "Each learner below takes the step that its paper gives.",
+    notation=AMT,
+)
 def learners(proof):
     for name, learner, step in (
         ("A plain learner", LogisticLearner(RATE), "w − ηg"),
         ("With momentum", MomentumLearner(RATE, MOMENTUM), "w − ηv₊"),
-        ("Keeping the length", AttentiveLearner(RATE, MOMENTUM, MEMORY), "w − η‖v₊‖u/‖u‖"),
+        (
+            "With attention, scaled to the momentum's length",
+            AttentiveLearner(RATE, MOMENTUM, MEMORY),
+            "w − η‖v₊‖u/‖u‖",
+        ),
         ("With attention", ATTENTIVE, "w₊"),
     ):
         _, state, cases = after_two_examples(learner, mt.teachers.omniscient())
@@ -51,7 +59,8 @@ def learners(proof):
 
 @claim(
     "The library's teachers of them",
-    "Each scores a pool by the proved objective, with its sign turned and divided by the rate.",
+    """Each teacher of those learners scores an example by minus the proved objective, divided by
+    the rate.""",
     notation=AMT,
 )
 def teachers(proof):
@@ -68,7 +77,7 @@ def teachers(proof):
 
 @claim(
     "The library's graph",
-    "It is normalised as in the corrected (16).",
+    "The graph of nearest neighbours is normalised as in the corrected (16).",
     notation=NO_NOTATION,
     letters=GRAPH,
     where=SMOOTHER,
@@ -77,7 +86,7 @@ def graph(proof):
     shipped = neighbour_graph(mt.Pool(ROWS), neighbours=2, bandwidth=None)
     weights = shipped.similarities.toarray()
     case = {"Â": weights, "R": np.diag(weights.sum(axis=1) ** 0.5)}
-    proof.computes("The smoother", "L", [shipped.smoother.toarray()], [case])
+    proof.computes("The normalised matrix", "L", [shipped.smoother.toarray()], [case])
 
 
 if __name__ == "__main__":

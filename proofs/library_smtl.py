@@ -43,7 +43,7 @@ def run(observer, problem):
 
 @claim(
     "The library's learner",
-    "The quadratic learner takes the step (2.1), also behind a map `G`.",
+    "The quadratic learner takes the step (2.1), also when a map `G` transforms its examples.",
     letters="orthogonal matrix `G`; vector `w`",
     where=MAPPED_STEP,
 )
@@ -55,7 +55,7 @@ def learner(proof):
     G = np.linalg.qr(np.random.default_rng(0).normal(size=(DIM, DIM))).Q
     result, steps = run(mt.observers.OpenLoop(), random_problem(map=G))
     mapped = [step | {"G": G, "w": step["θ̂"]} for step in steps]
-    proof.computes("The weights behind a map", "w₊", result.states[0, 1:], mapped)
+    proof.computes("The weights with a map", "w₊", result.states[0, 1:], mapped)
 
 
 @claim("The library's objective", "The greedy teacher scores an example by `T`, term by term.")
@@ -76,7 +76,8 @@ def objective(proof):
 
 @claim(
     "The library's searches",
-    "On a ball and in a box, no example near the greedy one, or in a sample, has a greater `T`.",
+    """On a ball and in a box, the greedy example's `T` is at least that of some nearby examples and
+    some random ones.""",
 )
 def searches(proof):
     rng = np.random.default_rng(2)
@@ -96,11 +97,17 @@ def searches(proof):
         proof.numerical(f"The greatest `T` on {name}", scores[0], max(scores), tolerance=1e-9)
 
 
-@claim("The library's observers", "Each way to compute the filter gives the proved moments.")
+@claim(
+    "The library's observers",
+    """The library computes the filter by one of three methods: the textbook formulas, the package
+    filterpy, or faster rank-one updates. Each gives the proved moments.""",
+)
 def observers(proof):
     for method in METHODS:
         result, steps = run(mt.observers.OpenLoop(method=method), random_problem())
-        proof.computes(f"The mean without feedback, by {method}", "μ⁻", result.means[0, 1:], steps)
+        proof.computes(
+            f"The mean without feedback, by the {method} method", "μ⁻", result.means[0, 1:], steps
+        )
         proof.computes("Its covariance", "C⁻", result.covariances[0, 1:], steps)
         result, steps = run(mt.observers.Kalman(method=method), random_problem())
         proof.computes("The mean with feedback", "μ₊", result.means[0, 1:], steps)
@@ -120,12 +127,14 @@ def process_noise(proof):
     for method in METHODS:
         result, steps = run(mt.observers.Kalman(noise, method=method), random_problem())
         steps = [step | {"Σ": noise} for step in steps]
-        proof.computes(f"The covariance, by {method}", "C₊", result.covariances[0, 1:], steps)
+        proof.computes(
+            f"The covariance, by the {method} method", "C₊", result.covariances[0, 1:], steps
+        )
 
 
 @claim(
     "The library's certificate",
-    "It reports the bounds of R1, R3 and R4.",
+    "The library's analysis of a problem reports the bounds of R1, R3 and R4.",
     letters="vector `Δ`; number `λ`; whole number `i`",
     where="`C₀ = C`",
 )

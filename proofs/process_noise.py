@@ -11,16 +11,21 @@ NOISY = "`C⁻ = FCF + Σ`"
 
 @claim(
     "Process noise, as printed",
-    "A learner that sees a disturbed example has `θ̂₊[x ← x + δ] = Fθ̂ + τyx + B`.",
+    """The paper calls `B` the process noise. If it were, a learner whose example is disturbed by
+    `δ` would have `θ̂₊[x ← x + δ] = Fθ̂ + τyx + B`.""",
     letters="vector `δ`",
     where=BRACED,
-    instead="The braced term `B` is a matrix. The corrected claim has the whole process noise.",
+    instead="""`B` is a matrix, and the noise must be a vector. The next claim gives the whole
+    process noise.""",
 )
 def as_printed(proof):
     proof.ill_shaped()
     proof.example("They fit in one dimension: take `θ̂ = 0`, `x = 1`, `δ = 1`, `y = 1`, `τ = 1/2`")
     proof.refute()
-    proof.check("Nor does the factor before the brace mend it: `θ̂₊[x ← x + δ] ≠ θ̂₊ − τBθ̂`")
+    proof.check(
+        "Including the factors that the paper prints around `B` is not enough: "
+        "`θ̂₊[x ← x + δ] ≠ θ̂₊ − τBθ̂`"
+    )
 
 
 @claim(
@@ -36,7 +41,7 @@ def corrected(proof):
 
 @claim(
     "Beyond Theorem 3.6: process noise",
-    "`‖C₊‖ ≤ ‖C‖` with process noise too. The paper claims less.",
+    "`‖C₊‖ ≤ ‖C‖` with process noise too. The paper does not claim this.",
     letters="symmetric matrix `Σ`",
     where=NOISY,
     given="`τn ≤ 2` and `Σ ⪰ 0`",

@@ -13,12 +13,15 @@ def as_printed(proof):
     proof.example("Take `k = 1000` and `ε = M/4`, which needs `i = 1` example")
     proof.check("`M > ε = M⁻`")
     proof.refute()
-    proof.textbook("a limit", "The right side tends to zero with `C`, so no greater `k` is enough")
+    proof.textbook(
+        "a limit", "As `C` tends to zero, so does the right side. So the claim fails for every `k`"
+    )
 
 
 @claim(
     "Sample complexity, corrected",
-    "`log ε ≥ i·log c + log M₀`. So a bound `M₀` that shrinks by `c` at each step has reached `ε`.",
+    """`log ε ≥ i·log c + log M₀`. So a bound that starts at `M₀`, and is multiplied by `c` at each
+    step, is at most `ε` after `i` steps.""",
     letters="positive numbers `M₀`, `ε`, `c`; whole number `i`",
     given="`log(1/c) > 0`, as under R1, and `i ≥ log(M₀/ε)/log(1/c)`",
 )

@@ -9,7 +9,7 @@ from proofs.ledger.notation import Notation
 SMTL = Notation(
     "Notation for SMTL",
     {
-        "vectors `θ`, `θ̂`": "The target, and the learner's weights, of dimension `d`",
+        "vectors `θ`, `θ̂`": "The target, and the learner's weights (its state), of dimension `d`",
         "vector `x`; number `y`": "An example, and its label",
         "positive numbers `τ`, `Pₓ`": "The rate, and a bound on the examples' squared norm",
         "vector `μ`; symmetric matrix `C`": "The teacher's belief",
@@ -20,7 +20,9 @@ SMTL = Notation(
         "`s = θ̂₊ᵀx + ξ`": "The feedback",
         "`e = μ − θ`, `r = y − θᵀx`": "The believed error, and the target's residual",
         "`M = E‖θ̂ − θ‖²`, `M⁻ = E‖θ̂₊ − θ‖²`": "The expected squared error, before and after",
-        "`T̂ = 2(θ̂ᵀx − y)(θ̂ − θ)ᵀx − τn(θ̂ᵀx − y)²`": "The improvement on one path",
+        "`T̂ = 2(θ̂ᵀx − y)(θ̂ − θ)ᵀx − τn(θ̂ᵀx − y)²`": (
+            "The improvement on one path: the fall in the squared error, divided by `τ`"
+        ),
         "`T = E[T̂]`": "The expected improvement, which the greedy teacher maximises",
         "`μ⁻ = μ − τ(μᵀx − y)x`, `C⁻ = FCF`": "The teacher's prediction",
         "`S = xᵀC⁻x + σ²`, `K = C⁻x/S`": "The innovation's variance, and the Kalman gain",

@@ -7,7 +7,8 @@ BOUND = "`‖θ̂ᵢ − θ‖² ≤ (1 − τν)²ⁱ‖θ̂₀ − θ‖²`"
 
 @claim(
     "Theorem 3.2, as printed",
-    f"An omniscient teacher has {BOUND}.",
+    f"""An omniscient teacher has {BOUND}. The hypothesis concerns a comparison example `x′`, which
+    lies along the learner's error and has the label `y′`.""",
     letters="numbers `γ`, `ν`, `y′`, `u`, `z`; positive number `P`",
     where="`x′ = γ(θ̂ − θ)`",
     given="`0 < τ(θ̂ᵀx′ − y′)x′ ≤ ν < 1/τ` and `‖x′‖² ≤ P`, at every state",
@@ -32,7 +33,9 @@ def as_printed(proof):
 def corrected(proof):
     proof.check("That example leaves `θ̂′ − θ = (1 − τg)(θ̂ − θ)`")
     proof.check("`(1 − τν)²‖θ̂ − θ‖² − ‖θ̂′ − θ‖² = τ²(g − ν)(2/τ − ν − g)‖θ̂ − θ‖² ≥ 0`")
-    proof.textbook("induction", f"The greedy example does as well at every step, so {BOUND}")
+    proof.textbook(
+        "induction", f"The greedy example does at least as well as `x′` at every step, so {BOUND}"
+    )
 
 
 if __name__ == "__main__":
