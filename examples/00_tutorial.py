@@ -41,7 +41,8 @@
 # > the paper that mtcontrol follows (Martin-Urcelay, Rozell and Bloch, *Online Machine Teaching
 # > under Learner Uncertainty*). The teacher's estimate of them will be called μ.
 #
-# The code below makes the pool. As the target it takes the weights that fit all 200 examples best.
+# The code below makes the pool. As the target it takes the weights whose outputs are nearest to the
+# 200 labels, in the sense of least squares.
 
 # %%
 import matplotlib.pyplot as plt
@@ -111,15 +112,17 @@ plt.show()
 # Predicting and correcting together are the *Kalman filter*.
 #
 # **Choose.** The teacher cannot know the error, but it can average the squared error over its
-# belief. That average has two parts: how far the estimate is from the target, and how far the
-# learner may be from the estimate. The second is tr C, the *trace* of C, or sum of its diagonal.
+# belief. A mean square is the square of the mean plus the variance, so that average has two parts.
+# The first is the squared distance from the estimate to the target. The second is the sum of the
+# weights' variances, which stand on the diagonal of C. That sum is called the *trace*, tr C.
 #
 # ```text
 # expected squared error = ‖μ − θ‖² + tr C
 # ```
 #
-# The teacher predicts the effect of each example in the pool, and shows the one that leaves this
-# number smallest. Such a choice is called *greedy*, because it looks only one example ahead.
+# The teacher tries the two formulas under *Predict* on each example in the pool, and shows the one
+# that leaves this number smallest. Such a choice is called *greedy*, because it looks only one
+# example ahead.
 #
 # Here is the whole loop.
 
@@ -237,17 +240,22 @@ plt.show()
 
 # %% [markdown]
 # The error axis is logarithmic, so a straight line means that each example removes the same share
-# of the error. The band about each line shows how uncertain that mean of 100 runs is.
+# of the error. The band about each line is one standard error, which shows how uncertain that mean
+# of 100 runs is.
 #
 # **Choosing helps, even without feedback.** Each example pulls all possible learners towards the
-# same output on that beetle, which is why C ← FCFᵀ shrinks C without any score. A good sequence
-# therefore brings learners together, wherever they started.
+# same output on that beetle. In the formulas, F multiplies the direction x by 1 − τ‖x‖², which lies
+# between 0 and 1 here, and leaves the direction across x alone. So C ← FCFᵀ shrinks C along x
+# without any score. Examples in several directions therefore bring learners together, wherever they
+# started.
 #
 # **Feedback saves more examples.** Two scores, on beetles that lie in different directions, nearly
 # tell the teacher both weights. From then on it can choose for the one learner that it has. It
-# keeps up with the omniscient teacher until the noise in the scores holds it back, and given enough
-# examples, the teacher without feedback nearly catches up. Even the omniscient teacher stops a
-# little short of the target, because the pool has no example that leads exactly there.
+# keeps up with the omniscient teacher until the learner is near the target. In the end it shows one
+# beetle over and over, and hears nothing about the direction across that one, so the error that the
+# noisy scores have left remains. Given enough examples, the teacher without feedback comes nearly
+# as close. Even the omniscient teacher stops a little short of the target, because the pool has no
+# example that leads exactly there.
 #
 # All of this relies on the teacher's knowing the learner's rule and rate. Much of mtcontrol is
 # about what to do when it does not.
