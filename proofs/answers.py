@@ -1,4 +1,4 @@
-"""Teaching from yes-or-no answers: the probit correction, and the fall over a belief."""
+"""Teaching from yes-or-no answers: the probit correction, and the expected fall in error."""
 
 from proofs.ledger import NO_NOTATION, claim, main
 
@@ -27,7 +27,7 @@ def probit(proof):
 
 
 @claim(
-    "The fall over a belief",
+    "The expected fall of the squared error",
     """Let `w` be the weights minus the target, and `s` the derivative of the loss in the output.
     Both are random under the teacher's belief. A step at the rate `η` lowers the squared error by
     `f`, whose mean is `E[f] = f[w ← e, s ← m] + 2η·Cov(s, wᵀx) − η²‖x‖²Var(s)`.""",

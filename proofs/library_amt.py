@@ -58,7 +58,7 @@ def learners(proof):
 
 
 @claim(
-    "The library's teachers of them",
+    "The library's teachers of AMT's learners",
     """Each teacher of those learners scores an example by minus the proved objective, divided by
     the rate.""",
     notation=AMT,

@@ -10,13 +10,13 @@ NOISY = "`C⁻ = FCF + Σ`"
 
 
 @claim(
-    "Process noise, as printed",
+    "Process noise, as the paper defines it",
     """The paper calls `B` the process noise. If it were, a learner whose example is disturbed by
     `δ` would have `θ̂₊[x ← x + δ] = Fθ̂ + τyx + B`.""",
     letters="vector `δ`",
     where=BRACED,
-    instead="""`B` is a matrix, and the noise must be a vector. The next claim gives the whole
-    process noise.""",
+    instead="""`B` is a matrix, and the noise must be a vector. The paper's equation is right, and
+    only marks the wrong part of it as the noise. The next claim gives the whole noise.""",
 )
 def as_printed(proof):
     proof.ill_shaped()
