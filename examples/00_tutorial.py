@@ -112,9 +112,9 @@ plt.show()
 # Predicting and correcting together are the *Kalman filter*.
 #
 # **Choose.** The teacher cannot know the error, but it can average the squared error over its
-# belief. A mean square is the square of the mean plus the variance, so that average has two parts.
-# The first is the squared distance from the estimate to the target. The second is the sum of the
-# weights' variances, which stand on the diagonal of C. That sum is called the *trace*, tr C.
+# belief. A mean square is the sum of the squared mean and the variance, so that average has two
+# parts. The first is the squared distance from the estimate to the target. The second is the sum of
+# the weights' variances, which stand on the diagonal of C. That sum is called the *trace*, tr C.
 #
 # ```text
 # expected squared error = ‖μ − θ‖² + tr C
@@ -245,17 +245,17 @@ plt.show()
 #
 # **Choosing helps, even without feedback.** Each example pulls all possible learners towards the
 # same output on that beetle. In the formulas, F multiplies the direction x by 1 − τ‖x‖², which lies
-# between 0 and 1 here, and leaves the direction across x alone. So C ← FCFᵀ shrinks C along x
-# without any score. Examples in several directions therefore bring learners together, wherever they
-# started.
+# between 0 and 1 here, and leaves the direction perpendicular to x alone. So C ← FCFᵀ shrinks C
+# along x without any score. Examples in several directions therefore bring learners together,
+# wherever they started.
 #
 # **Feedback saves more examples.** Two scores, on beetles that lie in different directions, nearly
 # tell the teacher both weights. From then on it can choose for the one learner that it has. It
 # keeps up with the omniscient teacher until the learner is near the target. In the end it shows one
-# beetle over and over, and hears nothing about the direction across that one, so the error that the
-# noisy scores have left remains. Given enough examples, the teacher without feedback comes nearly
-# as close. Even the omniscient teacher stops a little short of the target, because the pool has no
-# example that leads exactly there.
+# beetle over and over, and those scores say nothing about the weights in the perpendicular
+# direction. Its estimate there stops improving, and so the error stops falling. Given enough
+# examples, the teacher without feedback comes nearly as close. Even the omniscient teacher stops a
+# little short of the target, because the pool has no example that leads exactly there.
 #
 # All of this relies on the teacher's knowing the learner's rule and rate. Much of mtcontrol is
 # about what to do when it does not.

@@ -23,7 +23,7 @@ def not_a_distance(proof):
 
 @claim(
     "AMT (16), as printed",
-    "The graph's matrix of weights `Â` is normalised to a symmetric matrix: `L = Lᵀ`.",
+    "The matrix `Â` of the edges' weights is normalised to a symmetric matrix: `L = Lᵀ`.",
     notation=NO_NOTATION,
     letters=f"{GRAPH}; vector `h`",
     where="`D = R²`, `L = R⁻¹ÂR`",

@@ -2,6 +2,8 @@
 
 from proofs.ledger import claim, main
 
+AT_MOST_ONE = "In one dimension the spectral radius is at most 1, which is all Theorem 3.6 needs."
+
 
 def all_ones_but(proof, A, so):
     """Show that the matrix named A has the eigenvalue 1, d − 1 times, and λ once."""
@@ -28,8 +30,7 @@ def spectrum(proof):
     "Lemma 3.8, in one dimension",
     "`ρ(F) = 1` in one dimension too.",
     given="`τn ≤ 2`",
-    instead="""In one dimension the spectral radius is at most 1, which is all that Theorem 3.6
-    needs.""",
+    instead=AT_MOST_ONE,
 )
 def one_dimension(proof):
     proof.example("Take `x = 1` and `τ = 1/2`")

@@ -1,7 +1,7 @@
 """Lemma 3.9: the spectrum of the measurement factor, the paper's matrix T."""
 
 from proofs.ledger import claim, main
-from proofs.lemma_3_8 import all_ones_but
+from proofs.lemma_3_8 import AT_MOST_ONE, all_ones_but
 
 FACTOR = "`U = I − xxᵀC⁻/S`"
 
@@ -22,8 +22,7 @@ def spectrum(proof):
     "Lemma 3.9, in one dimension",
     "`ρ(U) = 1` in one dimension too.",
     where=FACTOR,
-    instead="""In one dimension the spectral radius is at most 1, which is all that Theorem 3.6
-    needs.""",
+    instead=AT_MOST_ONE,
 )
 def one_dimension(proof):
     proof.example("Take `C = 1`, `x = 1`, `σ = 1` and `τ = 1/2`")

@@ -59,8 +59,8 @@ def learners(proof):
 
 @claim(
     "The library's teachers of AMT's learners",
-    """Each teacher of those learners scores an example by minus the proved objective, divided by
-    the rate.""",
+    """Each teacher below ranks the examples by minus the proved objective, divided by the
+    rate.""",
     notation=AMT,
 )
 def teachers(proof):

@@ -5,7 +5,7 @@ x is the example as a perfect map would deliver it. The learner sees x + δ; the
 
 from proofs.ledger import claim, main
 
-BRACED = "`B = xδᵀ + δxᵀ + δδᵀ`"
+PAPERS_NOISE = "`B = xδᵀ + δxᵀ + δδᵀ`"
 NOISY = "`C⁻ = FCF + Σ`"
 
 
@@ -14,11 +14,11 @@ NOISY = "`C⁻ = FCF + Σ`"
     """The paper calls `B` the process noise. If it were, a learner whose example is disturbed by
     `δ` would have `θ̂₊[x ← x + δ] = Fθ̂ + τyx + B`.""",
     letters="vector `δ`",
-    where=BRACED,
+    where=PAPERS_NOISE,
     instead="""`B` is a matrix, and the noise must be a vector. The paper's equation is right, and
     only marks the wrong part of it as the noise. The next claim gives the whole noise.""",
 )
-def as_printed(proof):
+def as_defined(proof):
     proof.ill_shaped()
     proof.example("They fit in one dimension: take `θ̂ = 0`, `x = 1`, `δ = 1`, `y = 1`, `τ = 1/2`")
     proof.refute()
@@ -33,7 +33,7 @@ def as_printed(proof):
     """`θ̂₊[x ← x + δ] = Fθ̂ + τyx − τBθ̂ + τyδ`. If the last two terms are modelled as an independent
     noise `v`, then `Cov(θ̂₊ + v) = FCF + Σ`.""",
     letters="vectors `δ`, `v`; symmetric matrix `Σ`",
-    where=f"{BRACED}, `v ∼ (0, Σ)`",
+    where=f"{PAPERS_NOISE}, `v ∼ (0, Σ)`",
 )
 def corrected(proof):
     proof.check("`(x + δ)(x + δ)ᵀ = xxᵀ + B`")

@@ -8,8 +8,8 @@ BOUND = "`‖θ̂ᵢ − θ‖² ≤ (1 − τν)²ⁱ‖θ̂₀ − θ‖²`"
 @claim(
     "Theorem 3.2, as printed",
     f"""An omniscient teacher has {BOUND}. The hypothesis concerns a comparison example `x′`, which
-    lies along the learner's error and has the label `y′`. It compares a vector with numbers, so it
-    has a meaning only in one dimension.""",
+    lies along the learner's error and has the label `y′`. The hypothesis compares a vector with
+    numbers, so it has a meaning only in one dimension.""",
     letters="numbers `γ`, `ν`, `y′`, `u`, `z`; positive number `P`",
     where="`x′ = γ(θ̂ − θ)`",
     given="`0 < τ(θ̂ᵀx′ − y′)x′ ≤ ν < 1/τ` and `‖x′‖² ≤ P`, at every state",
